@@ -1,0 +1,1 @@
+//! The gl, egl and glX symbols of mgl.

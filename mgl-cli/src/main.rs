@@ -1,0 +1,3 @@
+//! The mgl command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! ESSL out of mgl's shader representation.

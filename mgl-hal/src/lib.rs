@@ -1,0 +1,1 @@
+//! What an mgl backend must do, and the plugin ABI that carries it.

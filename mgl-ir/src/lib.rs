@@ -1,0 +1,1 @@
+//! The shader representation of mgl, and its general passes.

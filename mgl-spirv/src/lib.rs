@@ -1,0 +1,1 @@
+//! SPIR-V into and out of mgl's shader representation.

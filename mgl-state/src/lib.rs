@@ -1,0 +1,9 @@
+//! OpenGL objects, formats and reflection as plain data.
+#![forbid(unsafe_code)]
+
+mod error;
+#[rustfmt::skip]
+pub mod gl;
+mod gl_enum;
+
+pub use error::{Error, ErrorCode, Result};

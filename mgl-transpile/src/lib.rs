@@ -1,0 +1,1 @@
+//! Desktop shaders in; reflection and device shaders out.

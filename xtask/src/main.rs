@@ -1,0 +1,3 @@
+//! Code generation, packaging, conformance and benchmarks for mgl.
+
+fn main() {}
