@@ -5,5 +5,8 @@ mod error;
 #[rustfmt::skip]
 pub mod gl;
 mod gl_enum;
+pub mod pipeline;
+pub mod program;
+pub mod vertex;
 
 pub use error::{Error, ErrorCode, Result};

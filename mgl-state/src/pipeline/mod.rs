@@ -1,0 +1,1 @@
+//! Fixed-function state of the pipeline.

@@ -1,0 +1,1 @@
+//! Vertex arrays and their formats.
