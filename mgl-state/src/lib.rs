@@ -7,6 +7,7 @@ pub mod gl;
 mod gl_enum;
 pub mod pipeline;
 pub mod program;
+pub mod texture;
 pub mod vertex;
 
 pub use error::{Error, ErrorCode, Result};
