@@ -1,3 +1,33 @@
-//! Code generation, packaging, conformance and benchmarks for mgl.
+//! `cargo xtask`: the commands that build, test and measure mgl.
 
-fn main() {}
+use clap::Parser;
+use std::process::ExitCode;
+use xtask::{conformance, dist, generate, run, setup};
+
+/// Builds, tests and measures mgl.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    Run(run::RunArgs),
+    Test(run::TestArgs),
+    Setup(setup::Args),
+    Dist(dist::Args),
+    Conformance(conformance::Args),
+    Generate(generate::Args),
+}
+
+fn main() -> ExitCode {
+    let done = |()| ExitCode::SUCCESS;
+    let outcome = match Task::parse() {
+        Task::Run(args) => run::run(&args),
+        Task::Test(args) => run::test(&args).map(done),
+        Task::Setup(args) => setup::main(&args).map(done),
+        Task::Dist(args) => dist::main(&args).map(done),
+        Task::Conformance(args) => conformance::main(&args).map(done),
+        Task::Generate(args) => generate::main(&args).map(done),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,175 @@
+//! Runs piglit's cases on mgl, against a list of expected failures.
+//!
+//! A skip is not a pass. An unexpected pass fails the run too, so that the list never hides a later regression.
+
+mod cases;
+pub mod outside;
+pub mod piglit;
+
+use crate::dist::{self, Backend};
+use crate::xvfb::Xvfb;
+use crate::{host, setup};
+use anyhow::{Result, ensure};
+use cases::{Case, Table, Tier};
+use piglit::{Outcome, Runner};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Runs piglit on mgl, and compares with the expected failures.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    build: dist::Choice,
+    #[arg(long, default_value = "vk")]
+    backend: Backend,
+    /// Mask the device down to this profile
+    #[arg(long)]
+    profile: Option<String>,
+    /// Run only this tier; may be repeated
+    #[arg(long)]
+    tier: Vec<Tier>,
+    /// Run only the cases whose names match this regular expression
+    #[arg(long = "match", value_name = "REGEX")]
+    pattern: Option<regex_lite::Regex>,
+    /// Run only this many cases, the same ones each time
+    #[arg(long, value_name = "COUNT")]
+    sample: Option<usize>,
+    /// Draw another sample
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Run only the cases that did not pass in earlier runs with the same --out
+    #[arg(long)]
+    failed: bool,
+    /// Fail a case on any message from the Vulkan validation layers, or any error from the host's GLES
+    #[arg(long)]
+    validate: bool,
+    /// Compile in the forgiving GLSL dialect, which accepts some shaders that piglit wants refused
+    #[arg(long)]
+    forgiving: bool,
+    /// Print the output of each case that does not pass
+    #[arg(long, short)]
+    verbose: bool,
+    /// Rewrite the expected failures to match this run; a new one gets its symptom, to be replaced by its cause
+    #[arg(long)]
+    record: bool,
+    /// Another list of cases
+    #[arg(long, value_name = "FILE")]
+    cases: Option<PathBuf>,
+    /// The folder for results.tsv and the output of failures [default: target/conformance/BACKEND[-PROFILE]]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// How many cases run at once [default: the number of cores]
+    #[arg(long)]
+    jobs: Option<std::num::NonZeroUsize>,
+    /// Seconds that one case may take
+    #[arg(long, default_value_t = 60)]
+    timeout: u32,
+}
+
+pub fn main(args: &Args) -> Result<()> {
+    let backend = args.backend.name();
+    let label = args.profile.as_ref().map_or(backend.to_owned(), |profile| format!("{backend}-{profile}"));
+    let out = args.out.clone().unwrap_or_else(|| host::target_dir().join("conformance").join(&label));
+    std::fs::create_dir_all(out.join("failures"))?;
+    let mut results = Table::load(out.join("results.tsv"), "verdict")?;
+    let list = |label: &str| Table::load(host::root().join(format!("conformance/expected/{label}.tsv")), "cause");
+    let mut expected = list(&label)?;
+    // What fails on the whole device may go either way under a profile, which takes other paths.
+    let unmasked = if args.profile.is_some() { list(backend)?.rows } else { BTreeMap::new() };
+
+    let cases = select(args, &results)?;
+    setup::for_testing()?;
+    let runner = Runner { dist: args.build.resolve()?, xvfb: Xvfb::start()?, options: args };
+    println!("{}", runner.renderer()?);
+
+    let mut surprises = 0;
+    run_all(&runner, &cases, |case, outcome| {
+        keep_output(&out, case, &outcome)?;
+        let name = &case.name;
+        if outcome.passed() == expected.rows.contains_key(name) && !unmasked.contains_key(name) {
+            surprises += 1;
+            if outcome.passed() {
+                println!("{name}\tunexpected pass");
+                expected.rows.remove(name);
+            } else {
+                println!("{name}\t{}", outcome.symptom());
+                expected.rows.insert(name.clone(), outcome.symptom());
+            }
+        }
+        if args.verbose && !outcome.passed() {
+            println!("$ {}\n{}", case.command, outcome.output);
+        }
+        results.rows.insert(name.clone(), outcome.verdict);
+        results.save()
+    })?;
+    summarise(&cases, &results);
+
+    if args.record {
+        return expected.save();
+    }
+    ensure!(surprises == 0, "{surprises} results differ from conformance/expected/{label}.tsv; see {}", out.display());
+    Ok(())
+}
+
+fn select(args: &Args, earlier: &Table) -> Result<Vec<Case>> {
+    let mut cases = cases::load(args.cases.as_ref().unwrap_or(&host::root().join("conformance/cases.tsv")))?;
+    cases.retain(|case| {
+        (args.tier.is_empty() || args.tier.contains(&case.tier))
+            && args.pattern.as_ref().is_none_or(|pattern| pattern.is_match(&case.name))
+            && (!args.failed || earlier.rows.get(&case.name).is_some_and(|verdict| verdict != "pass"))
+    });
+    if let Some(count) = args.sample {
+        cases::sample(&mut cases, count, args.seed);
+    }
+    ensure!(!cases.is_empty(), "no case matches");
+    Ok(cases)
+}
+
+fn run_all(runner: &Runner, cases: &[Case], mut report: impl FnMut(&Case, Outcome) -> Result<()>) -> Result<()> {
+    let jobs = runner.options.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
+    let next = AtomicUsize::new(0);
+    std::thread::scope(|scope| {
+        let (sender, finished) = std::sync::mpsc::channel();
+        for _ in 0..jobs.get() {
+            let (sender, next) = (sender.clone(), &next);
+            scope.spawn(move || {
+                while let Some(case) = cases.get(next.fetch_add(1, Ordering::Relaxed)) {
+                    if sender.send((case, runner.run(&case.command))).is_err() {
+                        break;
+                    }
+                }
+            });
+        }
+        drop(sender);
+        finished.into_iter().try_for_each(|(case, outcome)| report(case, outcome?))
+    })
+}
+
+fn keep_output(out: &Path, case: &Case, outcome: &Outcome) -> Result<()> {
+    let name: String = case.name.replace([' ', '/'], "_").chars().take(240).collect();
+    let path = out.join("failures").join(name + ".txt");
+    if !outcome.passed() {
+        host::write(&path, format!("$ {}\n{}\nverdict: {}\n", case.command, outcome.output, outcome.verdict))?;
+    } else if path.exists() {
+        std::fs::remove_file(path)?;
+    }
+    Ok(())
+}
+
+fn summarise(cases: &[Case], results: &Table) {
+    let mut tiers = BTreeMap::<Tier, Vec<&Case>>::new();
+    for case in cases {
+        tiers.entry(case.tier).or_default().push(case);
+    }
+    for (tier, cases) in tiers {
+        let mut verdicts = BTreeMap::<&str, usize>::new();
+        for case in &cases {
+            *verdicts.entry(&results.rows[&case.name]).or_default() += 1;
+        }
+        let percent = |count: usize| 100.0 * count as f64 / cases.len() as f64;
+        let ours = percent(verdicts.get("pass").copied().unwrap_or(0));
+        let zink = percent(cases.iter().filter(|case| case.zink_passes).count());
+        println!("{tier:?}: {ours:.1}% of {} pass (Zink {zink:.1}%) {verdicts:?}", cases.len());
+    }
+}
