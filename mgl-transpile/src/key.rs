@@ -1,0 +1,197 @@
+//! The GL state that changes a program's code.
+//!
+//! Values never enter the key; they are [`Hidden`](crate::Hidden) constants. Most fields are GL state as it stands,
+//! and [`VariantKey::mask`] clears those that a program cannot observe, so that they cause no second compile.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ImageFormat;
+
+bitflags::bitflags! {
+    /// The switches of a [`VariantKey`]. None is set in a new context.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub struct KeyFlags: u32 {
+        /// Clip control's depth mode is `GL_ZERO_TO_ONE`. The target decides whether that needs a remap.
+        const DEPTH_ZERO_TO_ONE = 1 << 0;
+        /// Negate `gl_Position.y`, for clip control's `GL_UPPER_LEFT`.
+        const FLIP_Y = 1 << 1;
+        /// Points are rasterised, whether by primitive type or by polygon mode. Otherwise no size is written.
+        const POINTS = 1 << 2;
+        /// `GL_PROGRAM_POINT_SIZE` is enabled. Otherwise the size is [`Hidden::PointSize`](crate::Hidden::PointSize).
+        const PROGRAM_POINT_SIZE = 1 << 3;
+        /// `GL_POINT_SPRITE_COORD_ORIGIN` is `GL_LOWER_LEFT`. The target decides whether that needs a flip.
+        const POINT_ORIGIN_LOWER_LEFT = 1 << 4;
+        /// Transform feedback is capturing.
+        const CAPTURE = 1 << 5;
+        /// The framebuffer is layered. Otherwise `gl_Layer` does not reach the rasteriser.
+        const LAYERED = 1 << 6;
+        /// Depth clamping is enabled on a device that lacks it.
+        const EMULATE_DEPTH_CLAMP = 1 << 7;
+        /// Alpha-to-one is in effect on a device that lacks it.
+        const EMULATE_ALPHA_TO_ONE = 1 << 8;
+        /// The shade model is `GL_FLAT`.
+        const FLAT_SHADING = 1 << 9;
+        /// Back faces take the back colours.
+        const TWO_SIDED_COLOR = 1 << 10;
+        /// `GL_CLAMP_VERTEX_COLOR` is off.
+        const UNCLAMPED_VERTEX_COLOR = 1 << 11;
+        /// Fragment colours are clamped to 0..1. Needless where every colour buffer is unsigned normalised.
+        const CLAMP_FRAGMENT_COLOR = 1 << 12;
+        /// Polygons are rasterised with `GL_POLYGON_STIPPLE` enabled.
+        const POLYGON_STIPPLE = 1 << 13;
+        /// Points are rasterised with `GL_POINT_SMOOTH` enabled: they are round, with coverage in alpha.
+        const SMOOTH_POINTS = 1 << 14;
+        /// Output 0 takes the colour of index 1: one pass of dual-source blending on a device that lacks it.
+        const SECOND_COLOR_AS_FIRST = 1 << 15;
+    }
+}
+
+/// The alpha test's comparison.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum AlphaTest {
+    Never,
+    Less,
+    Equal,
+    LessOrEqual,
+    Greater,
+    NotEqual,
+    GreaterOrEqual,
+    /// Also a disabled test.
+    #[default]
+    Always,
+}
+
+/// A wrap mode that the shader applies to one axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum ShaderWrap {
+    /// The sampler does it all.
+    #[default]
+    Native,
+    /// `GL_CLAMP` with a linear filter: the coordinate is clamped to 0..1, and the sampler clamps to the border.
+    Clamp,
+    /// `GL_MIRROR_CLAMP_TO_EDGE`: the coordinate is mirrored once, and the sampler clamps to the edge.
+    MirrorClampToEdge,
+    /// `GL_CLAMP_TO_BORDER`: the sampler clamps to the edge, and the shader mixes in the border colour.
+    Border,
+    /// [`Clamp`](Self::Clamp), then [`Border`](Self::Border).
+    ClampAndBorder,
+}
+
+/// Where a channel of a texel comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Channel {
+    Red,
+    Green,
+    Blue,
+    Alpha,
+    Zero,
+    One,
+}
+
+/// What the shader does for one texture slot in place of the device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TextureKey {
+    /// An index into [`DeviceProgram::textures`](crate::DeviceProgram::textures), which is the same in every variant.
+    pub slot: u16,
+    /// Add [`Hidden::LodBias`](crate::Hidden::LodBias) to the level of detail.
+    pub lod_bias: bool,
+    /// The wrap modes of s, t and r.
+    pub wrap: [ShaderWrap; 3],
+    /// The filter is linear, so an emulated border fades in over one texel.
+    pub linear: bool,
+    /// Applied to the result: for buffer textures, and for the depth texture mode of `shadow2D` and its kin.
+    pub swizzle: Option<[Channel; 4]>,
+    /// An RGB32 buffer texture is bound as R32, three texels to one.
+    pub rgb32: bool,
+}
+
+/// The format of the image unit behind one image slot that [declares none](crate::ImageSlot::needs_format).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ImageKey {
+    /// An index into [`DeviceProgram::images`](crate::DeviceProgram::images), which is the same in every variant.
+    pub slot: u16,
+    /// The unit's format.
+    pub format: ImageFormat,
+}
+
+/// Conversions that the vertex stage applies to attributes, each a mask of GL locations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct AttributeKey {
+    /// Fetched as RGBA though stored as BGRA.
+    pub bgra: u32,
+    /// Fetched as signed integers, for an input of floats.
+    pub from_signed: u32,
+    /// Fetched as unsigned integers, for an input of floats.
+    pub from_unsigned: u32,
+}
+
+/// The state that selects one variant of a program. The default is that of a new context that draws triangles.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct VariantKey {
+    /// The switches.
+    pub flags: KeyFlags,
+    /// The enabled clip distances. Where the program writes none, these are user clip planes.
+    pub clip_distances: u8,
+    /// `gl_FragColor` also goes to this many outputs after output 0.
+    pub extra_draw_buffers: u8,
+    /// `GL_PATCH_VERTICES`, for a tessellation control stage that is made up. Zero means three.
+    pub patch_vertices: u8,
+    /// The one vertex stream that is emitted under [`Lacks::STREAMS`](crate::Lacks::STREAMS).
+    pub stream: u8,
+    /// The alpha test, against [`Hidden::AlphaReference`](crate::Hidden::AlphaReference).
+    pub alpha_test: AlphaTest,
+    /// The elements of `gl_TexCoord` that a point sprite's coordinate replaces.
+    pub coord_replace: u8,
+    /// Conversions of vertex attributes.
+    pub attributes: AttributeKey,
+    /// The texture slots that need the shader's help, in slot order.
+    pub textures: Vec<TextureKey>,
+    /// The formats of the image slots that need one, in slot order.
+    pub images: Vec<ImageKey>,
+}
+
+/// The parts of a key that can change a set of stages' code. [`sensitivity`](crate::sensitivity) computes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sensitivity {
+    /// The switches that matter.
+    pub flags: KeyFlags,
+    /// The clip distances that matter.
+    pub clip_distances: u8,
+    /// The fragment stage writes `gl_FragColor`.
+    pub broadcasts_color: bool,
+    /// There is a tessellation evaluation stage but no control stage.
+    pub patch_vertices: bool,
+    /// A mask of the vertex streams that need a pass each under [`Lacks::STREAMS`](crate::Lacks::STREAMS).
+    pub streams: u8,
+    /// The elements of `gl_TexCoord` that the fragment stage can read.
+    pub coord_replace: u8,
+    /// The GL locations of the vertex inputs that are floats.
+    pub attributes: u32,
+}
+
+impl VariantKey {
+    /// Clears whatever cannot change the code of a program with this sensitivity.
+    pub fn mask(&mut self, sensitivity: &Sensitivity) {
+        self.flags &= sensitivity.flags;
+        self.clip_distances &= sensitivity.clip_distances;
+        self.coord_replace &= sensitivity.coord_replace;
+        self.attributes.bgra &= sensitivity.attributes;
+        self.attributes.from_signed &= sensitivity.attributes;
+        self.attributes.from_unsigned &= sensitivity.attributes;
+        if !self.flags.contains(KeyFlags::POINTS) {
+            self.flags -= KeyFlags::PROGRAM_POINT_SIZE | KeyFlags::POINT_ORIGIN_LOWER_LEFT | KeyFlags::SMOOTH_POINTS;
+            self.coord_replace = 0;
+        }
+        if !sensitivity.broadcasts_color {
+            self.extra_draw_buffers = 0;
+        }
+        if !sensitivity.patch_vertices || self.patch_vertices == 3 {
+            self.patch_vertices = 0;
+        }
+        if sensitivity.streams <= 1 {
+            self.stream = 0;
+        }
+    }
+}
