@@ -51,6 +51,11 @@ impl<'m> Builder<'m> {
         self
     }
 
+    /// The position of what is made now.
+    pub fn span(&self) -> Span {
+        self.span.get()
+    }
+
     /// An expression's type.
     pub fn ty(&self, expr: ExprId) -> Type {
         self.module().ty(expr).clone()

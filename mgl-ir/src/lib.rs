@@ -18,20 +18,26 @@ mod arena;
 mod builder;
 mod builtin;
 mod constant;
+mod dump;
+mod eval;
 mod expression;
+mod import;
 mod intrinsic;
+pub mod layout;
 mod module;
 mod qualifiers;
 mod statement;
 mod texture;
 mod types;
 mod typing;
+pub mod visit;
 
 pub use arena::{Arena, Id};
 pub use builder::Builder;
 pub use builtin::BuiltIn;
 pub use constant::{Constant, Scalar};
 pub use expression::{BinaryOp, Expr, ExprId, ExprKind, MAX_EXPRESSION_DEPTH, Operands, Swizzle, UnaryOp};
+pub use import::Import;
 pub use intrinsic::Intrinsic;
 pub use module::{
     DepthLayout, Direction, Function, FunctionId, Module, Name, Primitive, Profile, Spacing, Span, Stage, StageLayout,

@@ -183,6 +183,11 @@ impl StatementKind {
         if let Self::Call { result, .. } | Self::Atomic { result, .. } = self { *result } else { None }
     }
 
+    /// The same, to change.
+    pub fn result_mut(&mut self) -> Option<&mut VarId> {
+        if let Self::Call { result, .. } | Self::Atomic { result, .. } = self { result.as_mut() } else { None }
+    }
+
     /// The blocks directly inside.
     pub fn blocks(&self) -> SmallVec<[&Block; 2]> {
         match self {

@@ -1,0 +1,205 @@
+//! Walking and rewriting a module. A pass is usually one call of [`rewrite_expressions`] or [`rewrite_statements`].
+
+use rustc_hash::FxHashMap;
+
+use crate::{
+    AtomicTarget, Block, Builder, Callee, Direction, ExprId, ExprKind, FunctionId, Module, Operands, Span, Statement,
+    StatementKind, Storage, VarId,
+};
+
+/// Visits each statement at any depth, outer ones first.
+pub fn for_each_statement<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
+    let mut pending = vec![block.iter()];
+    while let Some(statements) = pending.last_mut() {
+        match statements.next() {
+            Some(statement) => {
+                visit(statement);
+                pending.extend(statement.kind.blocks().into_iter().rev().map(|inner| inner.iter()));
+            }
+            None => drop(pending.pop()),
+        }
+    }
+}
+
+/// Visits each statement at any depth to change it in place, outer ones first.
+pub fn for_each_statement_mut(block: &mut [Statement], visit: &mut impl FnMut(&mut Statement)) {
+    for statement in block {
+        visit(statement);
+        statement.kind.blocks_mut().into_iter().for_each(|inner| for_each_statement_mut(inner, visit));
+    }
+}
+
+/// Whether any statement at any depth passes the test.
+pub fn any_statement(block: &[Statement], mut test: impl FnMut(&Statement) -> bool) -> bool {
+    let mut found = false;
+    for_each_statement(block, &mut |statement| found = found || test(statement));
+    found
+}
+
+/// Visits an expression and then everything under it.
+pub fn for_each_expression(module: &Module, expr: ExprId, visit: &mut impl FnMut(ExprId)) {
+    visit(expr);
+    module[expr].kind.operands().into_iter().for_each(|operand| for_each_expression(module, operand, visit));
+}
+
+/// Whether an expression, or anything under it, passes the test.
+pub fn any_expression(module: &Module, expr: ExprId, test: &mut impl FnMut(ExprId) -> bool) -> bool {
+    test(expr) || module[expr].kind.operands().into_iter().any(|operand| any_expression(module, operand, test))
+}
+
+/// Replaces each statement of the module, inner ones first, by what `replace` gives the builder.
+///
+/// To keep a statement, `builder.push(statement)`. Functions added meanwhile are not visited.
+pub fn rewrite_statements(module: &mut Module, mut replace: impl FnMut(&Builder<'_>, StatementKind)) {
+    rewrite_bodies(module, |builder, _, body| builder.rewrite_block(body, &mut replace));
+}
+
+/// Offers each expression in use to `replace`, places too, after its operands have been replaced.
+///
+/// Statements that `replace` makes go before the statement that uses the expression. Types follow the replacements.
+pub fn rewrite_expressions(module: &mut Module, mut replace: impl FnMut(&Builder<'_>, ExprId) -> Option<ExprId>) {
+    rewrite_statements(module, |builder, mut statement| {
+        builder.rewrite_operands(&mut statement, &mut replace);
+        builder.push(statement);
+    });
+}
+
+/// Replaces the initialisers (`None`) and the body of each function by what `replace` gives the builder.
+pub fn rewrite_bodies(module: &mut Module, mut replace: impl FnMut(&Builder<'_>, Option<FunctionId>, Block)) {
+    let mut rebuild = |module: &mut Module, function, body| {
+        let builder = module.build(Span::default());
+        replace(&builder, function, body);
+        builder.finish()
+    };
+    let functions = module.functions.ids();
+    let initializers = std::mem::take(&mut module.initializers);
+    module.initializers = rebuild(module, None, initializers);
+    for function in functions {
+        if let Some(body) = module[function].body.take() {
+            module[function].body = Some(rebuild(module, Some(function), body));
+        }
+    }
+}
+
+impl Builder<'_> {
+    /// [`rewrite_statements`] for one block, whose result is appended.
+    pub fn rewrite_block(&self, block: Block, replace: &mut impl FnMut(&Self, StatementKind)) {
+        for Statement { mut kind, span } in block {
+            for inner in kind.blocks_mut() {
+                *inner = self.block(|| self.rewrite_block(std::mem::take(inner), replace));
+            }
+            replace(self.at(span), kind);
+        }
+    }
+
+    /// [`rewrite_expressions`] for a statement's own expressions.
+    pub fn rewrite_operands(&self, statement: &mut StatementKind, replace: &mut impl Replace) {
+        let (span, mut done) = (self.span(), FxHashMap::default());
+        statement.for_each_operand_mut(|operand| *operand = self.rewrite_once(*operand, &mut done, replace));
+        self.at(span);
+    }
+
+    /// [`rewrite_expressions`] for one expression.
+    pub fn rewrite(&self, expr: ExprId, replace: &mut impl FnMut(&Builder<'_>, ExprId) -> Option<ExprId>) -> ExprId {
+        self.rewrite_once(expr, &mut FxHashMap::default(), replace)
+    }
+
+    fn rewrite_once(&self, expr: ExprId, done: &mut FxHashMap<ExprId, ExprId>, replace: &mut impl Replace) -> ExprId {
+        if let Some(&result) = done.get(&expr) {
+            return result;
+        }
+        let rebuilt = self.map_operands(expr, |operand| self.rewrite_once(operand, done, replace));
+        let span = self.module()[expr].span;
+        let result = replace(self.at(span), rebuilt).unwrap_or(rebuilt);
+        done.insert(expr, result);
+        result
+    }
+
+    /// The same node on other operands, for a rewrite that goes from the top down. Unchanged if they all are.
+    pub fn map_operands(&self, expr: ExprId, mut map: impl FnMut(ExprId) -> ExprId) -> ExprId {
+        if self.module()[expr].depth == 1 {
+            return expr;
+        }
+        let (mut kind, mut changed) = (self.kind(expr), false);
+        kind.for_each_operand_mut(|operand| {
+            let mapped = map(*operand);
+            changed |= std::mem::replace(operand, mapped) != mapped;
+        });
+        if changed { self.remake(expr, kind) } else { expr }
+    }
+}
+
+/// A function that may give another expression for one.
+pub trait Replace: FnMut(&Builder<'_>, ExprId) -> Option<ExprId> {}
+impl<F: FnMut(&Builder<'_>, ExprId) -> Option<ExprId>> Replace for F {}
+
+impl Module {
+    /// The initialisers and the body of every defined function.
+    pub fn bodies(&self) -> impl Iterator<Item = &Block> {
+        std::iter::once(&self.initializers).chain(self.functions.iter().filter_map(|(_, f)| f.body.as_ref()))
+    }
+
+    /// Every expression that some statement uses, once each, operands first.
+    pub fn used_expressions(&self) -> Vec<ExprId> {
+        let mut used = vec![false; self.expressions.len()];
+        for body in self.bodies() {
+            for_each_statement(body, &mut |statement| {
+                statement.kind.operands().into_iter().for_each(|operand| used[operand.index()] = true);
+            });
+        }
+        for (id, expr) in self.expressions.iter().rev() {
+            if used[id.index()] {
+                expr.kind.operands().into_iter().for_each(|operand| used[operand.index()] = true);
+            }
+        }
+        self.expressions.ids().filter(|id| used[id.index()]).collect()
+    }
+
+    /// The places that a statement writes, without the local that takes its result.
+    pub fn written_places(&self, statement: &StatementKind) -> Operands {
+        match statement {
+            StatementKind::Store { place, .. } | StatementKind::Atomic { target: AtomicTarget::Place(place), .. } => {
+                Operands::from_slice(&[*place])
+            }
+            StatementKind::Call { callee, arguments, .. } => {
+                let passed = self.directions(*callee).into_iter().zip(arguments);
+                passed.filter(|(direction, _)| *direction != Direction::In).map(|(_, &place)| place).collect()
+            }
+            _ => Operands::new(),
+        }
+    }
+
+    /// The variables that a statement itself writes, wholly or in part.
+    pub fn written_variables(&self, statement: &StatementKind) -> impl Iterator<Item = VarId> {
+        self.written_places(statement).into_iter().filter_map(|place| self.root(place)).chain(statement.result())
+    }
+
+    /// Which way each of a callee's parameters is copied.
+    pub fn directions(&self, callee: Callee) -> Vec<Direction> {
+        match callee {
+            Callee::Function(function) => (self[function].parameters.iter())
+                .map(|&id| if let Storage::Parameter(direction) = self[id].storage { direction } else { Direction::In })
+                .collect(),
+            Callee::Subroutine(uniform) => (self.subroutine_types.iter())
+                .find(|ty| *self.ty(uniform) == crate::Type::Subroutine(ty.name.clone()))
+                .map_or(Vec::new(), |ty| ty.parameters.iter().map(|(direction, _)| *direction).collect()),
+        }
+    }
+
+    /// Brings every expression's type up to date, after the types of variables were changed.
+    pub fn retype(&mut self) {
+        for id in self.expressions.ids() {
+            if let Some(ty) = self.infer(&self[id].kind) {
+                self.expressions[id].ty = ty;
+            }
+        }
+    }
+
+    /// Puts an expression in the stead of each mention of some variables.
+    pub fn substitute(&mut self, replacements: &FxHashMap<VarId, ExprId>) {
+        rewrite_expressions(self, |builder, expr| match builder.module()[expr].kind {
+            ExprKind::Variable(variable) => replacements.get(&variable).copied(),
+            _ => None,
+        });
+    }
+}
