@@ -187,6 +187,9 @@ bitflags::bitflags! {
         const MODERN_SYNC = 1 << 88;
         /// A faster path inside the backend: several direct draws in one command.
         const MULTI_DRAW = 1 << 89;
+        /// Transform feedback of one record into one buffer, from direct draws of point, line or triangle lists that
+        /// have no indices and fit into what is left of the buffer. [`FEEDBACK`](Self::FEEDBACK) includes it.
+        const LIST_FEEDBACK = 1 << 90;
     }
 
     /// What can be done with a format.
@@ -235,6 +238,8 @@ bitflags::bitflags! {
         const BUSY_WRITE_STALLS = 1 << 5;
         /// A depth texture with a linear filter and no comparison is incomplete.
         const DEPTH_FILTER_NEEDS_COMPARE = 1 << 6;
+        /// New storage may hold old contents. The backend clears it, so core need do nothing.
+        const DIRTY_STORAGE = 1 << 7;
     }
 }
 

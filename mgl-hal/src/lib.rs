@@ -14,13 +14,15 @@
 //! - Row 0 of every image is the bottom row, at clip y = -1. Rendering never flips; presentation does. Winding is
 //!   measured with y pointing up.
 //!
-//! Every structure is `repr(C)` plain data and grows only at its end, where zero must mean "as before".
+//! Every structure is `repr(C)` plain data and grows only at its end, where zero must mean "as before". [`plugin`]
+//! carries the traits across a library boundary.
 
 mod capabilities;
 mod command;
 mod error;
 mod format;
 mod handle;
+pub mod plugin;
 mod program;
 mod resource;
 mod slice;

@@ -1,11 +1,12 @@
-//! What a backend implements.
+//! What a backend implements. A method's place in its trait is part of the plugin ABI: add new ones at the end.
 
 use std::ptr::NonNull;
 
 use crate::*;
 
+crate::plugin::table::seam! {
 /// A way to reach devices.
-pub trait Backend: Send + Sync {
+pub trait Backend: Send + Sync in backend_table {
     /// The short name that `MGL_BACKEND` selects it by.
     fn name(&self) -> Name;
 
@@ -24,7 +25,7 @@ pub trait Backend: Send + Sync {
 }
 
 /// The resources that all threads share. Any method may be called on any thread, with or without a queue there.
-pub trait Device: Send + Sync {
+pub trait Device: Send + Sync in device_table {
     /// Makes a queue. It may outlive the `Box` of the device.
     fn create_queue(&self) -> Result<Box<dyn Queue>>;
 
@@ -77,7 +78,7 @@ pub trait Device: Send + Sync {
 }
 
 /// One context's commands, in order. Several queues may take turns on one thread.
-pub trait Queue: Send {
+pub trait Queue: Send in queue_table {
     /// Submits what is recorded and lets go of the calling thread, so that another may use the queue next.
     fn release_thread(&mut self) -> Result<()>;
 
@@ -166,4 +167,5 @@ pub trait Queue: Send {
 
     /// What the queue has done so far.
     fn counters(&self) -> Counters;
+}
 }

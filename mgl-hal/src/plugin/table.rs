@@ -1,0 +1,67 @@
+//! The macro that turns a trait into a table of C functions.
+
+/// Declares traits, and for each: its table, the plugin's functions that fill it, and the host's implementation that
+/// calls through it. A method's place in its trait is its place in the table, so new ones go at the end.
+///
+/// `$(@$x:tt)?` never matches; it lets a keyword that is optional be repeated in the output.
+macro_rules! seam {
+    ($(
+        $(#[$doc:meta])*
+        pub trait $name:ident: $bound:ident $(+ $bounds:ident)* in $table:ident {$(
+            $(#[$method_doc:meta])*
+            $(unsafe $(@$u:tt)?)? fn $method:ident(
+                &$(mut $(@$m:tt)?)? self $(, $argument:ident: $ty:ty)* $(,)?
+            ) $(-> $reply:ty)?;
+        )+}
+    )+) => {$(
+        $(#[$doc])*
+        pub trait $name: $bound $(+ $bounds)* {$(
+            $(#[$method_doc])*
+            $(unsafe $(@$u)?)? fn $method(&$(mut $(@$m)?)? self $(, $argument: $ty)*) $(-> $reply)?;
+        )+}
+
+        pub(crate) mod $table {
+            use super::*;
+            use $crate::plugin::object::{Interface, Remote};
+            use $crate::plugin::wire::{self, Argument, Failure, Wire};
+
+            #[derive(Clone, Copy)]
+            #[repr(C)]
+            pub(crate) struct Table {
+                $($method: Option<unsafe extern "C" fn(*mut (), $($argument: Wire,)* *mut ()) -> Failure>,)+
+            }
+
+            $(unsafe extern "C" fn $method(this: *mut (), $($argument: Wire,)* out: *mut ()) -> Failure {
+                // SAFETY: the only caller is the same method of `Remote`. It borrows the object as the method's
+                // receiver does, packs arguments of these types, and passes room for the reply.
+                unsafe {
+                    let this = &$(mut $(@$m)?)? **this.cast::<Box<dyn $name>>();
+                    wire::answer(out, || this.$method($(<$ty as Argument>::unpack($argument)),*))
+                }
+            })+
+
+            // SAFETY: `Table` is nothing but optional function pointers.
+            unsafe impl Interface for dyn $name {
+                type Table = Table;
+                const TABLE: &'static Table = &Table { $($method: Some($method),)+ };
+
+                fn boxed(remote: Remote<Self>) -> Box<Self> {
+                    Box::new(remote)
+                }
+            }
+
+            impl $name for Remote<dyn $name> {$(
+                $(unsafe $(@$u)?)? fn $method(&$(mut $(@$m)?)? self $(, $argument: $ty)*) $(-> $reply)? {
+                    // SAFETY: the function is the plugin's twin of this method, for the same arguments and reply.
+                    unsafe {
+                        self.call(stringify!($method), self.table.$method, |function, this, out| {
+                            function(this, $($argument.pack(),)* out)
+                        })
+                    }
+                }
+            )+}
+        }
+    )+};
+}
+
+pub(crate) use seam;
