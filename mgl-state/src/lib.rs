@@ -4,8 +4,11 @@
 mod error;
 #[rustfmt::skip]
 pub mod gl;
+pub mod codec;
+pub mod format;
 mod gl_enum;
 pub mod pipeline;
+pub mod pixels;
 pub mod program;
 pub mod texture;
 pub mod vertex;

@@ -1,0 +1,10 @@
+//! Internal formats: what GL says of each, and how a device can store it.
+
+mod classes;
+mod internal;
+mod storage;
+mod table;
+
+pub use classes::*;
+pub use internal::*;
+pub use table::InternalFormat;
