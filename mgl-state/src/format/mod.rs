@@ -2,9 +2,11 @@
 
 mod classes;
 mod internal;
+mod query;
 mod storage;
 mod table;
 
 pub use classes::*;
 pub use internal::*;
+pub use query::*;
 pub use table::InternalFormat;
