@@ -66,3 +66,9 @@ impl Run for Command {
 pub fn cannot_start(command: &Command) -> String {
     format!("cannot start {}; `cargo xtask setup` installs what the tasks need", command.get_program().display())
 }
+
+/// Stops a child with SIGTERM, which unlike `Child::kill` lets it clean up, and waits for it.
+pub fn terminate(child: &mut std::process::Child) {
+    let _ = Command::new("kill").arg(child.id().to_string()).status();
+    let _ = child.wait();
+}

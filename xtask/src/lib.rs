@@ -2,10 +2,13 @@
 //!
 //! This is a library only so that the end-to-end tests can build a `dist` folder and start an X server.
 
+pub mod bench;
+pub mod compare;
 pub mod conformance;
 pub mod dist;
 pub mod generate;
 pub mod host;
 pub mod run;
 pub mod setup;
+pub mod stack;
 pub mod xvfb;

@@ -2,7 +2,7 @@
 
 use clap::Parser;
 use std::process::ExitCode;
-use xtask::{conformance, dist, generate, run, setup};
+use xtask::{bench, compare, conformance, dist, generate, run, setup};
 
 /// Builds, tests and measures mgl.
 #[derive(Parser)]
@@ -13,6 +13,8 @@ enum Task {
     Setup(setup::Args),
     Dist(dist::Args),
     Conformance(conformance::Args),
+    Compare(compare::Args),
+    Bench(bench::Args),
     Generate(generate::Args),
 }
 
@@ -24,6 +26,8 @@ fn main() -> ExitCode {
         Task::Setup(args) => setup::main(&args).map(done),
         Task::Dist(args) => dist::main(&args).map(done),
         Task::Conformance(args) => conformance::main(&args).map(done),
+        Task::Compare(args) => compare::main(&args).map(done),
+        Task::Bench(args) => bench::main(&args).map(done),
         Task::Generate(args) => generate::main(&args).map(done),
     };
     outcome.unwrap_or_else(|error| {

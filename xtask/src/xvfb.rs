@@ -36,8 +36,6 @@ impl Xvfb {
 
 impl Drop for Xvfb {
     fn drop(&mut self) {
-        // SIGTERM, unlike `Child::kill`, lets the server remove its socket.
-        let _ = Command::new("kill").arg(self.server.id().to_string()).status();
-        let _ = self.server.wait();
+        host::terminate(&mut self.server);
     }
 }

@@ -7,6 +7,7 @@ pub mod outside;
 pub mod piglit;
 
 use crate::dist::{self, Backend};
+use crate::stack::Stack;
 use crate::xvfb::Xvfb;
 use crate::{host, setup};
 use anyhow::{Result, ensure};
@@ -80,7 +81,9 @@ pub fn main(args: &Args) -> Result<()> {
 
     let cases = select(args, &results)?;
     setup::for_testing()?;
-    let runner = Runner { dist: args.build.resolve()?, xvfb: Xvfb::start()?, options: args };
+    let dist = args.build.resolve()?;
+    let stack = Stack::Mgl { dist: &dist, backend: args.backend, profile: args.profile.as_deref() };
+    let runner = Runner { stack, xvfb: Xvfb::start()?, options: args };
     println!("{}", runner.renderer()?);
 
     let mut surprises = 0;

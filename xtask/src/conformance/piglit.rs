@@ -1,10 +1,11 @@
 //! Runs one piglit case on mgl, and reads its verdict.
 
 use super::outside;
-use crate::dist::{Backend, Dist};
+use crate::dist::Backend;
 use crate::host::{self, Run};
+use crate::stack::Stack;
 use crate::xvfb::Xvfb;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use std::io::{Read, Seek};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -14,6 +15,10 @@ const ADDRESS_SPACE: u64 = 8 << 30;
 const KEPT_OUTPUT: u64 = 16 << 20;
 /// The exit status of `timeout` when time ran out.
 const TIMED_OUT: i32 = 124;
+
+/// A command that prints `GL_RENDERER` after [`WFLINFO_RENDERER`].
+pub const WFLINFO: [&str; 9] = ["wflinfo", "-p", "surfaceless_egl", "-a", "gl", "-V", "3.2", "--profile", "core"];
+pub const WFLINFO_RENDERER: &str = "OpenGL renderer string:";
 
 /// Where piglit is installed.
 pub fn folder() -> PathBuf {
@@ -43,7 +48,7 @@ impl Outcome {
 }
 
 pub struct Runner<'a> {
-    pub dist: Dist,
+    pub stack: Stack<'a>,
     pub xvfb: Xvfb,
     pub options: &'a super::Args,
 }
@@ -51,7 +56,7 @@ pub struct Runner<'a> {
 impl Runner<'_> {
     fn on_mgl(&self) -> Command {
         let options = self.options;
-        let mut command = self.dist.run_on(options.backend, options.profile.as_deref());
+        let mut command = self.stack.launcher();
         command.env("DISPLAY", self.xvfb.display()).env("PIGLIT_SOURCE_DIR", folder());
         command.env("MGL_STRICT_GLSL", if options.forgiving { "0" } else { "1" });
         if options.validate {
@@ -63,14 +68,12 @@ impl Runner<'_> {
         command
     }
 
-    /// `GL_RENDERER` and `GL_VERSION`, which must be mgl's: glvnd falls back to Mesa without a word.
+    /// `GL_RENDERER`, which must be mgl's, and `GL_VERSION`.
     pub fn renderer(&self) -> Result<String> {
-        let query = ["wflinfo", "-p", "surfaceless_egl", "-a", "gl", "-V", "3.2", "--profile", "core"];
-        let report = self.on_mgl().args(query).capture()?;
-        let field = |name: &str| report.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default();
-        let renderer = field("OpenGL renderer string: ");
-        ensure!(renderer.starts_with("mgl"), "GL_RENDERER is {renderer:?}, which is not mgl");
-        Ok(format!("{renderer} / {}", field("OpenGL version string: ")))
+        let report = self.on_mgl().args(WFLINFO).capture()?;
+        let renderer = self.stack.require_renderer(&report, WFLINFO_RENDERER)?;
+        let version = report.lines().find_map(|line| line.strip_prefix("OpenGL version string: "));
+        Ok(format!("{renderer} / {}", version.unwrap_or_default()))
     }
 
     pub fn run(&self, case: &str) -> Result<Outcome> {

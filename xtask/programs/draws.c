@@ -1,0 +1,172 @@
+/* Times one kind of draw, the same in desktop GL and in GLES, so that mgl can be set beside the host's own driver.
+ *
+ *     draws core|compat|gles [ROW [STEPS]]
+ *
+ * With no row it lists them. Every draw covers a pixel, and each row must leave that pixel lit. */
+#include "check.h"
+#include <time.h>
+
+enum { SIZE = 16, FRAME = 1000, RING = 3, CHUNK_QUADS = 256, LISTS = 16 };
+static const float TRIANGLE[] = {-1, -1, -0.8f, -1, -1, -0.8f};
+static const float IDENTITY[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+
+static GLuint programs[2], textures[2], arrays[2], buffers[2], lists;
+static GLint tint, matrix;
+static unsigned char white[16 * 16 * 4];
+static char *mapping;
+static GLsync fences[RING];
+
+static void draw(void) { glDrawArrays(GL_TRIANGLES, 0, 3); }
+static void unchanged(unsigned step) { (void)step, draw(); }
+static void indexed(unsigned step) { (void)step, glDrawElements(GL_TRIANGLES, 3, GL_UNSIGNED_SHORT, NULL); }
+static void set_uniform(unsigned step) { glUniform4f(tint, 1, 1, (float)(step & 1), 1); }
+static void uniform(unsigned step) { set_uniform(step), draw(); }
+static void texture(unsigned step) { glBindTexture(GL_TEXTURE_2D, textures[step & 1]), draw(); }
+static void program(unsigned step) { glUseProgram(programs[step & 1]), draw(); }
+static void vertex_array(unsigned step) { glBindVertexArray(arrays[step & 1]), draw(); }
+static void blend(unsigned step) { (step & 1 ? glEnable : glDisable)(GL_BLEND), draw(); }
+
+static void uniform_alone(unsigned step) {
+    set_uniform(step);
+    if (step % FRAME == 0) draw();
+}
+
+static void minecraft(unsigned step) {
+    float moved[16];
+    memcpy(moved, IDENTITY, sizeof moved);
+    moved[14] = (float)(step & 7) / 16;
+    glUniformMatrix4fv(matrix, 1, GL_FALSE, moved);
+    glBindTexture(GL_TEXTURE_2D, textures[step & 1]);
+    glBindVertexArray(arrays[step & 1]);
+    indexed(step);
+}
+
+static void orphan(unsigned step) { (void)step, glBufferData(GL_ARRAY_BUFFER, sizeof TRIANGLE, TRIANGLE, GL_STREAM_DRAW), draw(); }
+static void sub_data(unsigned step) { (void)step, glBufferSubData(GL_ARRAY_BUFFER, 0, sizeof TRIANGLE, TRIANGLE), draw(); }
+
+static void persistent(unsigned step) {
+    if (!mapping) {
+        GLbitfield flags = GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+        int is_gles = eglQueryAPI() == EGL_OPENGL_ES_API;
+        PFNGLBUFFERSTORAGEPROC storage = (PFNGLBUFFERSTORAGEPROC)eglGetProcAddress(is_gles ? "glBufferStorageEXT" : "glBufferStorage");
+        storage(GL_ARRAY_BUFFER, RING * FRAME * sizeof TRIANGLE, NULL, flags);
+        CHECK(mapping = glMapBufferRange(GL_ARRAY_BUFFER, 0, RING * FRAME * sizeof TRIANGLE, flags));
+    }
+    unsigned slot = step % (RING * FRAME);
+    GLsync *fence = &fences[slot / FRAME];
+    if (*fence) glClientWaitSync(*fence, GL_SYNC_FLUSH_COMMANDS_BIT, ~0ull), glDeleteSync(*fence), *fence = NULL;
+    memcpy(mapping + slot * sizeof TRIANGLE, TRIANGLE, sizeof TRIANGLE);
+    glDrawArrays(GL_TRIANGLES, (GLint)slot * 3, 3);
+    if (slot % FRAME == FRAME - 1) *fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+}
+
+/* Animated tiles of an atlas: many uploads, then a draw. */
+static void tile_upload(unsigned step) {
+    glTexSubImage2D(GL_TEXTURE_2D, 0, step % 16 * 16, step / 16 % 16 * 16, 16, 16, GL_RGBA, GL_UNSIGNED_BYTE, white);
+    if (step % 100 == 99) draw();
+}
+
+/* One quad covers a pixel; the rest face away, as half of a chunk's do. */
+static void quads(int count) {
+    static const float CORNERS[2][4][2] = {{{0, 0}, {1, 0}, {1, 1}, {0, 1}}, {{0, 0}, {0, 1}, {1, 1}, {1, 0}}};
+    glBegin(GL_QUADS);
+    for (int quad = 0; quad < count; quad++) {
+        glColor4ub(255, 255, (GLubyte)quad, 255);
+        for (int corner = 0; corner < 4; corner++) {
+            const float *at = CORNERS[quad > 0][corner];
+            glTexCoord2f(at[0], at[1]);
+            glVertex3f(at[0] / 8 - 1, at[1] / 8 - 1, 0);
+        }
+    }
+    glEnd();
+}
+
+static void use_fixed_function(void) {
+    glUseProgram(0), glBindVertexArray(0);
+    glEnable(GL_TEXTURE_2D), glEnable(GL_CULL_FACE), glEnable(GL_ALPHA_TEST), glAlphaFunc(GL_GREATER, 0.1f);
+    lists = glGenLists(LISTS);
+    for (GLuint list = 0; list < LISTS; list++) glNewList(lists + list, GL_COMPILE), quads(CHUNK_QUADS), glEndList();
+}
+
+static void immediate(unsigned step) {
+    if (!lists) use_fixed_function();
+    (void)step, quads(6);
+}
+
+static void display_list(unsigned step) {
+    if (!lists) use_fixed_function();
+    glPushMatrix(), glTranslatef(0, 0, (float)(step & 7) / 16), glCallList(lists + step % LISTS), glPopMatrix();
+}
+
+static const struct { const char *name; void (*step)(unsigned); int is_fixed_function; } ROWS[] = {
+    {"unchanged", unchanged, 0}, {"indexed", indexed, 0}, {"uniform", uniform, 0}, {"uniform-alone", uniform_alone, 0},
+    {"texture", texture, 0}, {"program", program, 0}, {"vertex-array", vertex_array, 0}, {"blend", blend, 0},
+    {"minecraft", minecraft, 0}, {"orphan", orphan, 0}, {"sub-data", sub_data, 0}, {"persistent", persistent, 0},
+    {"tile-upload", tile_upload, 0}, {"immediate", immediate, 1}, {"display-list", display_list, 1},
+};
+
+static void make_objects(const char *version) {
+    static unsigned char atlas[256 * 256 * 4];
+    memset(atlas, 255, sizeof atlas), memset(white, 255, sizeof white);
+    GLuint indices;
+    glGenTextures(2, textures), glGenVertexArrays(2, arrays), glGenBuffers(2, buffers), glGenBuffers(1, &indices);
+    for (int i = 0; i < 2; i++) {
+        programs[i] = link_program(version,
+            "layout(location = 0) in vec4 at; uniform mat4 matrix; out vec2 uv;"
+            "void main() { gl_Position = matrix * at; uv = at.xy; }",
+            i ? "in vec2 uv; uniform sampler2D atlas; uniform vec4 tint; out vec4 color; void main() { color = tint * texture(atlas, uv); }"
+              : "in vec2 uv; uniform sampler2D atlas; uniform vec4 tint; out vec4 color; void main() { color = tint * texture(atlas, -uv); }");
+        glUseProgram(programs[i]);
+        glUniform4f(tint = glGetUniformLocation(programs[i], "tint"), 1, 1, 1, 1);
+        glUniformMatrix4fv(matrix = glGetUniformLocation(programs[i], "matrix"), 1, GL_FALSE, IDENTITY);
+        glBindTexture(GL_TEXTURE_2D, textures[i]);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 256, 256, 0, GL_RGBA, GL_UNSIGNED_BYTE, atlas);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        glBindVertexArray(arrays[i]);
+        glBindBuffer(GL_ARRAY_BUFFER, buffers[i]);
+        glBufferData(GL_ARRAY_BUFFER, sizeof TRIANGLE, TRIANGLE, GL_DYNAMIC_DRAW);
+        glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices);
+        glBufferData(GL_ELEMENT_ARRAY_BUFFER, 6, (GLushort[]){0, 1, 2}, GL_STATIC_DRAW);
+        glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, NULL);
+        glEnableVertexAttribArray(0);
+    }
+    glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+}
+
+static double seconds(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static void frame(void (*step)(unsigned), unsigned *count) {
+    glClear(GL_COLOR_BUFFER_BIT);
+    for (int i = 0; i < FRAME; i++) step((*count)++);
+    glFlush();
+}
+
+/* Runs for `steps`, or for a second if that is 0, after a frame that compiles what the row needs. */
+static void measure(void (*step)(unsigned), unsigned steps) {
+    unsigned count = 0;
+    frame(step, &count), glFinish();
+    double wall = seconds(CLOCK_MONOTONIC), cpu = seconds(CLOCK_PROCESS_CPUTIME_ID);
+    while (steps ? count - FRAME < steps : seconds(CLOCK_MONOTONIC) - wall < 1) frame(step, &count);
+    glFinish();
+    printf("count %u wall %f cpu %f\n", count - FRAME, seconds(CLOCK_MONOTONIC) - wall, seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu);
+    CHECK(pixel_at(0, 0) >> 16 == 0xffff && pixel_at(8, 8) >> 8 == 0 && glGetError() == GL_NO_ERROR);
+}
+
+int main(int argc, char **argv) {
+    CHECK(argc > 1);
+    int is_gles = !strcmp(argv[1], "gles"), is_compat = !strcmp(argv[1], "compat");
+    for (size_t row = 0; row < COUNT(ROWS); row++) {
+        if (argc == 2 && (is_compat || !ROWS[row].is_fixed_function)) puts(ROWS[row].name);
+        if (argc == 2 || strcmp(argv[2], ROWS[row].name)) continue;
+        if (is_gles) open_headless(EGL_OPENGL_ES_API, (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE}, SIZE);
+        else open_headless(EGL_OPENGL_API, is_compat ? LEGACY : CORE, SIZE);
+        printf("GL_RENDERER: %s\n", glGetString(GL_RENDERER));
+        make_objects(is_gles ? "#version 300 es\nprecision highp float;\n" : "#version 330\n");
+        measure(ROWS[row].step, argc > 3 ? (unsigned)atoi(argv[3]) : 0);
+    }
+    return 0;
+}

@@ -1,0 +1,220 @@
+//! Runs real programs on mgl and on llvmpipe, and compares their pictures.
+//!
+//! The pictures stay in `target/compare/NAME`, with `all.png` showing them side by side: a number cannot say that
+//! the reference itself is right.
+
+mod scenes;
+
+use crate::dist::{self, Backend};
+use crate::host::{self, Run};
+use crate::setup;
+use crate::stack::Stack;
+use crate::xvfb::Xvfb;
+use anyhow::{Context, Result, bail, ensure};
+use scenes::{Picture, SCENES, Scene};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+/// Pixels further apart than this differ.
+const TOLERANCE: &str = "3%";
+/// The share of pixels that may differ, for the edges of triangles and shadows.
+const ALLOWED_PERCENT: f64 = 0.5;
+const TIME_LIMIT: u32 = 400;
+
+/// Compares real programs' pictures with llvmpipe's.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    build: dist::Choice,
+    /// The programs [default: all]
+    #[arg(value_parser = clap::builder::PossibleValuesParser::new(SCENES.iter().map(|scene| scene.name)))]
+    programs: Vec<String>,
+    /// Run only this backend
+    #[arg(long)]
+    backend: Option<Backend>,
+    /// Mask the device down to this profile
+    #[arg(long)]
+    profile: Option<String>,
+    /// Draw llvmpipe's pictures and recordings again, instead of keeping the earlier ones
+    #[arg(long)]
+    fresh: bool,
+}
+
+pub fn main(args: &Args) -> Result<()> {
+    setup::for_running()?;
+    let dist = args.build.resolve()?;
+    let xvfb = Xvfb::start()?;
+    let mut failures = 0;
+    for scene in
+        SCENES.iter().filter(|scene| args.programs.is_empty() || args.programs.iter().any(|it| it == scene.name))
+    {
+        setup::install(&[scene.packages, &["apitrace", "apitrace-tracers", "imagemagick"]].concat())?;
+        let session = Session { scene, xvfb: &xvfb, folder: host::target_dir().join("compare").join(scene.name) };
+        let reference = session.reference(args.fresh).with_context(|| format!("{} on llvmpipe", scene.name))?;
+        let mut pictures = vec![reference.clone()];
+        for backend in Backend::ALL.into_iter().filter(|backend| args.backend.is_none_or(|only| only == *backend)) {
+            let stack = Stack::Mgl { dist: &dist, backend, profile: args.profile.as_deref() };
+            let verdict = session.draw(stack).and_then(|drawn| {
+                pictures.push(drawn.clone());
+                session.judge(&reference, &drawn)
+            });
+            failures += u32::from(verdict.is_err());
+            println!(
+                "{} on {}: {}",
+                scene.name,
+                stack.name(),
+                verdict.unwrap_or_else(|error| format!("FAILED: {error:#}"))
+            );
+        }
+        if !matches!(scene.picture, Picture::SelfChecked(_)) {
+            let mut row = Command::new("convert");
+            row.args(pictures)
+                .args(["-alpha", "off", "-resize", "640x640>", "+append"])
+                .arg(session.folder.join("all.png"))
+                .run()?;
+        }
+    }
+    ensure!(failures == 0, "{failures} comparisons failed; see {}", host::target_dir().join("compare").display());
+    Ok(())
+}
+
+struct Session<'a> {
+    scene: &'a Scene,
+    xvfb: &'a Xvfb,
+    folder: PathBuf,
+}
+
+impl Session<'_> {
+    fn reference(&self, fresh: bool) -> Result<PathBuf> {
+        let kept = self.result(Stack::Llvmpipe);
+        if kept.exists() && !fresh {
+            return Ok(kept);
+        }
+        host::fresh_folder(&self.folder)?;
+        if let Picture::Replayed(seconds) = self.scene.picture {
+            let (mut command, _) = self.prepare(Stack::Llvmpipe, seconds)?;
+            command.args(["apitrace", "trace", "--output"]).arg(self.recording()).args(self.words()).status()?;
+        }
+        self.draw(Stack::Llvmpipe)
+    }
+
+    fn result(&self, stack: Stack) -> PathBuf {
+        let kind = if matches!(self.scene.picture, Picture::SelfChecked(_)) { "txt" } else { "png" };
+        self.folder.join(format!("{}.{kind}", stack.name()))
+    }
+
+    fn recording(&self) -> PathBuf {
+        self.folder.join("recording.trace")
+    }
+
+    fn words(&self) -> Vec<String> {
+        shlex::split(self.scene.command).unwrap_or_default()
+    }
+
+    /// A launcher that runs in a fresh folder, which is also the program's home and holds its output as `log`.
+    fn prepare(&self, stack: Stack, seconds: u32) -> Result<(Command, PathBuf)> {
+        let home = self.folder.join(stack.name());
+        host::fresh_folder(&home)?;
+        if let Some(files) = self.scene.files {
+            for file in std::fs::read_dir(host::root().join("xtask/programs").join(files))? {
+                let file = file?;
+                std::fs::copy(file.path(), home.join(file.file_name()))?;
+            }
+        }
+        let log = File::create(home.join("log"))?;
+        let mut command = stack.launcher();
+        command.current_dir(&home).env("HOME", &home).env("DISPLAY", self.xvfb.display()).env_remove("WAYLAND_DISPLAY");
+        command.envs([("SDL_AUDIODRIVER", "dummy"), ("ALSOFT_DRIVERS", "null"), ("MGL_LOG", "info")]);
+        command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        command.args(["timeout", "--kill-after=5", &seconds.to_string()]);
+        Ok((command, home))
+    }
+
+    fn draw(&self, stack: Stack) -> Result<PathBuf> {
+        let (mut command, home) = self.prepare(stack, TIME_LIMIT)?;
+        match self.scene.picture {
+            Picture::Saved | Picture::SelfChecked(_) => command.args(self.words()).run()?,
+            Picture::Grabbed => self.grab(command.args(self.words()), &home.join("shot.png"))?,
+            Picture::Replayed(_) => {
+                let calls =
+                    Command::new("apitrace").args(["dump", "--grep=SwapBuffers"]).arg(self.recording()).capture()?;
+                let last_swap = calls.lines().rev().find_map(|line| line.split(' ').next()?.parse::<u64>().ok());
+                command.env("WAFFLE_PLATFORM", "surfaceless_egl").args([
+                    "eglretrace",
+                    "--headless",
+                    "-s",
+                    "shot",
+                    "-S",
+                ]);
+                command
+                    .arg(last_swap.context("the recording has no frame")?.to_string())
+                    .arg(self.recording())
+                    .run()?;
+            }
+        }
+        if matches!(stack, Stack::Mgl { .. }) {
+            stack.require_renderer(&String::from_utf8_lossy(&std::fs::read(home.join("log"))?), "GL_RENDERER:")?;
+        }
+        let wanted = if matches!(self.scene.picture, Picture::SelfChecked(_)) { "log" } else { "shot" };
+        let made =
+            std::fs::read_dir(&home)?.flatten().find(|file| file.file_name().to_string_lossy().starts_with(wanted));
+        std::fs::copy(made.context("the program saved no picture")?.path(), self.result(stack))?;
+        Ok(self.result(stack))
+    }
+
+    fn grab(&self, command: &mut Command, shot: &Path) -> Result<()> {
+        let mut program = command.spawn()?;
+        let mut watch = || {
+            let mut previous = String::new();
+            while program.try_wait()?.is_none() {
+                std::thread::sleep(Duration::from_secs(2));
+                let mut import = Command::new("import");
+                import
+                    .env("DISPLAY", self.xvfb.display())
+                    .args(["-silent", "-window", "root", "-trim"])
+                    .arg(shot)
+                    .capture()?;
+                let colours_and_hash = Command::new("identify").args(["-format", "%k %#"]).arg(shot).capture()?;
+                if colours_and_hash == previous && !previous.starts_with("1 ") {
+                    return Ok(());
+                }
+                previous = colours_and_hash;
+            }
+            bail!("the program ended before it showed a steady picture")
+        };
+        let outcome = watch();
+        if program.try_wait()?.is_none() {
+            host::terminate(&mut program);
+        }
+        outcome
+    }
+
+    fn judge(&self, reference: &Path, drawn: &Path) -> Result<String> {
+        if let Picture::SelfChecked(success) = self.scene.picture {
+            let (expected, found) = (host::read(reference)?, host::read(drawn)?);
+            let checks: Vec<_> = expected.lines().filter(|line| line.contains(success)).collect();
+            let missing: Vec<_> = checks.iter().filter(|check| !found.contains(**check)).collect();
+            ensure!(!checks.is_empty() && missing.is_empty(), "llvmpipe alone gives {missing:#?}");
+            return Ok(format!("all {} checks succeed", checks.len()));
+        }
+        let size = |picture: &Path| Command::new("identify").args(["-format", "%wx%h"]).arg(picture).capture();
+        ensure!(size(reference)? == size(drawn)?, "the pictures' sizes differ");
+        let mut convert = Command::new("convert");
+        convert.args([reference, drawn]).args(["-alpha", "off", "-compose", "difference", "-composite"]);
+        convert.args([
+            "-separate",
+            "-evaluate-sequence",
+            "max",
+            "-threshold",
+            TOLERANCE,
+            "-format",
+            "%[fx:100*mean]",
+            "info:",
+        ]);
+        let percent: f64 = convert.capture()?.trim().parse()?;
+        ensure!(percent <= ALLOWED_PERCENT, "{percent:.2}% of the pixels differ");
+        Ok(format!("{percent:.2}% of the pixels differ"))
+    }
+}
