@@ -206,7 +206,12 @@ impl<'m> Builder<'m> {
         if self.module().as_constant(value).is_some() {
             return value;
         }
-        let kept = self.var(self.local("", self.ty(value)));
+        self.keep_variable("", value)
+    }
+
+    /// A new local that starts with a value, as a place.
+    pub fn keep_variable(&self, name: &str, value: ExprId) -> ExprId {
+        let kept = self.var(self.local(name, self.ty(value)));
         self.store(kept, value);
         kept
     }
@@ -273,8 +278,7 @@ impl<'m> Builder<'m> {
 
     /// `for (int i = 0; i < count; i++) body(i)`, where `count` is an `int`.
     pub fn repeat(&self, count: ExprId, body: impl FnOnce(ExprId)) {
-        let counter = self.var(self.local("i", Type::INT));
-        self.store(counter, self.int(0));
+        let counter = self.keep_variable("i", self.int(0));
         let body = self.block(|| {
             self.break_unless(self.lt(counter, count));
             body(counter);

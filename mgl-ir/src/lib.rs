@@ -25,6 +25,7 @@ mod import;
 mod intrinsic;
 pub mod layout;
 mod module;
+pub mod passes;
 mod qualifiers;
 mod statement;
 mod texture;

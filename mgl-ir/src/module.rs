@@ -132,6 +132,16 @@ impl Variable {
         }
     }
 
+    /// What a private or local variable holds before any store.
+    ///
+    /// Shaders that were only ever run on desktop drivers count on zero, so a user's variable gets it, unless it is an
+    /// array, for which that would be slow.
+    pub fn first_value(&self) -> Option<Constant> {
+        let is_own = matches!(self.storage, Storage::Local | Storage::Private);
+        let is_zeroed = !self.name.is_empty() && !self.ty.contains(&|ty| ty.is_array() || ty.is_opaque());
+        is_own.then(|| self.initializer.clone().or_else(|| is_zeroed.then(|| Constant::splat(&self.ty, 0.0))))?
+    }
+
     /// The same variable with qualifiers.
     pub fn with(self, qualifiers: Qualifiers) -> Self {
         Self { qualifiers, ..self }

@@ -81,6 +81,11 @@ image_formats! {
 }
 
 impl ImageFormat {
+    /// Whether every Vulkan and OpenGL ES device has it.
+    pub fn is_basic(self) -> bool {
+        ["rgba32", "rgba16f", "rgba16i", "rgba16ui", "rgba8", "r32"].iter().any(|start| self.name().starts_with(start))
+    }
+
     /// The format that a GLSL layout qualifier names.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|format| format.name() == name)

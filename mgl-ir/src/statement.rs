@@ -206,6 +206,12 @@ impl StatementKind {
         }
     }
 
+    /// The condition of an `if (condition) break;`.
+    pub fn break_condition(&self) -> Option<ExprId> {
+        let Self::If { condition, accept, reject } = self else { return None };
+        (reject.is_empty() && matches!(accept[..], [Statement { kind: Self::Break, .. }])).then_some(*condition)
+    }
+
     /// Whether control never reaches the next statement.
     pub fn is_jump(&self) -> bool {
         matches!(self, Self::Break | Self::Continue | Self::Return(_) | Self::Discard)

@@ -139,6 +139,30 @@ impl Module {
         std::iter::once(&self.initializers).chain(self.functions.iter().filter_map(|(_, f)| f.body.as_ref()))
     }
 
+    /// The functions that the entry point can reach, each after all that it calls. Any subroutine call reaches them all.
+    pub fn call_order(&self) -> Vec<FunctionId> {
+        let subroutines = || self.functions.iter().filter(|(_, f)| f.subroutine.is_some()).map(|(id, _)| id);
+        let add_callees = |block: &[Statement], pending: &mut Vec<_>| {
+            for_each_statement(block, &mut |statement| match statement.kind {
+                StatementKind::Call { callee: Callee::Function(callee), .. } => pending.push((callee, false)),
+                StatementKind::Call { .. } => pending.extend(subroutines().map(|callee| (callee, false))),
+                _ => {}
+            });
+        };
+        let (mut order, mut seen) = (Vec::new(), vec![false; self.functions.len()]);
+        let mut pending: Vec<_> = self.entry.map(|entry| (entry, false)).into_iter().collect();
+        add_callees(&self.initializers, &mut pending);
+        while let Some((function, callees_are_done)) = pending.pop() {
+            if callees_are_done {
+                order.push(function);
+            } else if !std::mem::replace(&mut seen[function.index()], true) {
+                pending.push((function, true));
+                add_callees(self[function].body.as_deref().unwrap_or_default(), &mut pending);
+            }
+        }
+        order
+    }
+
     /// Every expression that some statement uses, once each, operands first.
     pub fn used_expressions(&self) -> Vec<ExprId> {
         let mut used = vec![false; self.expressions.len()];

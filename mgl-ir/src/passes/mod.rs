@@ -1,0 +1,39 @@
+//! Passes that know nothing of GL. Each file says at its head what it assumes and what it guarantees.
+
+mod clamp;
+mod dead_code;
+mod fold;
+mod indices;
+mod inline;
+mod precise;
+mod unroll;
+
+pub use clamp::clamp_indices;
+pub use indices::{MAX_INDEX_CASES, make_indices_constant};
+pub use inline::{MAX_INLINED_STATEMENTS, inline, inline_opaque_parameters};
+pub use precise::propagate_precise;
+pub use unroll::{MAX_UNROLLED_STATEMENTS, MAX_UNROLLED_TRIPS};
+
+use crate::visit::for_each_statement;
+use crate::{Module, Statement};
+
+/// A pass would have made more code than its limit allows.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the shader is too large: the limit of {limit} {what} is exceeded")]
+pub struct LimitError {
+    what: &'static str,
+    limit: usize,
+}
+
+/// Folds constants, and removes dead code, unreachable functions and every global that is no longer mentioned.
+pub fn simplify(module: &mut Module) {
+    dead_code::remove_unreachable_functions(module);
+    fold::fold(module, &|_, _| false);
+    dead_code::remove_dead_code(module);
+}
+
+fn statement_count(block: &[Statement]) -> usize {
+    let mut count = 0;
+    for_each_statement(block, &mut |_| count += 1);
+    count
+}
