@@ -1,0 +1,209 @@
+//! Pixels behind a C pointer, and what the compatibility layer needs of textures and pixel transfer.
+//!
+//! How many bytes a pixel command touches depends on the pixel store state, so a caller cannot make a slice of a
+//! pointer beforehand. It wraps the pointer instead, and the command takes the bytes once it knows their number.
+
+use std::borrow::Cow;
+
+use mgl_state::format::InternalFormat;
+use mgl_state::pixels::{PixelStore, PixelTransfer};
+use mgl_state::require;
+use mgl_state::texture::{TextureParameters, TextureTarget};
+
+use crate::context::Dirty;
+use crate::{Context, Result};
+
+/// Where a command finds its pixels. A byte slice converts to it.
+#[derive(Clone, Copy, Debug)]
+pub struct PixelSource<'a>(Source<'a>);
+
+#[derive(Clone, Copy, Debug)]
+enum Source<'a> {
+    None,
+    Bytes(&'a [u8]),
+    Offset(usize),
+    Pointer(*const u8),
+}
+
+impl<'a> PixelSource<'a> {
+    /// No pixels: a new image is left undefined.
+    pub const NONE: Self = Self(Source::None);
+
+    /// At an offset in the buffer that is bound to [`BufferTarget::PixelUnpack`](crate::BufferTarget::PixelUnpack).
+    pub const fn buffer(offset: usize) -> Self {
+        Self(Source::Offset(offset))
+    }
+
+    /// C's argument: an offset if a pixel unpack buffer is bound, and otherwise an address, or null for no pixels.
+    ///
+    /// # Safety
+    /// If it is an address, every byte that the command's arguments and the unpack parameters describe can be read
+    /// for `'a`.
+    pub const unsafe fn from_ptr(pointer: *const u8) -> Self {
+        Self(Source::Pointer(pointer))
+    }
+
+    /// The offset in the pixel unpack buffer, if that is where the pixels are.
+    pub(crate) fn offset(&self, buffer_is_bound: bool) -> Option<usize> {
+        match self.0 {
+            Source::Offset(offset) => Some(offset),
+            Source::Pointer(pointer) if buffer_is_bound => Some(pointer.addr()),
+            _ => None,
+        }
+    }
+
+    /// The `length` bytes that the command describes, if there are any in the host's memory.
+    pub(crate) fn bytes(&self, length: usize) -> Result<Option<&'a [u8]>> {
+        Ok(match self.0 {
+            Source::Bytes(bytes) => {
+                require_length(length, bytes.len())?;
+                Some(&bytes[..length])
+            }
+            // SAFETY: `from_ptr`'s caller vouches for the bytes that the command describes.
+            Source::Pointer(pointer) if !pointer.is_null() => {
+                Some(unsafe { std::slice::from_raw_parts(pointer, length) })
+            }
+            _ => None,
+        })
+    }
+}
+
+impl<'a> From<&'a [u8]> for PixelSource<'a> {
+    fn from(bytes: &'a [u8]) -> Self {
+        Self(Source::Bytes(bytes))
+    }
+}
+
+/// Where a command puts its pixels. A mutable byte slice converts to it.
+#[derive(Debug)]
+pub struct PixelDestination<'a>(Destination<'a>);
+
+#[derive(Debug)]
+enum Destination<'a> {
+    Bytes(&'a mut [u8]),
+    Offset(usize),
+    Pointer(*mut u8, usize),
+}
+
+impl<'a> PixelDestination<'a> {
+    /// At an offset in the buffer that is bound to [`BufferTarget::PixelPack`](crate::BufferTarget::PixelPack).
+    pub const fn buffer(offset: usize) -> Self {
+        Self(Destination::Offset(offset))
+    }
+
+    /// C's argument: an offset if a pixel pack buffer is bound, and otherwise an address. `limit` is the `bufSize`
+    /// of the commands that have one.
+    ///
+    /// # Safety
+    /// If it is an address, every byte within `limit` that the command's arguments and the pack parameters describe
+    /// can be written for `'a`, and nothing else uses it.
+    pub unsafe fn from_ptr(pointer: *mut u8, limit: Option<i32>) -> Self {
+        Self(Destination::Pointer(pointer, limit.map_or(usize::MAX, |limit| limit.max(0) as usize)))
+    }
+
+    /// The offset in the pixel pack buffer, if that is where the pixels go.
+    pub(crate) fn offset(&self, buffer_is_bound: bool) -> Option<usize> {
+        match self.0 {
+            Destination::Offset(offset) => Some(offset),
+            Destination::Pointer(pointer, _) if buffer_is_bound => Some(pointer.addr()),
+            _ => None,
+        }
+    }
+
+    /// The `length` bytes that the command describes, if there are any in the host's memory.
+    pub(crate) fn bytes(self, length: usize) -> Result<Option<&'a mut [u8]>> {
+        Ok(match self.0 {
+            Destination::Bytes(bytes) => {
+                require_length(length, bytes.len())?;
+                Some(&mut bytes[..length])
+            }
+            Destination::Pointer(pointer, limit) => {
+                require_length(length, limit)?;
+                // SAFETY: `from_ptr`'s caller vouches for the bytes that the command describes.
+                (!pointer.is_null()).then(|| unsafe { std::slice::from_raw_parts_mut(pointer, length) })
+            }
+            Destination::Offset(_) => None,
+        })
+    }
+}
+
+impl<'a> From<&'a mut [u8]> for PixelDestination<'a> {
+    fn from(bytes: &'a mut [u8]) -> Self {
+        Self(Destination::Bytes(bytes))
+    }
+}
+
+fn require_length(needed: usize, length: usize) -> Result<()> {
+    require!(needed <= length, InvalidOperation, "the pixels need {needed} bytes, but there are {length}");
+    Ok(())
+}
+
+/// What the compatibility layer builds on.
+#[doc(hidden)]
+impl Context {
+    /// The state of `glPixelTransfer` and `glPixelMap`.
+    pub fn pixel_transfer(&mut self) -> &mut PixelTransfer {
+        &mut self.images.transfer
+    }
+
+    /// The pack parameters.
+    pub fn pack_store(&mut self) -> &mut PixelStore {
+        &mut self.images.pack
+    }
+
+    /// The unpack parameters.
+    pub fn unpack_store(&mut self) -> &mut PixelStore {
+        &mut self.images.unpack
+    }
+
+    /// The first `length` bytes of a source, with the errors of a pixel unpack buffer. `None` if it has no pixels.
+    pub fn unpack_bytes<'a>(
+        &mut self,
+        source: PixelSource<'a>,
+        length: usize,
+        alignment: usize,
+    ) -> Result<Option<Cow<'a, [u8]>>> {
+        self.unpack_memory(source, length, alignment)?.map(|memory| self.load_memory(&memory)).transpose()
+    }
+
+    /// Lets `write` change the first `length` bytes of a destination, with the errors of a pixel pack buffer.
+    pub fn pack_bytes(
+        &mut self,
+        destination: PixelDestination<'_>,
+        length: usize,
+        alignment: usize,
+        write: impl FnOnce(&mut [u8]) -> Result<()>,
+    ) -> Result<()> {
+        self.pack_memory(destination, length, alignment)?.map_or(Ok(()), |memory| self.edit_memory(memory, write))
+    }
+
+    /// The active texture unit, counted from 0.
+    #[inline]
+    pub fn active_unit(&self) -> u32 {
+        self.images.active_unit
+    }
+
+    /// Sets a unit's `GL_TEXTURE_LOD_BIAS`. A unit that does not exist is ignored.
+    pub fn set_unit_lod_bias(&mut self, unit: u32, bias: f32) {
+        if let Some(unit) = self.images.units.get_mut(unit as usize) {
+            unit.lod_bias = bias;
+            self.dirty |= Dirty::TEXTURES;
+        }
+    }
+
+    /// A number that changes whenever [`sampled_texture`](Self::sampled_texture) might.
+    #[inline]
+    pub fn sampled_texture_stamp(&self, unit: u32, target: TextureTarget) -> [u64; 2] {
+        self.images.units.get(unit as usize).map_or([0; 2], |unit| unit.stamps(target as usize))
+    }
+
+    /// The format and the parameters, a bound sampler's among them, of a unit's texture. `None` if it is incomplete.
+    pub fn sampled_texture(&self, unit: u32, target: TextureTarget) -> Option<(InternalFormat, TextureParameters)> {
+        let unit = self.images.units.get(unit as usize)?;
+        let data = unit.textures[target.index()].data();
+        let mut parameters = data.parameters;
+        parameters.sampler = unit.sampler_state(&data);
+        let levels = data.complete_levels(&parameters.sampler)?;
+        Some((data.level(levels.start, 0)?.format, parameters))
+    }
+}
