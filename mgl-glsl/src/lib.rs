@@ -1,11 +1,69 @@
-//! The GLSL front end of mgl.
+//! The GLSL front end of mgl: the bytes of one shader object in, an [`mgl_ir::Module`] and a log out.
+//!
+//! Three steps run one after another. `preprocess` makes tokens and settles the dialect, `parse` makes a syntax tree,
+//! and `check` applies the language's rules while it writes the IR. Built-in types, variables and functions are looked
+//! up by name when a shader first uses them, so there is nothing to set up and nothing is shared between compilations.
+//!
+//! ```
+//! use mgl_glsl::{Options, compile};
+//! use mgl_ir::Stage;
+//!
+//! let result = compile(Stage::Vertex, b"void main() { gl_Position = 1; }", &Options::default());
+//! assert!(result.module.is_none());
+//! assert_eq!(result.log.to_string(), "0:1(29): error: expected `vec4`, found `int`\n");
+//! ```
 
-mod extensions;
-mod limits;
+#![forbid(unsafe_code)]
+
+#[macro_use]
 mod log;
+#[macro_use]
+mod dialect;
+
+mod ast;
+mod bounds;
+mod builtin;
+mod check;
+mod extensions;
+mod keyword;
+mod lexer;
+mod limits;
 mod options;
+mod parse;
+mod preprocess;
+mod token;
+
+use mgl_ir::{Module, Stage};
 
 pub use extensions::Extensions;
 pub use limits::{Limits, StageLimits};
 pub use log::{Diagnostic, Log, Severity};
 pub use options::Options;
+
+/// What compiling a shader gave.
+#[derive(Clone, Debug)]
+pub struct Compilation {
+    /// The shader, unless the log has an error.
+    pub module: Option<Module>,
+    /// The errors and warnings.
+    pub log: Log,
+}
+
+/// Compiles one shader object. Any bytes may be given: the worst outcome is an error in the log.
+pub fn compile(stage: Stage, source: &[u8], options: &Options) -> Compilation {
+    let mut dialect = dialect::Dialect::new(stage, options);
+    let module = translate(source, &mut dialect).ok().filter(|_| !dialect.reporter.has_errors());
+    Compilation { module, log: dialect.reporter.take_log() }
+}
+
+fn translate(source: &[u8], dialect: &mut dialect::Dialect<'_>) -> log::Result<Module> {
+    let limit = bounds::SOURCE_BYTES;
+    if source.len() > limit {
+        let message = format_args!("the source exceeds the limit of {limit} bytes");
+        return Err(dialect.reporter.error(token::Position::START, message));
+    }
+    let source = lexer::join_continued_lines(source);
+    let mut names = token::Names::default();
+    let unit = parse::parse(&preprocess::preprocess(&source, &mut names, dialect)?, &names, dialect)?;
+    Ok(check::check(&unit, &names, dialect))
+}

@@ -1,0 +1,34 @@
+//! The bounds on a shader's size and shape.
+//!
+//! Shaders come from strangers, so every recursion and every way to make much out of little text has a bound here.
+//! They lie well above what shader packs need. `docs/glsl.md` lists them for users.
+
+/// Bytes of source.
+pub const SOURCE_BYTES: usize = 8 << 20;
+/// Bytes in one identifier or number.
+pub const TOKEN_BYTES: usize = 1024;
+/// Tokens that are left after preprocessing.
+pub const TOKENS: usize = 1 << 20;
+/// Tokens that are stored in macros, collected as arguments or substituted, all together.
+pub const MACRO_TOKENS: usize = 1 << 22;
+/// Macro calls within the arguments of macro calls, and parentheses in `#if`.
+pub const MACRO_NESTING: u32 = 64;
+/// Parameters of a macro or of a function.
+pub const PARAMETERS: usize = 256;
+/// Statements, expressions and initializer lists within one another. Chains of binary operators or of `else if`
+/// count once.
+pub const NESTING: u32 = 100;
+/// Arrays and structures within one another.
+pub const TYPE_NESTING: u32 = 16;
+/// Members of one structure or block, with those of the structures within it.
+pub const TYPE_MEMBERS: u32 = 1 << 14;
+/// Scalars in one variable, and so also elements in one array.
+pub const VARIABLE_SCALARS: u32 = 1 << 20;
+/// The same for a storage block, which takes no memory of the compiler's.
+pub const BUFFER_SCALARS: u32 = 1 << 28;
+/// Scalars in all the constant arrays and structures that are made or compared.
+pub const CONSTANT_SCALARS: u64 = 1 << 22;
+/// Overloads of one function name.
+pub const OVERLOADS: usize = 256;
+/// Errors, and also warnings, in the log.
+pub const MESSAGES: usize = 50;
