@@ -18,7 +18,7 @@ pub struct Update<'a> {
 }
 
 /// How vertices are assembled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::NoUninit)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[repr(C)]
 pub struct Assembly {
     /// How vertices form primitives.

@@ -114,6 +114,8 @@ impl<H: Handle, T> Table<H, T> {
 /// One queue's lock-free view of a [`Table`], with room for what the queue alone knows of each object.
 pub struct TableCache<H, T, Local = ()> {
     entries: Vec<Option<Cached<H, T, Local>>>,
+    /// Entries whose slots were reused before a sweep.
+    displaced: Vec<Cached<H, T, Local>>,
     swept_at: u64,
 }
 
@@ -128,7 +130,7 @@ pub struct Cached<H, T, Local> {
 
 impl<H, T, Local> Default for TableCache<H, T, Local> {
     fn default() -> Self {
-        Self { entries: Vec::new(), swept_at: 0 }
+        Self { entries: Vec::new(), displaced: Vec::new(), swept_at: 0 }
     }
 }
 
@@ -148,19 +150,22 @@ impl<H: Handle, T, Local: Default> TableCache<H, T, Local> {
             self.entries.resize_with(handle.slot() + 1, || None);
         }
         if let Some(shared) = table.get(handle) {
-            self.entries[handle.slot()] = Some(Cached { handle, shared, local: Local::default() });
+            let entry = Cached { handle, shared, local: Local::default() };
+            self.displaced.extend(self.entries[handle.slot()].replace(entry));
         }
     }
 
     /// Takes out the entries whose objects were removed from the table.
     pub fn sweep(&mut self, table: &Table<H, T>) -> Vec<Cached<H, T, Local>> {
         let removals = table.removals.load(Ordering::Acquire);
+        let mut swept = std::mem::take(&mut self.displaced);
         if std::mem::replace(&mut self.swept_at, removals) == removals {
-            return Vec::new();
+            return swept;
         }
         let slots = table.slots.lock();
         let pairs = self.entries.iter_mut().zip(&slots.entries);
-        pairs.filter_map(|(entry, slot)| entry.take_if(|entry| entry.handle.generation() != slot.0)).collect()
+        swept.extend(pairs.filter_map(|(entry, slot)| entry.take_if(|entry| entry.handle.generation() != slot.0)));
+        swept
     }
 }
 

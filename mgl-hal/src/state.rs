@@ -5,7 +5,7 @@
 //! own to restore after a clear, a copy or a submission. Each fixed-function group is a few words without padding,
 //! which a backend can compare or intern as bytes.
 
-use bytemuck::NoUninit;
+use bytemuck::{CheckedBitPattern, NoUninit};
 
 use crate::{Buffer, BufferRange, Format, Program, Sampler, Texture, View};
 
@@ -50,7 +50,7 @@ bitflags::bitflags! {
 macro_rules! byte_enums {
     ($($(#[$doc:meta])* $name:ident { $($variant:ident),+ })+) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit, CheckedBitPattern)]
         #[repr(u8)]
         #[allow(missing_docs)]
         pub enum $name { #[default] $($variant),+ }
@@ -101,7 +101,7 @@ impl IndexType {
 }
 
 /// The format of a vertex attribute.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit, CheckedBitPattern)]
 #[repr(C)]
 pub struct VertexFormat {
     /// How it is stored.
@@ -161,7 +161,7 @@ impl VertexFormat {
 }
 
 /// Where one vertex input comes from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit, CheckedBitPattern)]
 #[repr(C)]
 pub struct VertexAttribute {
     /// How it is stored.
@@ -199,7 +199,7 @@ pub struct BufferOffset {
 }
 
 /// How primitives become fragments.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit, CheckedBitPattern)]
 #[repr(C)]
 #[allow(missing_docs)]
 pub struct Raster {
@@ -228,7 +228,7 @@ pub struct Raster {
 }
 
 /// The stencil test of one face.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit, CheckedBitPattern)]
 #[repr(C)]
 #[allow(missing_docs)]
 pub struct StencilFace {
@@ -255,7 +255,7 @@ pub struct DepthStencil {
 }
 
 /// Blending for colour or for alpha.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit, CheckedBitPattern)]
 #[repr(C)]
 #[allow(missing_docs)]
 pub struct BlendEquation {
@@ -265,7 +265,7 @@ pub struct BlendEquation {
 }
 
 /// How fragments reach one colour target.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, NoUninit, CheckedBitPattern)]
 #[repr(C)]
 #[allow(missing_docs)]
 pub struct TargetBlend {
