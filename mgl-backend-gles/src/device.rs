@@ -1,0 +1,224 @@
+//! The device: a share group of host contexts, and the tables of its objects.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use mgl_hal as hal;
+use mgl_hal::{Capabilities, Error, ErrorKind, Features, Handle, Result, Table};
+use parking_lot::Mutex;
+
+use crate::egl::{self, Context};
+use crate::gl::{Gl, Kind};
+use crate::objects::{Buffer, Sampler, Texture, View, Viewed};
+use crate::probe::{Host, parts};
+use crate::program::Program;
+use crate::queue::GlesQueue;
+
+pub(crate) struct GlesDevice(Arc<Shared>);
+
+/// What a device and its queues share.
+pub(crate) struct Shared {
+    pub(crate) capabilities: Capabilities,
+    pub(crate) buffers: Table<hal::Buffer, Buffer>,
+    pub(crate) textures: Table<hal::Texture, Texture>,
+    pub(crate) views: Table<hal::View, View>,
+    pub(crate) samplers: Table<hal::Sampler, Sampler>,
+    pub(crate) programs: Table<hal::Program, Program>,
+    pub(crate) fences: Table<hal::Fence, egl::Fence>,
+    pub(crate) surfaces: Table<hal::Surface, egl::Window>,
+    /// Rises when a texture is destroyed.
+    pub(crate) texture_deaths: AtomicU64,
+    /// Rises when a texture's parameters are set for another view.
+    pub(crate) parameter_changes: AtomicU64,
+    pub(crate) lost: AtomicBool,
+    /// Host objects that wait for a thread with a context to delete them.
+    garbage: Mutex<Vec<(Kind, u32)>>,
+    /// Contexts with no state of a queue's in them.
+    idle: Mutex<Vec<Arc<Context>>>,
+    /// The first context, which keeps the share group alive.
+    anchor: Arc<Context>,
+    pub(crate) host: Arc<Host>,
+}
+
+/// The object of a handle.
+pub(crate) fn live<H: Handle, T>(table: &Table<H, T>, handle: H) -> Result<Arc<T>> {
+    table.get(handle).ok_or_else(|| Error::refused("a handle was used after its object was destroyed"))
+}
+
+impl GlesDevice {
+    pub(crate) fn open(host: Arc<Host>, capabilities: &Capabilities) -> Result<Self> {
+        let anchor = Arc::new(host.new_group(capabilities.has(Features::ROBUST_ACCESS))?);
+        let features = capabilities.features & host.adapter.capabilities.features;
+        Ok(Self(Arc::new(Shared {
+            capabilities: Capabilities { features, ..*capabilities },
+            buffers: Table::default(),
+            textures: Table::default(),
+            views: Table::default(),
+            samplers: Table::default(),
+            programs: Table::default(),
+            fences: Table::default(),
+            surfaces: Table::default(),
+            texture_deaths: AtomicU64::new(0),
+            parameter_changes: AtomicU64::new(0),
+            lost: AtomicBool::new(false),
+            garbage: Mutex::default(),
+            idle: Mutex::new(vec![anchor.clone()]),
+            anchor,
+            host,
+        })))
+    }
+}
+
+impl Shared {
+    /// A context that nothing else uses, in its initial state.
+    pub(crate) fn take_context(&self) -> Result<Arc<Context>> {
+        let idle = self.idle.lock().pop();
+        idle.map_or_else(|| self.anchor.sibling().map(Arc::new), Ok)
+    }
+
+    /// Runs `work`, which changes no context state, with some context of the group current.
+    fn with_context<T>(&self, work: impl FnOnce(&Gl) -> Result<T>) -> Result<T> {
+        self.check_lost()?;
+        if egl::current_group() == self.anchor.group() {
+            return work(&self.host.gl);
+        }
+        let helper = self.take_context()?;
+        let result = helper.visit(None, || work(&self.host.gl));
+        self.idle.lock().push(helper);
+        result
+    }
+
+    pub(crate) fn check_lost(&self) -> Result<()> {
+        if self.lost.load(Ordering::Relaxed) {
+            Err(Error::new(ErrorKind::DeviceLost, "the GPU was reset"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether the current context can tell of resets.
+    pub(crate) fn learns_of_resets(&self) -> bool {
+        self.anchor.notified && self.host.parts.has(parts::RESET_STATUS)
+    }
+
+    fn discard(&self, kind: Kind, names: impl IntoIterator<Item = u32>) {
+        self.garbage.lock().extend(names.into_iter().filter(|&name| name != 0).map(|name| (kind, name)));
+    }
+
+    /// Deletes what was destroyed. A context is current. The host keeps each object until its commands are done.
+    pub(crate) fn collect_garbage(&self) {
+        let garbage = std::mem::take(&mut *self.garbage.lock());
+        garbage.into_iter().for_each(|(kind, name)| self.host.gl.delete(kind, name));
+    }
+
+    pub(crate) fn create_texture(&self, desc: &hal::TextureDesc) -> hal::Texture {
+        let is_renderbuffer = desc.samples > 1 && !self.capabilities.has(Features::MULTISAMPLE_VIEWS);
+        self.textures.insert(Texture {
+            desc: *desc,
+            kind: if is_renderbuffer { Kind::Renderbuffer } else { Kind::Texture },
+            name: Default::default(),
+            parameters: AtomicU64::new(0),
+            destroyed: AtomicBool::new(false),
+        })
+    }
+
+    pub(crate) fn destroy_texture(&self, texture: hal::Texture) {
+        if let Some(texture) = self.textures.remove(texture) {
+            texture.destroyed.store(true, Ordering::Relaxed);
+            self.texture_deaths.fetch_add(1, Ordering::Release);
+            self.discard(texture.kind, [texture.name.get()]);
+        }
+    }
+}
+
+impl hal::Device for GlesDevice {
+    fn create_queue(&self) -> Result<Box<dyn hal::Queue>> {
+        self.0.check_lost()?;
+        Ok(Box::new(GlesQueue::new(self.0.clone())?))
+    }
+
+    fn create_buffer(&self, desc: &hal::BufferDesc) -> Result<hal::Buffer> {
+        if desc.size > self.0.capabilities.limits.buffer_size {
+            return Err(Error::new(ErrorKind::OutOfMemory, format!("a buffer of {} bytes is too large", desc.size)));
+        }
+        let buffer =
+            Buffer { desc: *desc, name: Default::default(), memory: Default::default(), map: Mutex::default() };
+        Ok(self.0.buffers.insert(buffer))
+    }
+
+    fn destroy_buffer(&self, buffer: hal::Buffer) {
+        self.0.discard(Kind::Buffer, self.0.buffers.remove(buffer).map(|buffer| buffer.name.get()));
+    }
+
+    fn create_texture(&self, desc: &hal::TextureDesc) -> Result<hal::Texture> {
+        Ok(self.0.create_texture(desc))
+    }
+
+    fn destroy_texture(&self, texture: hal::Texture) {
+        self.0.destroy_texture(texture);
+    }
+
+    fn create_view(&self, desc: &hal::ViewDesc) -> Result<hal::View> {
+        let of = Viewed::Texture(live(&self.0.textures, desc.texture)?, *desc);
+        Ok(self.0.views.insert(View { of, name: Default::default() }))
+    }
+
+    fn create_buffer_view(&self, range: &hal::BufferRange, format: hal::Format) -> Result<hal::View> {
+        Ok(self.0.views.insert(View { of: Viewed::Buffer(*range, format), name: Default::default() }))
+    }
+
+    fn destroy_view(&self, view: hal::View) {
+        self.0.discard(Kind::Texture, self.0.views.remove(view).map(|view| view.name.get()));
+    }
+
+    fn create_sampler(&self, desc: &hal::SamplerDesc) -> Result<hal::Sampler> {
+        Ok(self.0.samplers.insert(Sampler { desc: *desc, names: Default::default() }))
+    }
+
+    fn destroy_sampler(&self, sampler: hal::Sampler) {
+        if let Some(sampler) = self.0.samplers.remove(sampler) {
+            self.0.discard(Kind::Sampler, sampler.names.iter().map(|name| name.get()));
+        }
+    }
+
+    fn create_program(&self, desc: &hal::ProgramDesc<'_>) -> Result<hal::Program> {
+        let program = self.0.with_context(|gl| Program::new(gl, &self.0.capabilities, desc))?;
+        Ok(self.0.programs.insert(program))
+    }
+
+    fn export_program(&self, program: hal::Program) -> Result<Vec<u8>> {
+        let program = live(&self.0.programs, program)?;
+        if program.exported.swap(true, Ordering::Relaxed) {
+            return Ok(Vec::new());
+        }
+        self.0.with_context(|gl| Ok(program.binary(gl)))
+    }
+
+    fn destroy_program(&self, program: hal::Program) {
+        if let Some(program) = self.0.programs.remove(program) {
+            self.0.discard(Kind::Program, program.names());
+        }
+    }
+
+    fn wait_fence(&self, fence: hal::Fence, timeout: u64) -> Result<bool> {
+        self.0.check_lost()?;
+        live(&self.0.fences, fence)?.wait(timeout)
+    }
+
+    fn destroy_fence(&self, fence: hal::Fence) {
+        self.0.fences.remove(fence);
+    }
+
+    unsafe fn create_surface(&self, desc: &hal::SurfaceDesc) -> Result<hal::Surface> {
+        // SAFETY: the caller vouches for the window.
+        Ok(self.0.surfaces.insert(unsafe { egl::Window::new(&self.0.host.display, desc.window) }?))
+    }
+
+    fn surface_size(&self, surface: hal::Surface) -> Result<[u32; 2]> {
+        live(&self.0.surfaces, surface)?.size()
+    }
+
+    fn destroy_surface(&self, surface: hal::Surface) {
+        self.0.surfaces.remove(surface);
+    }
+}

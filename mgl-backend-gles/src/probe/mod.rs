@@ -1,0 +1,127 @@
+//! Finds out what a host can do.
+//!
+//! That takes a display and a context, which are most of the cost of starting. So a headless host is kept for the
+//! life of the process, and its context goes to the first device. A host on a window system's connection is kept only
+//! while a device uses it, since the connection may then be closed.
+
+mod features;
+mod limits;
+pub(crate) mod parts;
+mod quirks;
+
+use std::sync::{Arc, Weak};
+
+use mgl_hal::*;
+use parking_lot::Mutex;
+
+use crate::egl::{Context, Display, Library};
+use crate::ffi::text;
+use crate::gl::Gl;
+use parts::Parts;
+
+/// One library on one display.
+pub(crate) struct Host {
+    pub(crate) display: Arc<Display>,
+    pub(crate) gl: Gl,
+    pub(crate) parts: Parts,
+    pub(crate) adapter: Adapter,
+    spare: Mutex<Option<Context>>,
+}
+
+struct Known {
+    library: &'static Library,
+    native: NativeDisplay,
+    host: Weak<Host>,
+    display: Weak<Display>,
+}
+
+impl Host {
+    /// # Safety
+    /// The connection outlives the host.
+    pub(crate) unsafe fn get(library: &'static Library, native: &NativeDisplay) -> Result<Arc<Self>> {
+        static KNOWN: Mutex<Vec<Known>> = Mutex::new(Vec::new());
+        let mut known = KNOWN.lock();
+        let position = known.iter().position(|it| std::ptr::eq(it.library, library) && it.native == *native);
+        if let Some(host) = position.and_then(|position| known[position].host.upgrade()) {
+            return Ok(host);
+        }
+        let display = match position.and_then(|position| known.swap_remove(position).display.upgrade()) {
+            Some(display) => display,
+            // SAFETY: as the caller promises.
+            None => unsafe { Display::open(library, native) }?,
+        };
+        let host = Arc::new(Self::probe(library, display)?);
+        known.retain(|it| it.display.strong_count() > 0);
+        let display = Arc::downgrade(&host.display);
+        known.push(Known { library, native: *native, host: Arc::downgrade(&host), display });
+        if native.connection.is_null() {
+            std::mem::forget(host.clone());
+        }
+        Ok(host)
+    }
+
+    fn probe(library: &'static Library, display: Arc<Display>) -> Result<Self> {
+        let context = Context::new(&display, true)?;
+        let (gl, parts, adapter) = context.visit(None, || {
+            // SAFETY: the library gives GLES's functions by name.
+            let load = |find: &dyn Fn(&str, Option<parts::Part>) -> Option<String>| unsafe {
+                Gl::load(&|name, part| find(name, part).map_or(std::ptr::null(), |name| library.function(&name)))
+            };
+            let gl = load(&|name, _| (name == "GetString").then(|| "glGetString".into()));
+            // SAFETY: GLES returns C strings.
+            let [version, renderer, extensions] =
+                [glow::VERSION, glow::RENDERER, glow::EXTENSIONS].map(|name| unsafe { text(gl.GetString(name)) });
+            let parts = Parts::parse(&version, &extensions).filter(|parts| parts.has(parts::ES30));
+            let parts = parts.ok_or_else(|| Error::refused(format!("it has \"{version}\", not OpenGL ES 3.0")))?;
+            let gl = load(&|name, part| Some(format!("gl{name}{}", parts.suffix(part.unwrap_or(parts::ES30))?)));
+            let capabilities = capabilities(&gl, &parts, quirks::of(&renderer, &version), context.robust);
+            gl.forgive();
+            let (name, driver) = (Name::new(&renderer), Name::new(&version));
+            Ok((gl, parts, Adapter { index: 0, kind: kind(&renderer), name, driver, capabilities }))
+        })?;
+        Ok(Self { display, gl, parts, adapter, spare: Mutex::new(Some(context)) })
+    }
+
+    /// The first context of a new share group.
+    pub(crate) fn new_group(&self, robust: bool) -> Result<Context> {
+        // Robust access costs a GPU time, but a new context costs a software device more.
+        let fits =
+            |spare: &Context| spare.robust == robust || (spare.robust && self.adapter.kind == AdapterKind::Software);
+        self.spare.lock().take().filter(fits).map_or_else(|| Context::new(&self.display, robust), Ok)
+    }
+}
+
+fn capabilities(gl: &Gl, parts: &Parts, quirks: Quirks, robust: bool) -> Capabilities {
+    let mut limits = limits::query(gl, parts);
+    if quirks.contains(Quirks::FEW_VERTEX_INPUTS) {
+        limits.vertex_attributes = limits.vertex_attributes.min(16);
+    }
+    let mut features = features::of(gl, parts, &limits);
+    features.set(Features::ROBUST_ACCESS, robust);
+    let (language, minor) = match parts.version {
+        30 => (ShaderLanguage::Essl300, 0),
+        31 => (ShaderLanguage::Essl310, 1),
+        _ => (ShaderLanguage::Essl320, 2),
+    };
+    let mut capabilities =
+        Capabilities { features, quirks, api_version: [3, minor], language, limits, ..Capabilities::default() };
+    for &format in Format::ALL {
+        capabilities.formats[format as usize] = crate::formats::support(gl, parts, quirks, format);
+    }
+    for format in VertexFormat::all() {
+        capabilities.vertex_formats[format.index()] = !format.bgra && format.ty != VertexType::F11F11F10;
+    }
+    capabilities
+}
+
+/// GLES does not say, so this goes by the name.
+fn kind(renderer: &str) -> AdapterKind {
+    let names = |words: &[&str]| words.iter().any(|word| renderer.contains(word));
+    if names(&["llvmpipe", "softpipe", "SwiftShader"]) {
+        AdapterKind::Software
+    } else if names(&["NVIDIA", "Radeon RX", "Radeon Pro"]) && !names(&["Tegra"]) {
+        AdapterKind::Discrete
+    } else {
+        AdapterKind::Integrated
+    }
+}

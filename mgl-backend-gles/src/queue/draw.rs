@@ -1,0 +1,232 @@
+//! Draws and dispatches. One with nothing changed goes straight to the host.
+
+use mgl_hal::*;
+use smallvec::SmallVec;
+
+use super::{GlesQueue, differs};
+use crate::enums;
+
+const BINDINGS: Changed =
+    Changed::UNIFORM_BLOCKS.union(Changed::STORAGE_BLOCKS).union(Changed::TEXTURES).union(Changed::IMAGES);
+const COMPUTE: Changed = BINDINGS.union(Changed::PROGRAM).union(Changed::CONSTANTS);
+const FIXED: Changed = Changed::TARGETS
+    .union(Changed::RASTER)
+    .union(Changed::DEPTH_STENCIL)
+    .union(Changed::BLEND)
+    .union(Changed::VALUES)
+    .union(Changed::VIEWPORTS)
+    .union(Changed::SCISSORS);
+
+impl GlesQueue {
+    #[inline]
+    pub(super) fn draw_ranges(&mut self, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
+        self.prepare(update, draw.assembly)?;
+        match *draw.ranges {
+            [range] => self.draw_range(draw, range),
+            _ => self.draw_many(draw),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn draw_range(&self, draw: &Draw<'_>, DrawRange { first, count, base_vertex }: DrawRange) {
+        let (gl, mode, index_type) = (&self.gl, enums::topology(draw.assembly.topology), draw.assembly.index_type);
+        if index_type == IndexType::None {
+            return match (draw.instances, draw.base_instance) {
+                (1, 0) => gl.DrawArrays(mode, first, count),
+                (instances, 0) => gl.DrawArraysInstanced(mode, first, count, instances),
+                (instances, base) => gl.DrawArraysInstancedBaseInstance(mode, first, count, instances, base),
+            };
+        }
+        let (ty, offset) = (enums::index_type(index_type), first as usize * index_type.bytes() as usize);
+        match (draw.instances, base_vertex, draw.base_instance) {
+            (1, 0, 0) => gl.DrawElements(mode, count, ty, offset),
+            (instances, 0, 0) => gl.DrawElementsInstanced(mode, count, ty, offset, instances),
+            (instances, vertex, 0) => gl.DrawElementsInstancedBaseVertex(mode, count, ty, offset, instances, vertex),
+            (instances, vertex, base) => {
+                gl.DrawElementsInstancedBaseVertexBaseInstance(mode, count, ty, offset, instances, vertex, base);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn draw_many(&self, draw: &Draw<'_>) {
+        const BATCH: usize = 128;
+        fn column<T>(ranges: &[DrawRange], field: impl Fn(&DrawRange) -> T) -> SmallVec<[T; BATCH]> {
+            ranges.iter().map(field).collect()
+        }
+        if !self.features.contains(Features::MULTI_DRAW) || (draw.instances, draw.base_instance) != (1, 0) {
+            return draw.ranges.iter().for_each(|&range| self.draw_range(draw, range));
+        }
+        let (gl, mode, index_type) = (&self.gl, enums::topology(draw.assembly.topology), draw.assembly.index_type);
+        for ranges in draw.ranges.chunks(BATCH) {
+            let (counts, draws) = (column(ranges, |range| range.count), ranges.len() as u32);
+            if index_type == IndexType::None {
+                // SAFETY: each array has an element for each draw.
+                unsafe {
+                    gl.MultiDrawArrays(mode, column(ranges, |range| range.first).as_ptr(), counts.as_ptr(), draws)
+                };
+            } else {
+                let offsets = column(ranges, |range| range.first as usize * index_type.bytes() as usize);
+                let (ty, bases) = (enums::index_type(index_type), column(ranges, |range| range.base_vertex));
+                // SAFETY: each array has an element for each draw.
+                unsafe {
+                    gl.MultiDrawElementsBaseVertex(mode, counts.as_ptr(), ty, offsets.as_ptr(), draws, bases.as_ptr())
+                };
+            }
+        }
+    }
+
+    pub(super) fn draw_from_buffer(&mut self, update: &Update<'_>, draw: &IndirectDraw) -> Result<()> {
+        self.prepare(update, draw.assembly)?;
+        self.bind_buffer(glow::DRAW_INDIRECT_BUFFER, draw.arguments.buffer)?;
+        let (gl, mode, offset) = (&self.gl, enums::topology(draw.assembly.topology), draw.arguments.offset as usize);
+        let offsets = (0..draw.draws as usize).map(|index| offset + index * draw.stride as usize);
+        let at_once = draw.draws > 1 && self.features.contains(Features::MULTI_DRAW_INDIRECT);
+        match (enums::index_type(draw.assembly.index_type), at_once) {
+            (glow::NONE, true) => gl.MultiDrawArraysIndirect(mode, offset, draw.draws, draw.stride),
+            (glow::NONE, false) => offsets.for_each(|offset| gl.DrawArraysIndirect(mode, offset)),
+            (ty, true) => gl.MultiDrawElementsIndirect(mode, ty, offset, draw.draws, draw.stride),
+            (ty, false) => offsets.for_each(|offset| gl.DrawElementsIndirect(mode, ty, offset)),
+        }
+        Ok(())
+    }
+
+    pub(super) fn compute(&mut self, update: &Update<'_>, dispatch: &Dispatch) -> Result<()> {
+        self.stale |= update.changed;
+        self.set_program_state(update)?;
+        if dispatch.indirect.buffer.is_some() {
+            self.bind_buffer(glow::DISPATCH_INDIRECT_BUFFER, dispatch.indirect.buffer)?;
+            self.gl.DispatchComputeIndirect(dispatch.indirect.offset as usize);
+        } else {
+            self.gl.DispatchCompute(dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn order_stores(&self, barriers: Barriers) {
+        use glow::*;
+        const TABLE: [(Barriers, u32); 4] = [
+            (
+                Barriers::GEOMETRY,
+                VERTEX_ATTRIB_ARRAY_BARRIER_BIT
+                    | ELEMENT_ARRAY_BARRIER_BIT
+                    | COMMAND_BARRIER_BIT
+                    | TRANSFORM_FEEDBACK_BARRIER_BIT,
+            ),
+            (
+                Barriers::SHADER,
+                UNIFORM_BARRIER_BIT
+                    | TEXTURE_FETCH_BARRIER_BIT
+                    | SHADER_IMAGE_ACCESS_BARRIER_BIT
+                    | SHADER_STORAGE_BARRIER_BIT,
+            ),
+            (Barriers::TARGETS, FRAMEBUFFER_BARRIER_BIT),
+            // Transfers go through framebuffers and persistent maps too.
+            (Barriers::TRANSFER, ALL_BARRIER_BITS),
+        ];
+        let mask = TABLE.iter().filter(|row| barriers.contains(row.0)).fold(0, |mask, row| mask | row.1);
+        if mask != 0 && self.features.contains(Features::COMPUTE) {
+            self.gl.MemoryBarrier(mask);
+        }
+    }
+
+    #[inline(always)]
+    fn prepare(&mut self, update: &Update<'_>, assembly: Assembly) -> Result<()> {
+        if !(self.stale | update.changed).is_empty() {
+            self.set_state(update)?;
+        }
+        if assembly.index_type != IndexType::None {
+            self.set_indices(update.state.index_buffer, assembly.restart)?;
+        }
+        if assembly.captured != self.capture.is_running() {
+            self.switch_capture(assembly);
+        }
+        Ok(())
+    }
+
+    /// Sets the groups that are changed or stale. If that fails, they stay stale.
+    #[inline(never)]
+    fn set_state(&mut self, update: &Update<'_>) -> Result<()> {
+        let state = update.state;
+        self.stale |= update.changed;
+        if self.stale.intersects(COMPUTE | Changed::TARGETS) {
+            // Making a texture disturbs the framebuffer and a texture unit, so every texture is made before those are set.
+            if self.stale.contains(Changed::TARGETS) {
+                self.bind_targets(&state.targets)?;
+            }
+            self.set_program_state(update)?;
+        }
+        if self.stale.intersects(Changed::VERTEX_LAYOUT | Changed::VERTEX_BUFFERS) {
+            self.set_vertices(state, self.stale.contains(Changed::VERTEX_LAYOUT))?;
+        }
+        if self.stale.intersects(FIXED) {
+            self.set_fixed_state(state)?;
+        }
+        self.stale = Changed::empty();
+        Ok(())
+    }
+
+    fn set_fixed_state(&mut self, state: &State) -> Result<()> {
+        if self.stale.contains(Changed::TARGETS) {
+            self.bind_targets(&state.targets)?;
+            self.begin_pass();
+        }
+        let (gl, features, stale) = (&self.gl, self.features, self.stale);
+        if stale.intersects(Changed::RASTER | Changed::TARGETS) {
+            self.fixed.set_raster(gl, features, &state.raster, state.targets.samples);
+        }
+        if stale.intersects(Changed::DEPTH_STENCIL | Changed::VALUES) {
+            self.fixed.set_depth_stencil(gl, &state.depth_stencil, state.values.stencil_reference);
+        }
+        if stale.contains(Changed::VALUES) {
+            self.fixed.set_values(gl, features, &state.values);
+        }
+        let count = state.viewport_count as usize;
+        if stale.contains(Changed::VIEWPORTS) {
+            self.fixed.set_viewports(gl, features, &state.viewports[..count]);
+        }
+        if stale.contains(Changed::SCISSORS) {
+            self.fixed.set_scissors(gl, &state.scissors[..count]);
+        }
+        if stale.intersects(Changed::BLEND | Changed::TARGETS) {
+            let written = self.fixed.set_blend(gl, features, &state.blend, self.framebuffers.colors());
+            self.set_draw_buffers(written);
+        }
+        Ok(())
+    }
+
+    /// Sets the groups that draws share with dispatches.
+    #[inline]
+    fn set_program_state(&mut self, update: &Update<'_>) -> Result<()> {
+        let state = update.state;
+        if self.stale.contains(Changed::PROGRAM) && self.program.0 != state.program {
+            self.use_program(state.program)?;
+        }
+        if self.stale.contains(Changed::CONSTANTS) {
+            self.set_constants(&update.constants)?;
+        }
+        if self.stale.intersects(BINDINGS) {
+            self.set_bindings(state)?;
+        }
+        self.stale -= COMPUTE;
+        Ok(())
+    }
+
+    fn use_program(&mut self, program: Option<Program>) -> Result<()> {
+        self.pause_capture();
+        let handle = program.ok_or_else(|| Error::refused("a draw or dispatch has no program"))?;
+        let entry = self.programs.get(&self.shared.programs, handle)?;
+        if entry.local.name == 0 {
+            entry.local = entry.shared.claim(&self.gl, &self.owner)?;
+        } else {
+            self.gl.UseProgram(entry.local.name);
+        }
+        // A slot that the last program did not use may have changed unseen.
+        if differs(&mut self.program.1.slots, entry.local.slots) {
+            self.stale |= BINDINGS;
+        }
+        self.program = (program, entry.local);
+        Ok(())
+    }
+}

@@ -1,0 +1,54 @@
+//! Showing a frame: a blit to the window, whose rows run the same way as ours.
+
+use mgl_hal::*;
+
+use super::GlesQueue;
+use super::textures::zeros;
+use crate::device::live;
+use crate::egl::Window;
+
+impl GlesQueue {
+    pub(super) fn show(&mut self, surface: Surface, present: &Present) -> Result<()> {
+        let (window, texture) = (live(&self.shared.surfaces, surface)?, self.texture(present.texture)?);
+        let (frame, [width, height, _]) = (texture.target(present.texture, 0, 0), texture.desc.size);
+        let swap = |queue: &mut Self, frame| queue.swap(&window, frame, [width, height], present.interval);
+        // A blit would decode sRGB, so the bytes must be seen as linear ones.
+        if frame.format != Format::Rgba8Srgb {
+            return swap(self, frame);
+        }
+        if self.features.contains(Features::TEXTURE_VIEWS) {
+            return swap(self, Target { format: Format::Rgba8Unorm, ..frame });
+        }
+        self.with_scratch(Format::Rgba8Unorm, [width, height], |queue, scratch| {
+            let source = texture.whole_level(present.texture, 0);
+            let copy = TextureRegion { texture: scratch.texture.unwrap_or(source.texture), ..source };
+            if queue.features.contains(Features::COPY_TEXTURE) {
+                queue.copy_texels(&source, &copy)?;
+            } else {
+                let row_bytes = u64::from(width) * 4;
+                let layout = MemoryLayout { row_bytes, layer_bytes: row_bytes * u64::from(height) };
+                let mut texels = zeros(layout.layer_bytes as usize)?;
+                queue.download(&source, &layout, &mut texels)?;
+                queue.upload(&copy, &layout, &texels)?;
+            }
+            swap(queue, scratch)
+        })
+    }
+
+    fn swap(&mut self, window: &Window, frame: Target, size: [u32; 2], interval: u32) -> Result<()> {
+        self.bind_source(frame)?;
+        let shown @ [width, height] = window.fit(size)?;
+        self.context.clone().visit(Some(window), || {
+            self.bind_window();
+            self.fixed.forget_rectangles();
+            self.stale |= Changed::VIEWPORTS
+                | self.fixed.open_up(&self.gl, Rect { x: 0, y: 0, width, height }, 1, Aspects::COLOR);
+            // A context that began without a surface has no draw buffer for its window yet.
+            self.gl.DrawBuffers(1, &[glow::BACK; MAX_COLOR_TARGETS]);
+            let filter = if shown == size { Filter::Nearest } else { Filter::Linear };
+            self.blit_bound([0, 0, size[0], size[1]], [0, 0, width, height], Aspects::COLOR, filter);
+            window.swap(interval)
+        })?;
+        self.submitted()
+    }
+}
