@@ -44,7 +44,7 @@ pub struct DeviceProgram {
     pub vertex_inputs: Vec<VertexInput>,
     /// The colour outputs that the code declares, by rising location.
     pub fragment_outputs: Vec<FragmentOutput>,
-    /// How many clip distances the code writes. Enable them all on the device: the disabled ones never clip.
+    /// How many clip distances the code writes. Enable them all on the device: GL's disabled ones are left out.
     pub clip_distances: u32,
     /// ESSL only, when the key captures: the record that the device's transform feedback writes.
     pub feedback: Option<FeedbackRecord>,
@@ -76,7 +76,7 @@ pub enum Hidden {
     BaseVertex,
     /// An int: the draw's base instance.
     BaseInstance,
-    /// An int: the draw's position in a multi-draw.
+    /// An int: the draw's position in a multi-draw; 0 if the device runs the whole multi-draw and counts by itself.
     DrawId,
     /// An int: 1 if the draw is indexed, else 0.
     Indexed,

@@ -1,4 +1,4 @@
-//! The formats of image units (GL 4.6 table 8.26), and how their texels are laid out.
+//! The formats of image units (GL 4.6 table 8.26).
 
 use mgl_state::gl_enum;
 use serde::{Deserialize, Serialize};
@@ -16,5 +16,36 @@ gl_enum! {
         R32i = R32I, R16i = R16I, R8i = R8I,
         Rgba32ui = RGBA32UI, Rgba16ui = RGBA16UI, Rgb10A2ui = RGB10_A2UI, Rgba8ui = RGBA8UI, Rg32ui = RG32UI,
         Rg16ui = RG16UI, Rg8ui = RG8UI, R32ui = R32UI, R16ui = R16UI, R8ui = R8UI,
+    }
+}
+
+macro_rules! same_formats {
+    ($($format:ident)*) => {
+        impl ImageFormat {
+            pub(crate) fn from_ir(format: mgl_ir::ImageFormat) -> Self {
+                match format { $(mgl_ir::ImageFormat::$format => Self::$format,)* }
+            }
+
+            pub(crate) fn to_ir(self) -> mgl_ir::ImageFormat {
+                match self { $(Self::$format => mgl_ir::ImageFormat::$format,)* }
+            }
+        }
+    };
+}
+
+same_formats! {
+    Rgba32f Rgba16f Rg32f Rg16f R11fG11fB10f R32f R16f Rgba16 Rgb10A2 Rgba8 Rg16 Rg8 R16 R8 Rgba16Snorm Rgba8Snorm
+    Rg16Snorm Rg8Snorm R16Snorm R8Snorm Rgba32i Rgba16i Rgba8i Rg32i Rg16i Rg8i R32i R16i R8i Rgba32ui Rgba16ui
+    Rgb10A2ui Rgba8ui Rg32ui Rg16ui Rg8ui R32ui R16ui R8ui
+}
+
+impl ImageFormat {
+    /// The format of four 32-bit channels of a kind.
+    pub(crate) fn widest(kind: mgl_ir::ScalarKind) -> Self {
+        match kind {
+            mgl_ir::ScalarKind::Int => Self::Rgba32i,
+            mgl_ir::ScalarKind::Uint => Self::Rgba32ui,
+            _ => Self::Rgba32f,
+        }
     }
 }

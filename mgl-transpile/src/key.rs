@@ -46,10 +46,10 @@ bitflags::bitflags! {
     }
 }
 
-/// The alpha test's comparison.
+/// A comparison function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]
-pub enum AlphaTest {
+pub enum Comparison {
     Never,
     Less,
     Equal,
@@ -101,6 +101,8 @@ pub struct TextureKey {
     pub wrap: [ShaderWrap; 3],
     /// The filter is linear, so an emulated border fades in over one texel.
     pub linear: bool,
+    /// What a shadow sampler does with an emulated border's depth.
+    pub border_comparison: Comparison,
     /// Applied to the result: for buffer textures, and for the depth texture mode of `shadow2D` and its kin.
     pub swizzle: Option<[Channel; 4]>,
     /// An RGB32 buffer texture is bound as R32, three texels to one.
@@ -141,7 +143,7 @@ pub struct VariantKey {
     /// The one vertex stream that is emitted under [`Lacks::STREAMS`](crate::Lacks::STREAMS).
     pub stream: u8,
     /// The alpha test, against [`Hidden::AlphaReference`](crate::Hidden::AlphaReference).
-    pub alpha_test: AlphaTest,
+    pub alpha_test: Comparison,
     /// The elements of `gl_TexCoord` that a point sprite's coordinate replaces.
     pub coord_replace: u8,
     /// Conversions of vertex attributes.
@@ -153,7 +155,7 @@ pub struct VariantKey {
 }
 
 /// The parts of a key that can change a set of stages' code. [`sensitivity`](crate::sensitivity) computes it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sensitivity {
     /// The switches that matter.
     pub flags: KeyFlags,

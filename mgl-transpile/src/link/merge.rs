@@ -1,0 +1,103 @@
+//! Merges the shader objects of one stage into one module, whose `main` starts with the globals' initialisers.
+
+use mgl_ir::visit::for_each_statement;
+use mgl_ir::{Function, FunctionId, Import, Module, Name, Profile, Storage, Type, VarId, Variable};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{LinkError, Result, Warnings, calls, declarations, require, stage_layout};
+use crate::varying::interface_name;
+
+pub fn merge(objects: &[&Module], warnings: &mut Warnings) -> Result<Module> {
+    let mut module = objects[0].clone();
+    let stage = module.stage.name();
+    require!(
+        objects.len() == 1 || module.version.profile != Profile::Spirv,
+        "more than one SPIR-V {stage} shader is attached"
+    );
+    module.layout = stage_layout::merge(objects)?;
+    for object in &objects[1..] {
+        add_object(&mut module, object, warnings)?;
+    }
+    let entry = module.entry.ok_or_else(|| LinkError::new(format_args!("the {stage} shader has no `main`")))?;
+    let initializers = std::mem::take(&mut module.initializers);
+    module[entry].body.get_or_insert_default().splice(..0, initializers);
+    calls::check(&module)?;
+    declarations::check_member_names(module.globals.iter().map(|&id| &module[id]))?;
+    Ok(module)
+}
+
+/// What makes two globals of one stage the same. Blocks and built-ins have a name space for each storage class.
+fn identity(variable: &Variable) -> (Option<Storage>, Name) {
+    let own_space = variable.ty.is_block() || variable.qualifiers.builtin.is_some();
+    (own_space.then_some(variable.storage), interface_name(variable).into())
+}
+
+fn add_object(module: &mut Module, object: &Module, warnings: &mut Warnings) -> Result {
+    module.version.number = module.version.number.max(object.version.number);
+    module.extensions.extend(object.extensions.iter().cloned());
+    for ty in &object.subroutine_types {
+        match module.subroutine_types.iter().find(|known| known.name == ty.name) {
+            Some(known) => require!(known == ty, "the subroutine type `{}` is declared in two ways", ty.name),
+            None => module.subroutine_types.push(ty.clone()),
+        }
+    }
+
+    let mut import = Import::new(object);
+    let known: FxHashMap<_, _> = module.globals.iter().map(|&id| (identity(&module[id]), id)).collect();
+    let (ours, theirs) = (computed_globals(module), computed_globals(object));
+    for &id in &object.globals {
+        let variable = &object[id];
+        match known.get(&identity(variable)).filter(|_| !interface_name(variable).is_empty()) {
+            Some(&twin) => {
+                let (computed, twin_computed) = (theirs.contains(&id), ours.contains(&twin));
+                let twice = (computed || variable.initializer.is_some())
+                    && (twin_computed || module[twin].initializer.is_some());
+                require!(
+                    !twice || !(computed || twin_computed),
+                    "`{}` has several initialisers, and not all are constant",
+                    variable.name
+                );
+                declarations::reconcile(&mut module[twin], variable, warnings)?;
+                import.variables.insert(id, twin);
+            }
+            None => drop(import.variable(module, id)),
+        }
+    }
+
+    // Every function gets its twin first, so that importing a body never recurses into its callees.
+    let mut known: FxHashMap<_, _> = module.functions.ids().map(|id| (signature(module, id), id)).collect();
+    for (id, function) in object.functions.iter() {
+        let twin = *known.entry(signature(object, id)).or_insert_with(|| {
+            let blank = Function { body: None, parameters: Vec::new(), ..function.clone() };
+            let twin = module.functions.push(blank);
+            module[twin].parameters = function.parameters.iter().map(|&id| import.variable(module, id)).collect();
+            twin
+        });
+        let name = &function.name;
+        require!(module[twin].body.is_none() || function.body.is_none(), "the function `{name}` is defined twice");
+        let callee = mgl_ir::Callee::Function;
+        require!(
+            module[twin].result == function.result && module.directions(callee(twin)) == object.directions(callee(id)),
+            "the declarations of the function `{name}` disagree"
+        );
+        import.functions.insert(id, twin);
+    }
+    for (id, _) in object.functions.iter().filter(|(_, function)| function.body.is_some()) {
+        import.define(module, id, import.functions[&id]);
+    }
+    module.entry = module.entry.or(object.entry.map(|entry| import.functions[&entry]));
+    let initializers = import.block(module, object.initializers.clone());
+    module.initializers.extend(initializers);
+    Ok(())
+}
+
+fn signature(module: &Module, id: FunctionId) -> (Name, Vec<Type>) {
+    (module[id].name.clone(), module[id].parameters.iter().map(|&id| module[id].ty.clone()).collect())
+}
+
+/// The globals that have an initialiser that is not constant.
+fn computed_globals(module: &Module) -> FxHashSet<VarId> {
+    let mut written = FxHashSet::default();
+    for_each_statement(&module.initializers, &mut |statement| written.extend(module.written_variables(&statement.kind)));
+    written
+}
