@@ -38,9 +38,16 @@ pub fn generate_traced(stages: &Stages, key: &VariantKey, target: &Target, trace
     let sources = stages.sources();
     let programs = sources.iter().filter(|source| source.program == source.stage.api_stage());
     let sizes = programs.map(|source| (source.program, source.linked.reflection.initial_words.len() as u32));
-    let per_slot = !key.textures.is_empty() || sources.iter().any(|source| needs_slot_values(&source.stage.module, target));
+    let per_slot =
+        !key.textures.is_empty() || sources.iter().any(|source| needs_slot_values(&source.stage.module, target));
     let texture_arrays = !per_slot && !target.lacks(Lacks::TEXTURE_INDEXING);
-    let cx = Context { key, target, constants: ConstantsBuilder::new(sizes, target), slots: Default::default(), texture_arrays };
+    let cx = Context {
+        key,
+        target,
+        constants: ConstantsBuilder::new(sizes, target),
+        slots: Default::default(),
+        texture_arrays,
+    };
 
     let mut shaders = gather_stages(&sources, &cx)?;
     let mut generator = Generator { cx: &cx, trace, program: DeviceProgram::default() };
@@ -123,14 +130,20 @@ impl Generator<'_, '_> {
     fn lower_resources(&mut self, shader: &mut Shader) -> Result {
         let (cx, module, Some(source)) = (self.cx, &mut shader.module, shader.source) else { return Ok(()) };
         self.pass("link", module, |module| {
-            let outputs = |id: &mgl_ir::VarId| source.stage.module[*id].storage == Storage::Output && module.stage != Stage::Fragment;
-            let kept = module.globals.iter().copied().filter(|id| source.stage.usage.uses(*id) || outputs(id) || module[*id].storage == Storage::Private);
+            let outputs = |id: &mgl_ir::VarId| {
+                source.stage.module[*id].storage == Storage::Output && module.stage != Stage::Fragment
+            };
+            let kept =
+                module.globals.iter().copied().filter(|id| {
+                    source.stage.usage.uses(*id) || outputs(id) || module[*id].storage == Storage::Private
+                });
             module.globals = kept.collect();
             module.layout.uses_xfb = false;
             module.layout.xfb_strides.clear();
         });
         self.pass("subroutines", module, |module| subroutines::lower(module, source, cx));
         self.pass("inline", module, passes::inline_opaque_parameters).map_err(failure)?;
+        self.pass("sampler-choices", module, textures::hoist_choices);
         self.pass("opaque", module, |module| opaque::lift(module, source, cx));
         self.pass("counters", module, |module| counters::lower(module, source, cx));
         self.pass("blocks", module, |module| blocks::lower(module, source, cx));
@@ -142,7 +155,8 @@ impl Generator<'_, '_> {
             (Storage::Buffer, Some(_)) => cx.lacks(Lacks::STORAGE_BLOCK_INDEXING),
             _ => false,
         };
-        self.pass("indices", module, |module| passes::make_indices_constant(module, needs_constant_index)).map_err(failure)?;
+        self.pass("indices", module, |module| passes::make_indices_constant(module, needs_constant_index))
+            .map_err(failure)?;
         self.pass("textures", module, |module| textures::lower(module, cx));
         self.pass("images", module, |module| images::lower(module, cx));
         if cx.lacks(Lacks::GROUP_VOTE) {
@@ -155,7 +169,8 @@ impl Generator<'_, '_> {
         let (cx, Shader { module, source, outputs }) = (self.cx, shader);
         let made_up_usage = source.is_none().then(|| Usage::of(module));
         let usage = made_up_usage.as_ref().or(source.map(|source| &source.stage.usage));
-        *outputs = self.pass("outputs", module, |module| usage.map(|usage| Outputs::take(module, usage)).unwrap_or_default());
+        *outputs =
+            self.pass("outputs", module, |module| usage.map(|usage| Outputs::take(module, usage)).unwrap_or_default());
         if module.stage == Stage::Vertex {
             self.pass("system-values", module, |module| system_values::lower(module, cx));
         }
@@ -163,7 +178,8 @@ impl Generator<'_, '_> {
             *clipping = rasterizer::lower(module, outputs, cx)?;
         }
         if module.stage == Stage::Fragment {
-            let stores = source.is_some_and(|source| source.linked.reflection.flags.contains(ProgramFlags::SIDE_EFFECTS));
+            let stores =
+                source.is_some_and(|source| source.linked.reflection.flags.contains(ProgramFlags::SIDE_EFFECTS));
             self.pass("fragment-inputs", module, |module| fragment_inputs::lower(module, cx));
             self.pass("fragment-tests", module, |module| fragment_tests::lower(module, clipping, stores, cx));
             self.program.fragment_outputs = self.pass("colors", module, |module| colors::lower(module, outputs, cx));
@@ -197,14 +213,22 @@ impl Generator<'_, '_> {
         let mut wiring = Wiring::default();
         if let Some(Shader { module: earlier, outputs, .. }) = producer {
             // A control stage's invocations may read each other's outputs.
-            let is_shared = |variable: mgl_ir::VarId| earlier.stage == Stage::TessControl && earlier[variable].statically_read;
-            let kept = outputs.list.iter().enumerate().filter(|(_, output)| output.is_written && output.variable.is_some_and(is_shared));
+            let is_shared =
+                |variable: mgl_ir::VarId| earlier.stage == Stage::TessControl && earlier[variable].statically_read;
+            let kept = outputs
+                .list
+                .iter()
+                .enumerate()
+                .filter(|(_, output)| output.is_written && output.variable.is_some_and(is_shared));
             let kept: Vec<_> = kept.map(|(index, _)| index).collect();
             wiring = Wiring::new(outputs, &varyings::read_leaves(module, earlier.stage), &kept, module.stage, cx)?;
-            self.pass("inputs", module, |module| varyings::lower(module, Storage::Input, earlier.stage, outputs, &wiring, cx));
+            self.pass("inputs", module, |module| {
+                varyings::lower(module, Storage::Input, earlier.stage, outputs, &wiring, cx)
+            });
         } else if module.stage == Stage::Vertex {
             let reflection = shader.source.map(|source| &*source.linked.reflection);
-            self.program.vertex_inputs = self.pass("attributes", module, |module| attributes::lower(module, reflection, cx));
+            self.program.vertex_inputs =
+                self.pass("attributes", module, |module| attributes::lower(module, reflection, cx));
         }
         self.pass("finish", module, |module| {
             passes::simplify(module);
@@ -226,5 +250,7 @@ fn write(module: &Module, target: &Target) -> Result<Code> {
         Language::Essl310 => mgl_essl::Version::Es310,
         Language::Essl320 => mgl_essl::Version::Es320,
     };
-    mgl_essl::write(module, &mgl_essl::Options { version, gpu_shader5: false }).map(Code::Essl).map_err(|error| in_stage(&error))
+    mgl_essl::write(module, &mgl_essl::Options { version, gpu_shader5: false })
+        .map(Code::Essl)
+        .map_err(|error| in_stage(&error))
 }

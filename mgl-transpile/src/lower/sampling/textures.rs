@@ -28,8 +28,9 @@ pub(super) struct Call<'a, 'm> {
 pub fn lower(module: &mut Module, cx: &Context) {
     let has_derivatives = module.stage == Stage::Fragment;
     let mut declared = FxHashMap::default();
+    let mut comparisons = FxHashMap::default();
     rewrite_expressions(module, |b, expr| {
-        let ExprKind::Texture(texture) = b.kind(expr) else { return None };
+        let ExprKind::Texture(texture) = b.kind(expr) else { return apply_depth_mode(b, expr, &comparisons) };
         let (element, ty) = (Element::of(b, texture.sampler)?, b.ty(texture.sampler));
         let (gl, device, slot) = (ty.as_image()?, device_type(&ty, cx.target), element.slot as u16);
         let key = cx.key.textures.iter().copied().find(|key| key.slot == slot);
@@ -42,15 +43,53 @@ pub fn lower(module: &mut Module, cx: &Context) {
 
         let texture = Texture { sampler: declare(b, &element, device, cx, &mut declared), ..*texture };
         let call = Call { b, cx, texture, gl, device, key, has_derivatives };
-        Some(match call.texture.op {
+        let result = match call.texture.op {
             TextureOp::Fetch => call.fetch(),
             TextureOp::Sample | TextureOp::Gather(_) => call.filter(),
             _ => call.query(),
-        })
+        };
+        comparisons.extend(key.swizzle.filter(|_| gl.shadow).map(|swizzle| (result, swizzle)));
+        Some(result)
     });
 }
 
-fn declare(b: &Builder, element: &Element, device: ImageType, cx: &Context, declared: &mut FxHashMap<u32, VarId>) -> ExprId {
+/// `shadow2D` and its kin arrive as `vec4(vec3(comparison), 1.0)`, which is right only for `GL_LUMINANCE`.
+fn apply_depth_mode(b: &Builder, expr: ExprId, comparisons: &FxHashMap<ExprId, [Channel; 4]>) -> Option<ExprId> {
+    let first_of = |expr, count| match b.kind(expr) {
+        ExprKind::Construct(operands) if operands.len() == count => Some(operands[0]),
+        _ => None,
+    };
+    let comparison =
+        (!comparisons.is_empty() && b.ty(expr) == Type::VEC4).then(|| first_of(first_of(expr, 2)?, 1))??;
+    Some(apply_swizzle(b, comparison, *comparisons.get(&comparison)?))
+}
+
+/// Moves each choice between samplers outside the function that takes it.
+pub fn hoist_choices(module: &mut Module) {
+    fn distribute(b: &Builder, texture: &Texture, sampler: ExprId) -> ExprId {
+        match b.kind(sampler) {
+            ExprKind::Conditional(condition, accept, reject) => {
+                b.conditional(condition, distribute(b, texture, accept), distribute(b, texture, reject))
+            }
+            _ => b.texture(Texture { sampler, ..texture.clone() }),
+        }
+    }
+    let is_choice = |expr: &mgl_ir::Expr| matches!(expr.kind, ExprKind::Conditional(..)) && expr.ty.is_opaque();
+    if module.expressions.iter().any(|(_, expr)| is_choice(expr)) {
+        rewrite_expressions(module, |b, expr| match b.kind(expr) {
+            ExprKind::Texture(texture) => Some(distribute(b, &texture, texture.sampler)),
+            _ => None,
+        });
+    }
+}
+
+fn declare(
+    b: &Builder,
+    element: &Element,
+    device: ImageType,
+    cx: &Context,
+    declared: &mut FxHashMap<u32, VarId>,
+) -> ExprId {
     let length = element.array.ty.flat_length();
     let is_array = cx.texture_arrays && length > 1;
     let slot = if is_array { element.first_slot } else { element.slot };
@@ -81,7 +120,10 @@ impl Call<'_, '_> {
     /// The size of the base level, in as many floats as a position has.
     pub fn extent(&self) -> ExprId {
         let b = self.b;
-        let size = b.texture(Texture { lod: Lod::Level(b.int(0)), ..Texture::new(TextureOp::Size, self.texture.sampler, None) });
+        let size = b.texture(Texture {
+            lod: Lod::Level(b.int(0)),
+            ..Texture::new(TextureOp::Size, self.texture.sampler, None)
+        });
         let size = match self.device.dimension {
             Dimension::Cube => b.swizzle(size, &[0, 0, 0]),
             _ => b.slice(size, 0, self.device.position_components()),
@@ -120,7 +162,8 @@ impl Call<'_, '_> {
             self.map_position(self.gl.position_components(), |position| b.add(position, offset));
         }
         self.make_2d();
-        if self.texture.lod == Lod::Implicit && self.device.dimension != Dimension::Buffer && !self.device.multisampled {
+        if self.texture.lod == Lod::Implicit && self.device.dimension != Dimension::Buffer && !self.device.multisampled
+        {
             self.texture.lod = Lod::Level(b.int(0));
         }
         let is_2d_buffer = self.gl.dimension == Dimension::Buffer && self.device.dimension == Dimension::D2;
@@ -145,7 +188,9 @@ impl Call<'_, '_> {
             self.texture.compare = self.texture.compare.map(|reference| b.div(reference, projector));
         }
         self.make_2d();
-        let Some(offsets) = self.texture.offset.filter(|&offset| b.ty(offset).is_array()) else { return self.filter_once() };
+        let Some(offsets) = self.texture.offset.filter(|&offset| b.ty(offset).is_array()) else {
+            return self.filter_once();
+        };
         // `textureGatherOffsets` takes the texel at the origin of each of four footprints.
         self.texture.coordinate = Some(b.keep(self.coordinate()));
         let corner = |offset| {
@@ -168,7 +213,8 @@ impl Call<'_, '_> {
                 self.move_by(offset);
             }
         }
-        if let (TextureOp::Gather(channel), Some(swizzle)) = (self.texture.op, self.key.swizzle.take_if(|_| is_gather)) {
+        if let (TextureOp::Gather(channel), Some(swizzle)) = (self.texture.op, self.key.swizzle.take_if(|_| is_gather))
+        {
             match swizzle[usize::from(channel & 3)] {
                 Channel::Zero => return b.zero(&Type::Vector(self.gl.kind, 4)),
                 Channel::One => return b.splat(&Type::Vector(self.gl.kind, 4), 1.0),
@@ -191,7 +237,8 @@ impl Call<'_, '_> {
         let b = self.b;
         let mut step = b.div(b.convert(offset, ScalarKind::Float), self.extent());
         if let Lod::Level(level) = self.texture.lod {
-            let level = b.intrinsic(mgl_ir::Intrinsic::Max, &[b.intrinsic(mgl_ir::Intrinsic::Round, &[level]), b.float(0.0)]);
+            let level =
+                b.intrinsic(mgl_ir::Intrinsic::Max, &[b.intrinsic(mgl_ir::Intrinsic::Round, &[level]), b.float(0.0)]);
             step = b.mul(step, b.intrinsic(mgl_ir::Intrinsic::Exp2, &[level]));
         }
         self.map_position(self.device.position_components(), |position| b.add(position, step));
