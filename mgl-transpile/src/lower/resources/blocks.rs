@@ -34,7 +34,9 @@ pub fn lower(module: &mut Module, source: Source, cx: &Context) {
     let mut blocks = FxHashMap::default();
     for (id, block) in source.stage.active(Storage::Uniform).chain(source.stage.active(Storage::Buffer)) {
         if let Some(&Placement::Block(first)) = source.stage.placements.get(&id) {
-            let writes = |body: &mgl_ir::Block| any_statement(body, |s| module.written_variables(&s.kind).any(|written| written == id));
+            let writes = |body: &mgl_ir::Block| {
+                any_statement(body, |s| module.written_variables(&s.kind).any(|written| written == id))
+            };
             let written = block.storage == Storage::Buffer && module.bodies().any(writes);
             let (device, layout) = declare(block, first, written, source, cx);
             let dimensions = crate::varying::dimensions(&block.ty);
@@ -46,7 +48,7 @@ pub fn lower(module: &mut Module, source: Source, cx: &Context) {
     }
     // A block that keeps its members is only renamed, so places in it stay places.
     mgl_ir::visit::rewrite_expressions(module, |b, expr| {
-        let place = b.module().ty(expr).as_struct().is_some_and(|block| block.is_block).then(|| Place::of(&b.module(), expr))??;
+        let place = Place::of(&b.module(), expr).filter(|place| place.ty.is_block() && !place.ty.is_array())?;
         let moved = blocks.get(&place.variable).filter(|moved| moved.layout.is_none())?;
         Some(moved.element(b, &place))
     });
@@ -57,7 +59,9 @@ fn declare(block: &Variable, first: u32, written: bool, source: Source, cx: &Con
     let reflection = &source.linked.reflection;
     let mut slots = cx.slots.borrow_mut();
     let (kind, slots, reflected, origin): (_, _, _, fn(u32) -> BlockSource) = match block.storage {
-        Storage::Buffer => (SlotKind::StorageBlock, &mut slots.storage_blocks, &reflection.storage_blocks, BlockSource::Storage),
+        Storage::Buffer => {
+            (SlotKind::StorageBlock, &mut slots.storage_blocks, &reflection.storage_blocks, BlockSource::Storage)
+        }
         _ => (SlotKind::UniformBlock, &mut slots.uniform_blocks, &reflection.uniform_blocks, BlockSource::Uniform),
     };
     let (size, count) = (reflected[first as usize].data_size, block.ty.flat_length());
@@ -73,7 +77,8 @@ fn declare(block: &Variable, first: u32, written: bool, source: Source, cx: &Con
         block.ty.innermost().members().to_vec()
     } else if kind == SlotKind::StorageBlock {
         let flags = block.ty.innermost().members().iter().map(|member| member.qualifiers.flags);
-        qualifiers.flags = flags.chain([block.qualifiers.flags]).collect::<Flags>() & (Flags::COHERENT | Flags::VOLATILE);
+        qualifiers.flags =
+            flags.chain([block.qualifiers.flags]).collect::<Flags>() & (Flags::COHERENT | Flags::VOLATILE);
         qualifiers.packing = Some(Packing::Std430);
         vec![Member::new("words", Type::array(Type::UINT, None))]
     } else {
@@ -94,9 +99,11 @@ fn declare(block: &Variable, first: u32, written: bool, source: Source, cx: &Con
 
 fn can_express(block: &Variable, target: &Target) -> bool {
     let is_explicit = |qualifiers: &Qualifiers| {
-        qualifiers.offset.or(qualifiers.align).or(qualifiers.matrix_stride).is_some() || !qualifiers.array_strides.is_empty()
+        qualifiers.offset.or(qualifiers.align).or(qualifiers.matrix_stride).is_some()
+            || !qualifiers.array_strides.is_empty()
     };
-    let explicit = is_explicit(&block.qualifiers) || block.ty.contains(&|ty| ty.members().iter().any(|m| is_explicit(&m.qualifiers)));
+    let explicit = is_explicit(&block.qualifiers)
+        || block.ty.contains(&|ty| ty.members().iter().any(|m| is_explicit(&m.qualifiers)));
     !(explicit && target.is_essl() || block.ty.contains_kind(ScalarKind::Double) && target.lacks(Lacks::FLOAT64))
 }
 
@@ -159,7 +166,8 @@ pub fn atomic_on_word(b: &Builder, word: ExprId, Atomic { op, value, compare }: 
     let kind = b.ty(value).kind().unwrap_or(ScalarKind::Uint);
     let before = b.local("", Type::UINT);
     let emit = |op, value, compare: Option<ExprId>| {
-        let (value, compare) = (reinterpret(b, value, ScalarKind::Uint), compare.map(|c| reinterpret(b, c, ScalarKind::Uint)));
+        let (value, compare) =
+            (reinterpret(b, value, ScalarKind::Uint), compare.map(|c| reinterpret(b, c, ScalarKind::Uint)));
         b.push(StatementKind::Atomic { op, target: AtomicTarget::Place(word), value, compare, result: Some(before) });
     };
     match op {
