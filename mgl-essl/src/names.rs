@@ -66,42 +66,13 @@ impl Writer<'_> {
             (Layer | ViewportIndex, Stage::Vertex | Stage::TessEvaluation) => self.refuse("a layer or viewport output"),
             (ViewportIndex, _) => self.require(Feature::ViewportArray),
             (SampleId | SamplePosition | SampleMask, _) => self.require(Feature::SampleVariables),
+            _ if builtin >= FragColor
+                || matches!(builtin, InstanceIndex | BaseVertex | BaseInstance | DrawId | FragStencilRef) =>
+            {
+                self.refuse(format_args!("the built-in {builtin:?}"));
+            }
             _ => {}
         }
-        match builtin {
-            Position => "gl_Position",
-            PointSize => "gl_PointSize",
-            ClipDistance => "gl_ClipDistance",
-            CullDistance => "gl_CullDistance",
-            VertexId => "gl_VertexID",
-            InstanceId => "gl_InstanceID",
-            PrimitiveId if stage == Stage::Geometry && !is_output => "gl_PrimitiveIDIn",
-            PrimitiveId => "gl_PrimitiveID",
-            InvocationId => "gl_InvocationID",
-            Layer => "gl_Layer",
-            ViewportIndex => "gl_ViewportIndex",
-            PatchVertices => "gl_PatchVerticesIn",
-            TessLevelOuter => "gl_TessLevelOuter",
-            TessLevelInner => "gl_TessLevelInner",
-            TessCoord => "gl_TessCoord",
-            FragCoord => "gl_FragCoord",
-            FrontFacing => "gl_FrontFacing",
-            PointCoord => "gl_PointCoord",
-            SampleId => "gl_SampleID",
-            SamplePosition => "gl_SamplePosition",
-            SampleMask if is_output => "gl_SampleMask",
-            SampleMask => "gl_SampleMaskIn",
-            HelperInvocation => "gl_HelperInvocation",
-            FragDepth => "gl_FragDepth",
-            NumWorkGroups => "gl_NumWorkGroups",
-            WorkGroupId => "gl_WorkGroupID",
-            LocalInvocationId => "gl_LocalInvocationID",
-            GlobalInvocationId => "gl_GlobalInvocationID",
-            LocalInvocationIndex => "gl_LocalInvocationIndex",
-            other => {
-                self.refuse(format_args!("the built-in {other:?}"));
-                ""
-            }
-        }
+        builtin.name(stage, is_output)
     }
 }

@@ -4,6 +4,8 @@
 //! those block arrays. Built-in uniforms (`gl_DepthRange`, `gl_NumSamples`, `gl_ModelViewMatrix`) are ordinary
 //! uniforms whose names start with `gl_`, and built-in constants are folded away.
 
+use crate::{ScalarKind, Stage, Type};
+
 /// The meaning of a built-in input or output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum BuiltIn {
@@ -62,4 +64,84 @@ pub enum BuiltIn {
     BackSecondaryColor,
     TexCoord,
     FogFragCoord,
+}
+
+impl BuiltIn {
+    /// The GLSL name, without a texture unit's number.
+    pub fn name(self, stage: Stage, is_output: bool) -> &'static str {
+        use BuiltIn::*;
+        match self {
+            Position => "gl_Position",
+            PointSize => "gl_PointSize",
+            ClipDistance => "gl_ClipDistance",
+            CullDistance => "gl_CullDistance",
+            VertexId => "gl_VertexID",
+            InstanceId => "gl_InstanceID",
+            PrimitiveId if stage == Stage::Geometry && !is_output => "gl_PrimitiveIDIn",
+            PrimitiveId => "gl_PrimitiveID",
+            InvocationId => "gl_InvocationID",
+            Layer => "gl_Layer",
+            ViewportIndex => "gl_ViewportIndex",
+            PatchVertices => "gl_PatchVerticesIn",
+            TessLevelOuter => "gl_TessLevelOuter",
+            TessLevelInner => "gl_TessLevelInner",
+            TessCoord => "gl_TessCoord",
+            FragCoord => "gl_FragCoord",
+            FrontFacing => "gl_FrontFacing",
+            PointCoord => "gl_PointCoord",
+            SampleId => "gl_SampleID",
+            SamplePosition => "gl_SamplePosition",
+            SampleMask if is_output => "gl_SampleMask",
+            SampleMask => "gl_SampleMaskIn",
+            HelperInvocation => "gl_HelperInvocation",
+            FragDepth => "gl_FragDepth",
+            NumWorkGroups => "gl_NumWorkGroups",
+            WorkGroupId => "gl_WorkGroupID",
+            LocalInvocationId => "gl_LocalInvocationID",
+            GlobalInvocationId => "gl_GlobalInvocationID",
+            LocalInvocationIndex => "gl_LocalInvocationIndex",
+            InstanceIndex => "gl_InstanceIndex",
+            BaseVertex => "gl_BaseVertex",
+            BaseInstance => "gl_BaseInstance",
+            FragColor => "gl_FragColor",
+            FragData => "gl_FragData",
+            Vertex => "gl_Vertex",
+            Normal => "gl_Normal",
+            Color => "gl_Color",
+            SecondaryColor => "gl_SecondaryColor",
+            FogCoord => "gl_FogCoord",
+            ClipVertex => "gl_ClipVertex",
+            FrontColor => "gl_FrontColor",
+            BackColor => "gl_BackColor",
+            FrontSecondaryColor => "gl_FrontSecondaryColor",
+            BackSecondaryColor => "gl_BackSecondaryColor",
+            TexCoord => "gl_TexCoord",
+            FogFragCoord => "gl_FogFragCoord",
+            DrawId => "gl_DrawID",
+            FragStencilRef => "gl_FragStencilRefARB",
+            MultiTexCoord(_) => "gl_MultiTexCoord",
+        }
+    }
+
+    /// Whether a variable of a type may be this built-in of the core profile.
+    pub fn can_have_type(self, ty: &Type) -> bool {
+        use BuiltIn::*;
+        let is_array_of = |element: Type| ty.as_array().is_some_and(|array| array.element == element);
+        match self {
+            Position | FragCoord => *ty == Type::VEC4,
+            PointSize | FragDepth => *ty == Type::FLOAT,
+            ClipDistance | CullDistance => is_array_of(Type::FLOAT),
+            TessLevelOuter => *ty == Type::array(Type::FLOAT, 4),
+            TessLevelInner => *ty == Type::array(Type::FLOAT, 2),
+            TessCoord => *ty == Type::VEC3,
+            FrontFacing | HelperInvocation => *ty == Type::BOOL,
+            PointCoord | SamplePosition => *ty == Type::VEC2,
+            SampleMask => is_array_of(Type::INT),
+            NumWorkGroups | WorkGroupId | LocalInvocationId | GlobalInvocationId => {
+                *ty == Type::Vector(ScalarKind::Uint, 3)
+            }
+            LocalInvocationIndex => *ty == Type::UINT,
+            _ => *ty == Type::INT,
+        }
+    }
 }

@@ -32,6 +32,7 @@ impl Module {
 fn said<T: std::fmt::Debug>(value: &T, default: &T) -> String {
     let fields = |value: &T| {
         let text = format!("{value:#?}").replace("\n        ", "").replace(",\n    )", ")").replace(",\n    ]", "]");
+        let text = text.replace("[    ", "[").replace(",    ", ", ").replace(",]", "]");
         text.lines().skip(1).map(|line| line.trim().trim_end_matches(',').to_owned()).collect::<Vec<_>>()
     };
     let differing = fields(value).into_iter().zip(fields(default)).filter(|(field, default)| field != default);

@@ -31,12 +31,14 @@ mod statement;
 mod texture;
 mod types;
 mod typing;
+mod validate;
 pub mod visit;
 
 pub use arena::{Arena, Id};
 pub use builder::Builder;
 pub use builtin::BuiltIn;
 pub use constant::{Constant, Scalar};
+pub use eval::Interpreter;
 pub use expression::{BinaryOp, Expr, ExprId, ExprKind, MAX_EXPRESSION_DEPTH, Operands, Swizzle, UnaryOp};
 pub use import::Import;
 pub use intrinsic::Intrinsic;
@@ -48,3 +50,4 @@ pub use qualifiers::{Flags, ImageFormat, Interpolation, MatrixOrder, Packing, Qu
 pub use statement::{AtomicOp, AtomicTarget, Barrier, Block, Callee, Case, MAX_BLOCK_DEPTH, Statement, StatementKind};
 pub use texture::{Lod, Texel, Texture, TextureOp};
 pub use types::{ArrayType, Dimension, ImageType, Member, ScalarKind, StructType, Type};
+pub use validate::Invalid;

@@ -79,6 +79,11 @@ impl ImageType {
         self.position_components() + u8::from(self.arrayed)
     }
 
+    /// Components of an image's coordinate, where a cube's layer and face are one.
+    pub fn texel_components(self) -> u8 {
+        self.coordinate_components().min(3)
+    }
+
     /// Components of `textureSize` and `imageSize`.
     pub fn size_components(self) -> u8 {
         self.coordinate_components() - u8::from(self.dimension == Dimension::Cube)

@@ -27,6 +27,11 @@ pub fn lookup<K: PartialEq, V: Copy>(table: &[(K, V)], key: K) -> Option<V> {
     table.iter().find(|row| row.0 == key).map(|row| row.1)
 }
 
+/// The first row's first column whose second column is `value`.
+pub fn reverse_lookup<K: Copy, V: PartialEq>(table: &[(K, V)], value: V) -> Option<K> {
+    table.iter().find(|row| row.1 == value).map(|row| row.0)
+}
+
 macro_rules! table {
     ($left:ident, $right:path; $($same:ident)*; $($ours:ident $theirs:ident),*) => {
         &[$(($left::$same, <$right>::$same),)* $(($left::$ours, <$right>::$theirs),)*]

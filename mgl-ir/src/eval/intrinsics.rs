@@ -13,7 +13,12 @@ pub(super) fn call(intrinsic: Intrinsic, operands: &[Constant], result: &Type) -
     let each = |index| {
         let at = |operand: usize| operands.get(operand).map_or(Scalar::Int(0), |operand| broadcast(operand, index));
         let [x, y, z] = [0, 1, 2].map(|operand| at(operand).to_f64());
-        numeric(intrinsic, x, y, z).map(Scalar::Double).or_else(|| bitwise(intrinsic, [0, 1, 2, 3].map(at)))
+        // GLSL's `ldexp` may flush a subnormal float, and every device does.
+        let flushes = |value: f64| {
+            intrinsic == Ldexp && result.kind() == Some(ScalarKind::Float) && value.abs() < f32::MIN_POSITIVE.into()
+        };
+        let flush = |value| Scalar::Double(if flushes(value) { value * 0.0 } else { value });
+        numeric(intrinsic, x, y, z).map(flush).or_else(|| bitwise(intrinsic, [0, 1, 2, 3].map(at)))
     };
     (0..result.scalar_count() as usize).map(each).collect()
 }

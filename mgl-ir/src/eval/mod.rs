@@ -2,8 +2,11 @@
 //!
 //! Where GLSL leaves a result undefined (division by zero, a wide shift) this gives some value, never a panic.
 
+mod interpreter;
 mod intrinsics;
 mod operators;
+
+pub use interpreter::Interpreter;
 
 use crate::{Constant, ExprId, ExprKind, Module, Scalar, ScalarKind, Type};
 
