@@ -19,6 +19,7 @@
 #![forbid(unsafe_code)]
 
 mod device_program;
+mod fp64;
 mod generate;
 mod image_format;
 mod key;

@@ -47,7 +47,8 @@ pub fn sensitivity(stages: &Stages, target: &Target) -> Sensitivity {
         return result;
     }
     let last = sources.iter().rfind(|source| source.stage.module.stage < Stage::Fragment);
-    let flags_of = |source: Option<&Source>| source.map_or(ProgramFlags::empty(), |source| source.linked.reflection.flags);
+    let flags_of =
+        |source: Option<&Source>| source.map_or(ProgramFlags::empty(), |source| source.linked.reflection.flags);
     let (geometry, fragment) = (flags_of(last), flags_of(find(Stage::Fragment)));
     let tex_coords = find(Stage::Fragment).map_or(0, |source| source.linked.reflection.tex_coords_read);
     let conditional = [
@@ -59,7 +60,8 @@ pub fn sensitivity(stages: &Stages, target: &Target) -> Sensitivity {
         (KeyFlags::UNCLAMPED_VERTEX_COLOR, geometry.contains(ProgramFlags::WRITES_LEGACY_COLORS)),
         (KeyFlags::SECOND_COLOR_AS_FIRST, fragment.contains(ProgramFlags::DUAL_SOURCE)),
     ];
-    result.flags = KeyFlags::all() - conditional.into_iter().filter(|(_, matters)| !matters).map(|(flags, _)| flags).collect();
+    result.flags =
+        KeyFlags::all() - conditional.into_iter().filter(|(_, matters)| !matters).map(|(flags, _)| flags).collect();
     result.coord_replace = tex_coords as u8;
     result.broadcasts_color = fragment.contains(ProgramFlags::WRITES_FRAG_COLOR);
     result.patch_vertices = find(Stage::TessEvaluation).is_some() && find(Stage::TessControl).is_none();
@@ -69,15 +71,20 @@ pub fn sensitivity(stages: &Stages, target: &Target) -> Sensitivity {
         let count = if is_written { last.linked.reflection.clip_distances.min(8) } else { 8 };
         result.clip_distances = ((1u32 << count) - 1) as u8;
         if target.lacks(Lacks::STREAMS) && geometry.contains(ProgramFlags::USES_STREAMS) {
-            result.streams = last.linked.reflection.feedback.buffers.iter().fold(1, |mask, buffer| mask | 1 << (buffer.stream & 7));
+            result.streams =
+                last.linked.reflection.feedback.buffers.iter().fold(1, |mask, buffer| mask | 1 << (buffer.stream & 7));
         }
     }
     if let Some(vertex) = find(Stage::Vertex) {
         let reflection = &vertex.linked.reflection;
         result.attributes = reflection.builtin_attributes;
         for input in &reflection.inputs {
-            let is_float = matches!(input.data_type, mgl_state::program::DataType::Numeric { scalar: ScalarType::Float, .. });
-            let locations = input.location.filter(|_| is_float).map(|first| first..first + input.array_size * input.location_stride);
+            let is_float =
+                matches!(input.data_type, mgl_state::program::DataType::Numeric { scalar: ScalarType::Float, .. });
+            let locations = input
+                .location
+                .filter(|_| is_float)
+                .map(|first| first..first + input.array_size * input.location_stride);
             result.attributes |= locations.into_iter().flatten().fold(0, |mask, location| mask | 1 << (location & 31));
         }
     }

@@ -30,8 +30,8 @@ fn has_doubles(ty: &Type) -> bool {
 
 /// Replaces every double of a module.
 pub(crate) fn soften(module: &mut Module) {
-    let mut signatures = module.variables.iter().map(|(_, variable)| &variable.ty);
-    if !signatures.any(has_doubles) && !module.expressions.iter().any(|(_, expr)| has_doubles(&expr.ty)) {
+    let declares_doubles = module.variables.iter().any(|(_, variable)| has_doubles(&variable.ty));
+    if !declares_doubles && !module.expressions.iter().any(|(_, expr)| has_doubles(&expr.ty)) {
         return;
     }
     // The old expressions keep their old types, and those say what each operation was.

@@ -49,7 +49,8 @@ pub fn unify_uniforms(modules: &mut [Module], warnings: &mut Warnings) -> Result
     check_member_names(unified.values())?;
     for module in modules.iter_mut() {
         for (id, identity) in uniforms(module) {
-            let (is_spirv, own, shared) = (module.version.profile == Profile::Spirv, &mut module[id], &unified[&identity]);
+            let (is_spirv, own, shared) =
+                (module.version.profile == Profile::Spirv, &mut module[id], &unified[&identity]);
             if is_spirv {
                 own.initializer = shared.initializer.clone();
                 continue;
@@ -162,9 +163,13 @@ fn check_blocks_match(a: &Variable, b: &Variable, warnings: &mut Warnings) -> Re
     let packing = |block: &Variable| block.qualifiers.packing.unwrap_or(Packing::Shared);
     require!(packing(a) == packing(b), "the block `{name}` is declared with different layouts");
     require!(
-        !is_buffer || mgl_ir::layout::Layout::of_block(a).members().iter().map(|(offset, _)| offset).eq(
-            mgl_ir::layout::Layout::of_block(b).members().iter().map(|(offset, _)| offset)
-        ) || a.ty != b.ty && a.ty.contains(&|ty| ty.is_array() && ty.part_count().is_none()),
+        !is_buffer
+            || mgl_ir::layout::Layout::of_block(a)
+                .members()
+                .iter()
+                .map(|(offset, _)| offset)
+                .eq(mgl_ir::layout::Layout::of_block(b).members().iter().map(|(offset, _)| offset))
+            || a.ty != b.ty && a.ty.contains(&|ty| ty.is_array() && ty.part_count().is_none()),
         "the members of the block `{name}` lie at different offsets"
     );
     for (ours, theirs) in a.ty.innermost().members().iter().zip(b.ty.innermost().members()) {
@@ -172,7 +177,10 @@ fn check_blocks_match(a: &Variable, b: &Variable, warnings: &mut Warnings) -> Re
             let Qualifiers { flags, interpolation, matrix_order, location, component, .. } =
                 inherit(&block.qualifiers, &member.qualifiers);
             let row_major = matrix_order == Some(MatrixOrder::RowMajor) && member.ty.contains(&Type::is_matrix);
-            ((flags - Flags::MEMORY - Flags::PRECISE, interpolation, row_major, location, component), flags & Flags::MEMORY)
+            (
+                (flags - Flags::MEMORY - Flags::PRECISE, interpolation, row_major, location, component),
+                flags & Flags::MEMORY,
+            )
         };
         let (member, ours, theirs) = (&ours.name, effective(a, ours), effective(b, theirs));
         require!(ours.0 == theirs.0, "`{member}` of the block `{name}` is declared with different qualifiers");

@@ -23,11 +23,14 @@ pub fn match_stages(producer: &Module, consumer: &Module, separable: bool, warni
                 pair.check_types(output, input)?;
                 pair.check_qualifiers(output, input, warnings)?;
                 if input.statically_read && !output.statically_written && pair.version <= 120 && !pair.is_es() {
-                    warnings.forgive(format_args!("the {to} shader reads `{name}`, which the {from} shader never writes"))?;
+                    warnings.forgive(format_args!(
+                        "the {to} shader reads `{name}`, which the {from} shader never writes"
+                    ))?;
                 }
             }
             None if input.statically_read && !pair.is_covered_by_locations(input) => {
-                warnings.forgive(format_args!("the {to} shader reads `{name}`, which is no output of the {from} shader"))?;
+                warnings
+                    .forgive(format_args!("the {to} shader reads `{name}`, which is no output of the {from} shader"))?;
             }
             None => {}
         }
@@ -78,7 +81,8 @@ impl Pair<'_> {
         let outputs = self.producer.globals_in(Storage::Output);
         let written: Vec<_> = outputs.flat_map(|(_, output)| leaves(self.producer.stage, output)).collect();
         leaves(self.consumer.stage, input).iter().all(|leaf| {
-            leaf.first_word().is_some() && written.iter().any(|w| w.first_word() == leaf.first_word() && w.ty == leaf.ty)
+            leaf.first_word().is_some()
+                && written.iter().any(|w| w.first_word() == leaf.first_word() && w.ty == leaf.ty)
         })
     }
 
@@ -109,7 +113,14 @@ impl Pair<'_> {
         Ok(())
     }
 
-    fn compare(&self, name: &str, written: &Qualifiers, read: &Qualifiers, member: bool, warnings: &mut Warnings) -> Result {
+    fn compare(
+        &self,
+        name: &str,
+        written: &Qualifiers,
+        read: &Qualifiers,
+        member: bool,
+        warnings: &mut Warnings,
+    ) -> Result {
         let differs = |flag| (written.flags ^ read.flags).intersects(flag);
         require!(!differs(Flags::PATCH), "`{name}` is `patch` in only one stage");
         let interpolation =

@@ -98,6 +98,8 @@ fn signature(module: &Module, id: FunctionId) -> (Name, Vec<Type>) {
 /// The globals that have an initialiser that is not constant.
 fn computed_globals(module: &Module) -> FxHashSet<VarId> {
     let mut written = FxHashSet::default();
-    for_each_statement(&module.initializers, &mut |statement| written.extend(module.written_variables(&statement.kind)));
+    for_each_statement(&module.initializers, &mut |statement| {
+        written.extend(module.written_variables(&statement.kind))
+    });
     written
 }

@@ -8,7 +8,8 @@ use crate::Limits;
 use crate::varying::leaves;
 
 pub fn check(module: &Module, limits: &Limits, warnings: &mut Warnings) -> Result {
-    let writes = |builtin| module.find_builtin(Storage::Output, builtin).is_some_and(|id| module[id].statically_written);
+    let writes =
+        |builtin| module.find_builtin(Storage::Output, builtin).is_some_and(|id| module[id].statically_written);
     let (stage, version) = (module.stage.name(), module.version);
     let is_desktop = matches!(version.profile, Profile::Core | Profile::Compatibility);
     if module.stage == Stage::Vertex && is_desktop && version.number < 140 && !writes(BuiltIn::Position) {
@@ -27,9 +28,9 @@ pub fn check(module: &Module, limits: &Limits, warnings: &mut Warnings) -> Resul
     );
 
     if module.stage == Stage::Fragment {
-        let writes_own = module.globals_in(Storage::Output).any(|(_, output)| {
-            output.statically_written && output.qualifiers.builtin.is_none()
-        });
+        let writes_own = module
+            .globals_in(Storage::Output)
+            .any(|(_, output)| output.statically_written && output.qualifiers.builtin.is_none());
         let ways = [writes(BuiltIn::FragColor), writes(BuiltIn::FragData), writes_own];
         require!(
             ways.into_iter().filter(|&used| used).count() <= 1,
@@ -39,7 +40,10 @@ pub fn check(module: &Module, limits: &Limits, warnings: &mut Warnings) -> Resul
     if module.stage == Stage::Geometry && module.layout.output_primitive != Some(Primitive::Points) {
         let uses_streams = module.bodies().any(|body| {
             any_statement(body, |statement| {
-                matches!(statement.kind, StatementKind::EmitVertex { stream: 1.. } | StatementKind::EndPrimitive { stream: 1.. })
+                matches!(
+                    statement.kind,
+                    StatementKind::EmitVertex { stream: 1.. } | StatementKind::EndPrimitive { stream: 1.. }
+                )
             })
         });
         require!(!uses_streams, "a geometry shader that emits to several streams must output points");

@@ -40,7 +40,12 @@ impl ConstantsBuilder {
         let variable = found.unwrap_or_else(|| {
             let qualifiers = match self.as_array {
                 true => Qualifiers::default(),
-                false => Qualifiers { set: Some(0), binding: Some(0), packing: Some(Packing::Std140), ..Qualifiers::default() },
+                false => Qualifiers {
+                    set: Some(0),
+                    binding: Some(0),
+                    packing: Some(Packing::Std140),
+                    ..Qualifiers::default()
+                },
             };
             b.add_variable(Variable::new(NAME, self.ty(u32::MAX / 2), Storage::Uniform).with(qualifiers))
         });

@@ -79,7 +79,8 @@ fn add_epilogue(module: &mut Module, fill: impl FnOnce(&Builder)) {
     let Some(entry) = module.entry else { return };
     let mut body = module[entry].body.take().unwrap_or_default();
     let returns = mgl_ir::visit::any_statement(&body, |s| matches!(s.kind, mgl_ir::StatementKind::Return(_)));
-    let inner = returns.then(|| module.functions.push(Function::new("shader", Vec::new(), Type::Void, std::mem::take(&mut body))));
+    let inner = returns
+        .then(|| module.functions.push(Function::new("shader", Vec::new(), Type::Void, std::mem::take(&mut body))));
     let b = module.build(Span::default());
     b.extend(body);
     inner.and_then(|inner| b.call(inner, &[]));

@@ -5,8 +5,8 @@
 
 use mgl_ir::visit::rewrite_statements;
 use mgl_ir::{
-    AtomicOp, AtomicTarget, Builder, Direction, ExprId, ExprKind, Intrinsic, Module, ScalarKind, StatementKind, Storage,
-    Type,
+    AtomicOp, AtomicTarget, Builder, Direction, ExprId, ExprKind, Intrinsic, Module, ScalarKind, StatementKind,
+    Storage, Type,
 };
 use rustc_hash::FxHashMap;
 
@@ -121,7 +121,8 @@ impl<R: Relocation> Rewriter<'_, '_, R> {
         if let Some(&done) = self.done.get(&expr) {
             return done;
         }
-        let result = self.rewrite(expr).unwrap_or_else(|| self.b.map_operands(expr, |operand| self.expression(operand)));
+        let result =
+            self.rewrite(expr).unwrap_or_else(|| self.b.map_operands(expr, |operand| self.expression(operand)));
         self.done.insert(expr, result);
         result
     }
@@ -193,7 +194,8 @@ impl<R: Relocation> Rewriter<'_, '_, R> {
         if self.relocation.is_leaf(place) {
             return self.relocation.load(self.b, place);
         }
-        let parts: Vec<_> = (0..place.ty.part_count().unwrap_or(0)).map(|index| self.read(&place.part(index))).collect();
+        let parts: Vec<_> =
+            (0..place.ty.part_count().unwrap_or(0)).map(|index| self.read(&place.part(index))).collect();
         self.b.construct(place.ty.clone(), &parts)
     }
 

@@ -47,7 +47,8 @@ pub fn reinterpret(b: &Builder, value: ExprId, kind: ScalarKind) -> ExprId {
 pub fn from_words(b: &Builder, words: &[Component], ty: &Type) -> ExprId {
     match ty.kind() {
         Some(ScalarKind::Double) => {
-            let pack = |pair| b.intrinsic(Intrinsic::PackDouble2x32, &[reinterpret(b, gather(b, pair), ScalarKind::Uint)]);
+            let pack =
+                |pair| b.intrinsic(Intrinsic::PackDouble2x32, &[reinterpret(b, gather(b, pair), ScalarKind::Uint)]);
             gather(b, &words.chunks(2).map(|pair| (pack(pair), 0)).collect::<Vec<_>>())
         }
         kind => reinterpret(b, gather(b, words), kind.unwrap_or(ScalarKind::Uint)),
@@ -57,7 +58,9 @@ pub fn from_words(b: &Builder, words: &[Component], ty: &Type) -> ExprId {
 /// The words of a scalar or a vector, as components of a 32-bit kind.
 pub fn to_words(b: &Builder, value: ExprId, kind: ScalarKind) -> Vec<Component> {
     let pieces = match b.ty(value).kind() {
-        Some(ScalarKind::Double) => b.parts(value).into_iter().map(|part| b.intrinsic(Intrinsic::UnpackDouble2x32, &[part])).collect(),
+        Some(ScalarKind::Double) => {
+            b.parts(value).into_iter().map(|part| b.intrinsic(Intrinsic::UnpackDouble2x32, &[part])).collect()
+        }
         _ => vec![value],
     };
     let pieces = pieces.into_iter().map(|piece| reinterpret(b, piece, kind));
@@ -81,7 +84,13 @@ impl Address {
     }
 
     /// The address of a part of the value that lies here, and that part's layout.
-    pub fn follow<'l>(mut self, b: &Builder, mut layout: &'l Layout, steps: &[Step], leaf: &Type) -> (Self, &'l Layout) {
+    pub fn follow<'l>(
+        mut self,
+        b: &Builder,
+        mut layout: &'l Layout,
+        steps: &[Step],
+        leaf: &Type,
+    ) -> (Self, &'l Layout) {
         for &step in steps {
             match (&layout.shape, step) {
                 (Shape::Array { stride, element }, _) => (self, layout) = (self.advance(b, step, stride / 4), element),
@@ -103,7 +112,8 @@ impl Address {
         match step {
             Step::Constant(count) => self.constant = self.constant.wrapping_add(count.wrapping_mul(stride)),
             Step::Dynamic(count) => {
-                let (total, factor) = if stride.is_multiple_of(4) { (&mut self.quads, stride / 4) } else { (&mut self.words, stride) };
+                let (total, factor) =
+                    if stride.is_multiple_of(4) { (&mut self.quads, stride / 4) } else { (&mut self.words, stride) };
                 let count = b.convert(count, ScalarKind::Int);
                 *total = Some(sum(b, *total, if factor == 1 { count } else { b.mul(count, b.int(factor as i32)) }));
             }
@@ -137,7 +147,8 @@ impl Address {
             }
             let word = self.constant.wrapping_add(word);
             let known = last_quad.filter(|(quad, _)| *quad == word / 4);
-            let (_, quad) = *last_quad.insert(known.unwrap_or_else(|| (word / 4, b.index(array, offset(b, self.quads, word / 4)))));
+            let (_, quad) =
+                *last_quad.insert(known.unwrap_or_else(|| (word / 4, b.index(array, offset(b, self.quads, word / 4)))));
             (quad, (word % 4) as u8)
         });
         from_words(b, &words.collect::<Vec<_>>(), ty)

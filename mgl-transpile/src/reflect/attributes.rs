@@ -24,8 +24,9 @@ pub fn assign_inputs(stage: &mut LinkedStage, options: &LinkOptions, reflection:
         counted_twice += leaves(Stage::Vertex, input).iter().filter(|leaf| leaf.words() > 4).count() as u32;
         match input.qualifiers.location.or(bound(&options.attribute_locations, input)) {
             Some(location) => {
-                let mask = run(location, count, limit)
-                    .ok_or_else(|| LinkError::new(format_args!("the attribute `{name}` at location {location} is past the limit")))?;
+                let mask = run(location, count, limit).ok_or_else(|| {
+                    LinkError::new(format_args!("the attribute `{name}` at location {location} is past the limit"))
+                })?;
                 // Desktop GLSL lets attributes alias, if no path through the shader reads two of them.
                 let may_alias = stage.module.version.profile != Profile::Es || stage.module.version.number < 300;
                 require!(may_alias || generic & mask == 0, "the attribute `{name}` overlaps another at {location}");
@@ -60,8 +61,9 @@ pub fn assign_outputs(stage: &mut LinkedStage, options: &LinkOptions, reflection
         (output.qualifiers.location, output.qualifiers.index) = (Some(location), Some(index));
         let name = &output.name;
         let limit = if index == 0 { limits.max_draw_buffers } else { limits.max_dual_source_draw_buffers };
-        let mask = run(location, location_count(output), limit)
-            .ok_or_else(|| LinkError::new(format_args!("the output `{name}` at location {location} is past the limit")))?;
+        let mask = run(location, location_count(output), limit).ok_or_else(|| {
+            LinkError::new(format_args!("the output `{name}` at location {location} is past the limit"))
+        })?;
         reflection.color_outputs |= mask;
         for leaf in leaves(Stage::Fragment, output) {
             let (components, kind) = taken.entry((leaf.qualifiers.location, index)).or_insert((0, leaf.ty.kind()));

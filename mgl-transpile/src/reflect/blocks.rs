@@ -25,8 +25,14 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
         let (name, layout) = (interface_name(variable), Layout::of_block(variable));
         let is_storage = variable.storage == Storage::Buffer;
         let (first, max_size, bindings) = match is_storage {
-            true => (reflection.storage_blocks.len(), limits.max_shader_storage_block_size, limits.max_shader_storage_buffer_bindings),
-            false => (reflection.uniform_blocks.len(), limits.max_uniform_block_size, limits.max_uniform_buffer_bindings),
+            true => (
+                reflection.storage_blocks.len(),
+                limits.max_shader_storage_block_size,
+                limits.max_shader_storage_buffer_bindings,
+            ),
+            false => {
+                (reflection.uniform_blocks.len(), limits.max_uniform_block_size, limits.max_uniform_buffer_bindings)
+            }
         };
         let data_size = round_up(layout.size, 16);
         require!(data_size <= max_size, "the block `{name}` has {data_size} bytes, and the limit is {max_size}");
@@ -47,7 +53,13 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
 }
 
 /// Lists a block's members, and gives their indices.
-fn reflect_members(block: &Shared, layout: &Layout, index: u32, stages: &[LinkedStage], reflection: &mut Reflection) -> Result<Vec<u32>> {
+fn reflect_members(
+    block: &Shared,
+    layout: &Layout,
+    index: u32,
+    stages: &[LinkedStage],
+    reflection: &mut Reflection,
+) -> Result<Vec<u32>> {
     let variable = &block.variable;
     let is_storage = variable.storage == Storage::Buffer;
     let prefix = if variable.name.is_empty() { "" } else { interface_name(variable) };
@@ -62,7 +74,11 @@ fn reflect_members(block: &Shared, layout: &Layout, index: u32, stages: &[Linked
         _ => member.clone(),
     };
     let listed = Type::structure("", declared.iter().map(shorten).collect());
-    require!(entry_count(&listed) <= MAX_BLOCK_ENTRIES, "the block `{}` has too many members", interface_name(variable));
+    require!(
+        entry_count(&listed) <= MAX_BLOCK_ENTRIES,
+        "the block `{}` has too many members",
+        interface_name(variable)
+    );
 
     let mut members = Vec::new();
     for entry in entries(prefix, &listed) {
@@ -80,12 +96,28 @@ fn reflect_members(block: &Shared, layout: &Layout, index: u32, stages: &[Linked
             let (top_level_array_size, top_level_array_stride) = top_level_array(&entry, declared, layout);
             members.push(reflection.buffer_variables.len() as u32);
             let array_size = array_size.unwrap_or(1);
-            let variable = BufferVariable { name, data_type, array_size, member, top_level_array_size, top_level_array_stride, stages };
+            let variable = BufferVariable {
+                name,
+                data_type,
+                array_size,
+                member,
+                top_level_array_size,
+                top_level_array_stride,
+                stages,
+            };
             reflection.buffer_variables.push(variable);
         } else {
             members.push(reflection.uniforms.len() as u32);
             let storage = UniformStorage::Block(member);
-            reflection.uniforms.push(Uniform { name, data_type, array_size, location: None, storage, stages, builtin: false });
+            reflection.uniforms.push(Uniform {
+                name,
+                data_type,
+                array_size,
+                location: None,
+                storage,
+                stages,
+                builtin: false,
+            });
         }
     }
     Ok(members)
@@ -96,7 +128,9 @@ fn entry_count(ty: &Type) -> u32 {
     match ty.as_array() {
         Some(array) if array.element.shape().is_some() => 1,
         Some(array) => entry_count(&array.element).saturating_mul(array.length.unwrap_or(1)),
-        None if ty.as_struct().is_some() => ty.members().iter().fold(0, |sum, m| entry_count(&m.ty).saturating_add(sum)),
+        None if ty.as_struct().is_some() => {
+            ty.members().iter().fold(0, |sum, m| entry_count(&m.ty).saturating_add(sum))
+        }
         None => basic_count(ty),
     }
 }

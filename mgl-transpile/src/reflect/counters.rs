@@ -46,7 +46,10 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
                 data_type: DataType::AtomicCounter,
                 array_size: entry.array_size(),
                 location: None,
-                storage: UniformStorage::AtomicCounter { buffer: index as u32, offset: start + entry.locate(&layout).offset },
+                storage: UniformStorage::AtomicCounter {
+                    buffer: index as u32,
+                    offset: start + entry.locate(&layout).offset,
+                },
                 stages: users,
                 builtin: false,
             });

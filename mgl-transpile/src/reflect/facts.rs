@@ -1,7 +1,9 @@
 //! The stages' layouts, and the flags that tell draws what a program is sensitive to.
 
 use mgl_ir::visit::for_each_statement;
-use mgl_ir::{AtomicOp, BuiltIn, Flags, Module, Primitive, ScalarKind, Spacing, Stage, StatementKind, Storage, Winding};
+use mgl_ir::{
+    AtomicOp, BuiltIn, Flags, Module, Primitive, ScalarKind, Spacing, Stage, StatementKind, Storage, Winding,
+};
 use mgl_state::program::{
     GeometryInput, GeometryLayout, GeometryOutput, ProgramFlags, Reflection, TessDomain, TessLayout, TessSpacing,
     UniformStorage,
@@ -17,7 +19,8 @@ pub fn reflect(stages: &[LinkedStage], reflection: &mut Reflection) {
         reflect_layout(module, reflection);
         reflection.flags |= code_flags(module);
         for (id, input) in linked.active(Storage::Input) {
-            reflection.flags |= input.qualifiers.builtin.map_or(ProgramFlags::empty(), |b| input_flags(module.stage, b));
+            reflection.flags |=
+                input.qualifiers.builtin.map_or(ProgramFlags::empty(), |b| input_flags(module.stage, b));
             for leaf in leaves(module.stage, input).iter().filter(|_| module.stage == Stage::Fragment) {
                 reflection.flags.set_if(ProgramFlags::PER_SAMPLE, leaf.qualifiers.flags.contains(Flags::SAMPLE));
                 let is_varying = leaf.qualifiers.builtin.is_none() || leaf.qualifiers.interpolation.is_some();

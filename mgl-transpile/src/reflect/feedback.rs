@@ -47,11 +47,15 @@ struct Collector<'a> {
 pub fn reflect(module: Option<&Module>, options: &LinkOptions, feedback: &mut Feedback) -> Result<Vec<Capture>> {
     feedback.separate = options.feedback_separate;
     let Some(module) = module.filter(|module| module.stage != mgl_ir::Stage::TessControl) else {
-        require!(options.feedback_varyings.is_empty(), "there are feedback varyings, but no stage to capture them from");
+        require!(
+            options.feedback_varyings.is_empty(),
+            "there are feedback varyings, but no stage to capture them from"
+        );
         return Ok(Vec::new());
     };
     let limits = &options.context.limits;
-    let mut collector = Collector { module, limits, captures: Vec::new(), buffers: BTreeMap::new(), varyings: Vec::new() };
+    let mut collector =
+        Collector { module, limits, captures: Vec::new(), buffers: BTreeMap::new(), varyings: Vec::new() };
     if module.layout.uses_xfb {
         collector.collect_qualified()?;
     } else if module.version.profile != mgl_ir::Profile::Spirv {
@@ -70,11 +74,19 @@ impl Collector<'_> {
         let mut binding = 0;
         for name in names {
             let offset = self.buffers.get(&binding).map_or(0, |buffer| buffer.end);
-            let skipped = name.strip_prefix("gl_SkipComponents").and_then(|count| ["1", "2", "3", "4"].iter().position(|c| *c == count));
+            let skipped = name
+                .strip_prefix("gl_SkipComponents")
+                .and_then(|count| ["1", "2", "3", "4"].iter().position(|c| *c == count));
             if name == "gl_NextBuffer" || skipped.is_some() {
                 require!(!separate, "`{name}` cannot be used with GL_SEPARATE_ATTRIBS");
                 let array_size = skipped.map_or(0, |position| position as u32 + 1);
-                self.varyings.push(FeedbackVarying { name: name.clone(), data_type: DataType::None, array_size, buffer: None, offset });
+                self.varyings.push(FeedbackVarying {
+                    name: name.clone(),
+                    data_type: DataType::None,
+                    array_size,
+                    buffer: None,
+                    offset,
+                });
                 match skipped {
                     Some(_) => self.buffers.entry(binding).or_default().end += 4 * array_size,
                     None => binding += 1,
@@ -83,7 +95,10 @@ impl Collector<'_> {
             }
             let (variable, entry) = self.find(name)?;
             require!(
-                !self.captures.iter().any(|other| other.variable == variable && other.leaf.path.starts_with(&entry.path)),
+                !self
+                    .captures
+                    .iter()
+                    .any(|other| other.variable == variable && other.leaf.path.starts_with(&entry.path)),
                 "the feedback varying `{name}` is listed more than once"
             );
             let end = self.capture(variable, &entry, name.clone(), binding, offset)?;
@@ -111,7 +126,10 @@ impl Collector<'_> {
                 }
             }
         }
-        Err(LinkError::new(format_args!("the feedback varying `{name}` is no output of the {} shader", self.module.stage.name())))
+        Err(LinkError::new(format_args!(
+            "the feedback varying `{name}` is no output of the {} shader",
+            self.module.stage.name()
+        )))
     }
 
     fn collect_qualified(&mut self) -> Result {
@@ -131,13 +149,18 @@ impl Collector<'_> {
                     let declared = &output.ty.innermost().members()[entry.path[dimensions] as usize];
                     if previous != member {
                         let follows = next.filter(|_| xfb_offset.is_some());
-                        next = declared.qualifiers.xfb_offset.or(follows.map(|next| round_up(next, alignment(&declared.ty))));
+                        next = declared
+                            .qualifiers
+                            .xfb_offset
+                            .or(follows.map(|next| round_up(next, alignment(&declared.ty))));
                     }
                     binding = declared.qualifiers.xfb_buffer.unwrap_or(binding).saturating_add(element);
                     previous = member.to_vec();
                 }
                 if let Some(offset) = next.map(|next| round_up(next, alignment(&entry.ty))) {
-                    next = Some(offset.saturating_add(4 * entry.ty.flat_length() * crate::varying::words(entry.ty.innermost())));
+                    next = Some(
+                        offset.saturating_add(4 * entry.ty.flat_length() * crate::varying::words(entry.ty.innermost())),
+                    );
                     found.push((binding, offset, id, entry));
                 }
             }
@@ -178,7 +201,10 @@ impl Collector<'_> {
         let limit = self.limits.max_transform_feedback_interleaved_components;
         let mut strides = BTreeMap::new();
         for &(binding, stride) in &self.module.layout.xfb_strides {
-            require!(*strides.entry(binding).or_insert(stride) == stride, "the feedback buffer {binding} has two strides");
+            require!(
+                *strides.entry(binding).or_insert(stride) == stride,
+                "the feedback buffer {binding} has two strides"
+            );
             require!(stride.is_multiple_of(4), "the stride of feedback buffer {binding} is no multiple of 4");
             require!(stride / 4 <= limit, "the stride of feedback buffer {binding} is more than {limit} components");
         }
@@ -186,8 +212,14 @@ impl Collector<'_> {
             require!(binding < self.limits.max_transform_feedback_buffers, "there is no feedback buffer {binding}");
             let alignment = if buffer.has_doubles && self.module.layout.uses_xfb { 8 } else { 4 };
             let stride = strides.get(&binding).copied().unwrap_or(round_up(buffer.end, alignment));
-            require!(buffer.end <= stride, "the outputs in feedback buffer {binding} do not fit its stride of {stride}");
-            require!(stride.is_multiple_of(alignment), "feedback buffer {binding} has doubles, but a stride of {stride}");
+            require!(
+                buffer.end <= stride,
+                "the outputs in feedback buffer {binding} do not fit its stride of {stride}"
+            );
+            require!(
+                stride.is_multiple_of(alignment),
+                "feedback buffer {binding} has doubles, but a stride of {stride}"
+            );
             require!(stride / 4 <= limit, "the feedback buffer {binding} takes more than {limit} components");
             feedback.buffers.push(FeedbackBuffer { binding, stride, stream: buffer.stream.unwrap_or(0) });
         }

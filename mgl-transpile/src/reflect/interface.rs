@@ -38,8 +38,12 @@ pub fn reflect(linked: &LinkedStage, storage: Storage) -> Vec<InterfaceVariable>
             }
             let location = first.qualifiers.location.filter(|_| first.qualifiers.builtin.is_none());
             let array_size = entry.array_size().unwrap_or(1);
-            let per_leaf = if stage == Stage::Vertex && storage == Storage::Input { 1 } else { first.words().div_ceil(4) };
-            let tess_level = matches!(first.qualifiers.builtin, Some(mgl_ir::BuiltIn::TessLevelInner | mgl_ir::BuiltIn::TessLevelOuter));
+            let per_leaf =
+                if stage == Stage::Vertex && storage == Storage::Input { 1 } else { first.words().div_ceil(4) };
+            let tess_level = matches!(
+                first.qualifiers.builtin,
+                Some(mgl_ir::BuiltIn::TessLevelInner | mgl_ir::BuiltIn::TessLevelOuter)
+            );
             listed.push(InterfaceVariable {
                 name: entry.api_name(),
                 data_type: entry.data_type(),

@@ -25,12 +25,42 @@ pub fn check(stages: &[LinkedStage], reflection: &Reflection, limits: &Limits) -
         });
         let rows = [
             ("uniform components", components, own.uniform_components, u32::MAX),
-            ("samplers", count(|ty| matches!(ty, DataType::Sampler { .. }).into()), own.texture_image_units, limits.max_combined_texture_image_units),
-            ("uniform blocks", blocks(&reflection.uniform_blocks), own.uniform_blocks, limits.max_combined_uniform_blocks),
-            ("atomic counters", count(|ty| (ty == DataType::AtomicCounter).into()), own.atomic_counters, limits.max_combined_atomic_counters),
-            ("atomic counter buffers", blocks(&reflection.atomic_counter_buffers), own.atomic_counter_buffers, limits.max_combined_atomic_counter_buffers),
-            ("images", count(|ty| matches!(ty, DataType::Image { .. }).into()), own.image_uniforms, limits.max_combined_image_uniforms),
-            ("storage blocks", blocks(&reflection.storage_blocks), own.storage_blocks, limits.max_combined_shader_storage_blocks),
+            (
+                "samplers",
+                count(|ty| matches!(ty, DataType::Sampler { .. }).into()),
+                own.texture_image_units,
+                limits.max_combined_texture_image_units,
+            ),
+            (
+                "uniform blocks",
+                blocks(&reflection.uniform_blocks),
+                own.uniform_blocks,
+                limits.max_combined_uniform_blocks,
+            ),
+            (
+                "atomic counters",
+                count(|ty| (ty == DataType::AtomicCounter).into()),
+                own.atomic_counters,
+                limits.max_combined_atomic_counters,
+            ),
+            (
+                "atomic counter buffers",
+                blocks(&reflection.atomic_counter_buffers),
+                own.atomic_counter_buffers,
+                limits.max_combined_atomic_counter_buffers,
+            ),
+            (
+                "images",
+                count(|ty| matches!(ty, DataType::Image { .. }).into()),
+                own.image_uniforms,
+                limits.max_combined_image_uniforms,
+            ),
+            (
+                "storage blocks",
+                blocks(&reflection.storage_blocks),
+                own.storage_blocks,
+                limits.max_combined_shader_storage_blocks,
+            ),
         ];
         for ((what, used, limit, combined), total) in rows.into_iter().zip(&mut totals) {
             require!(used <= limit, "the {} shader uses {used} {what}, and the limit is {limit}", stage.name());
@@ -39,7 +69,8 @@ pub fn check(stages: &[LinkedStage], reflection: &Reflection, limits: &Limits) -
         }
         check_varyings(linked, stages.get(index + 1), limits)?;
 
-        let shared = linked.active(Storage::Shared).map(|(_, variable)| Layout::of(&variable.ty, Rules::Std430, false).size);
+        let shared =
+            linked.active(Storage::Shared).map(|(_, variable)| Layout::of(&variable.ty, Rules::Std430, false).size);
         let (shared, limit) = (shared.fold(0, u32::saturating_add), limits.max_compute_shared_memory_size);
         require!(shared <= limit, "the compute shader uses {shared} bytes of shared memory, and the limit is {limit}");
     }
@@ -65,22 +96,34 @@ fn count_uniforms(reflection: &Reflection, stage: ShaderStage, weigh: fn(DataTyp
 fn check_varyings(linked: &LinkedStage, next: Option<&LinkedStage>, limits: &Limits) -> Result {
     let stage = linked.module.stage;
     let own = stage_limits(limits, stage);
-    for (storage, side, limit) in [(Storage::Input, "input", own.input_components), (Storage::Output, "output", own.output_components)] {
+    for (storage, side, limit) in
+        [(Storage::Input, "input", own.input_components), (Storage::Output, "output", own.output_components)]
+    {
         if matches!((stage, storage), (Stage::Vertex, Storage::Input) | (Stage::Fragment, Storage::Output)) {
             continue;
         }
         let is_read = |output: &mgl_ir::Variable| {
             output.qualifiers.location.is_some()
-                || next.is_none_or(|next| next.active(Storage::Input).any(|(_, input)| interface_name(input) == interface_name(output)))
+                || next.is_none_or(|next| {
+                    next.active(Storage::Input).any(|(_, input)| interface_name(input) == interface_name(output))
+                })
         };
-        let counted = linked.active(storage).filter(|(_, v)| !is_builtin(v) && (storage == Storage::Input || is_read(v)));
+        let counted =
+            linked.active(storage).filter(|(_, v)| !is_builtin(v) && (storage == Storage::Input || is_read(v)));
         let (mut per_vertex, mut per_patch) = (0, 0);
         for leaf in counted.flat_map(|(_, variable)| leaves(stage, variable)) {
-            *if leaf.qualifiers.flags.contains(Flags::PATCH) { &mut per_patch } else { &mut per_vertex } += leaf.words();
+            *if leaf.qualifiers.flags.contains(Flags::PATCH) { &mut per_patch } else { &mut per_vertex } +=
+                leaf.words();
         }
         let (stage, patch_limit) = (stage.name(), limits.max_tess_patch_components);
-        require!(per_vertex <= limit, "the {stage} shader has {per_vertex} {side} components, and the limit is {limit}");
-        require!(per_patch <= patch_limit, "the {stage} shader has {per_patch} patch components, and the limit is {patch_limit}");
+        require!(
+            per_vertex <= limit,
+            "the {stage} shader has {per_vertex} {side} components, and the limit is {limit}"
+        );
+        require!(
+            per_patch <= patch_limit,
+            "the {stage} shader has {per_patch} patch components, and the limit is {patch_limit}"
+        );
     }
     Ok(())
 }

@@ -66,7 +66,8 @@ pub fn assign(requests: &[Request], limit: u32, reflection: &mut Reflection) -> 
         }
     }
     // `GL_ARB_gl_spirv`: a uniform without a location of its own gets none.
-    let located = |request: &&Request| !request.uniforms.is_empty() && (request.explicit.is_some() || !reflection.spirv);
+    let located =
+        |request: &&Request| !request.uniforms.is_empty() && (request.explicit.is_some() || !reflection.spirv);
     for request in requests.iter().filter(located).collect::<Vec<_>>() {
         let mut next = request.explicit.map_or_else(|| allocator.allocate(&request.name, request.count), Ok)?;
         for index in request.uniforms.clone() {

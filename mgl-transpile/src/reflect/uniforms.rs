@@ -54,14 +54,28 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
                 let position = entry.locate(&layout);
                 let (array_stride, column_stride) = (position.array_stride / 4, position.matrix_stride / 4);
                 let offset = word + position.offset / 4;
-                initialize(&entry, &mut reflection.initial_words[offset as usize..], array_stride, column_stride, &mut values);
+                initialize(
+                    &entry,
+                    &mut reflection.initial_words[offset as usize..],
+                    array_stride,
+                    column_stride,
+                    &mut values,
+                );
                 UniformStorage::Words { offset, array_stride, column_stride }
             };
             // The compatibility layer fills every built-in that is listed, so only those in use are.
             let stages = if builtin { uniform.users(stages, 0, &entry.path) } else { users };
             if !stages.is_empty() {
                 let (name, data_type, array_size) = (entry.api_name(), entry.data_type(), entry.array_size());
-                reflection.uniforms.push(Uniform { name, data_type, array_size, location: None, storage, stages, builtin });
+                reflection.uniforms.push(Uniform {
+                    name,
+                    data_type,
+                    array_size,
+                    location: None,
+                    storage,
+                    stages,
+                    builtin,
+                });
             }
         }
         if let Some(request) = requests.last_mut().filter(|_| !builtin) {
@@ -79,7 +93,13 @@ fn is_in_default_block(variable: &Variable) -> bool {
 }
 
 /// Writes the next of `values` to each component of an entry.
-fn initialize(entry: &Entry, words: &mut [u32], array_stride: u32, column_stride: u32, values: &mut impl Iterator<Item = u64>) {
+fn initialize(
+    entry: &Entry,
+    words: &mut [u32],
+    array_stride: u32,
+    column_stride: u32,
+    values: &mut impl Iterator<Item = u64>,
+) {
     let Some((kind, columns, rows)) = entry.ty.innermost().shape() else { return };
     let width = kind.size() / 4;
     for element in 0..entry.array_size().unwrap_or(1) {

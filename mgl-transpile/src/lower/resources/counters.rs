@@ -2,8 +2,8 @@
 
 use mgl_ir::visit::for_each_statement_mut;
 use mgl_ir::{
-    AtomicOp, Barrier, Builder, ExprId, Flags, Member, Module, Packing, Qualifiers, StatementKind, Storage, Type, VarId,
-    Variable,
+    AtomicOp, Barrier, Builder, ExprId, Flags, Member, Module, Packing, Qualifiers, StatementKind, Storage, Type,
+    VarId, Variable,
 };
 use rustc_hash::FxHashMap;
 
@@ -46,17 +46,20 @@ impl Counters<'_> {
             let size = source.linked.reflection.atomic_counter_buffers[buffer as usize].data_size;
             let resource = BlockSlot { source: BlockSource::AtomicCounters(buffer), size, written: false };
             let claim = Claim { kind: SlotKind::StorageBlock, source, is_array: false };
-            let slot = claim.take(&mut cx.slots.borrow_mut().storage_blocks, vec![resource], |slot| slot.source == resource.source);
+            let slot = claim
+                .take(&mut cx.slots.borrow_mut().storage_blocks, vec![resource], |slot| slot.source == resource.source);
             let name = format!("{}_{}", claim.kind.name(slot), source.stage.module.stage as u8);
             let ty = Type::block(name.as_str(), vec![Member::new("words", Type::array(Type::UINT, None))]);
             let flags = Flags::COHERENT | Flags::VOLATILE | Flags::READONLY;
-            let qualifiers = Qualifiers { flags, packing: Some(Packing::Std430), ..claim.kind.qualifiers(slot, cx.target) };
+            let qualifiers =
+                Qualifiers { flags, packing: Some(Packing::Std430), ..claim.kind.qualifiers(slot, cx.target) };
             (slot, b.add_variable(Variable::new(name.to_lowercase(), ty, Storage::Buffer).with(qualifiers)))
         });
         let counter = &source.stage.module[place.variable];
         let start = cx.hidden_int(b, Hidden::CounterOffset(slot as u16));
         let start = offset(b, Some(start), counter.qualifiers.offset.unwrap_or(0) / 4);
-        let index = if place.steps.is_empty() { start } else { b.add(start, flat_index(b, counter.ty.clone(), &place.steps)) };
+        let index =
+            if place.steps.is_empty() { start } else { b.add(start, flat_index(b, counter.ty.clone(), &place.steps)) };
         (slot, b.index(b.member(b.var(block), 0), index))
     }
 }

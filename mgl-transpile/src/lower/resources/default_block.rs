@@ -26,7 +26,9 @@ pub fn lower(module: &mut Module, source: Source, cx: &Context) {
     let start = cx.constants.program_start(source.program);
     let homes = source.stage.active(Storage::Uniform).filter_map(|(id, uniform)| {
         let home = match (source.stage.placements.get(&id), &*uniform.name) {
-            (Some(Placement::Default { word, .. }), _) => Home::Words(start + word, Layout::of(&uniform.ty, Rules::Std140, false)),
+            (Some(Placement::Default { word, .. }), _) => {
+                Home::Words(start + word, Layout::of(&uniform.ty, Rules::Std140, false))
+            }
             (None, "gl_DepthRange") => Home::DepthRange,
             (None, "gl_NumSamples") => Home::NumSamples,
             _ => return None,

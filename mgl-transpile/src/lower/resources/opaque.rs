@@ -31,12 +31,14 @@ impl Relocation for Lift<'_> {
 
     fn load(&mut self, b: &Builder, place: &Place) -> ExprId {
         let declared = &self.source.stage.module[place.variable];
-        let first = if let Placement::Default { unit, .. } = self.source.stage.placements[&place.variable] { unit } else { 0 };
+        let first =
+            if let Placement::Default { unit, .. } = self.source.stage.placements[&place.variable] { unit } else { 0 };
         let (units, qualifiers) = sibling_units(declared, first, &place.steps);
         let array = *self.lifted.entry(units[0]).or_insert_with(|| {
             let binding = Some(claim(&place.ty, &units, self.source, self.cx));
             let ty = Type::array(place.ty.clone(), units.len() as u32);
-            let qualifiers = Qualifiers { binding, flags: qualifiers.flags, format: qualifiers.format, ..Qualifiers::default() };
+            let qualifiers =
+                Qualifiers { binding, flags: qualifiers.flags, format: qualifiers.format, ..Qualifiers::default() };
             b.add_variable(Variable::new(declared.name.clone(), ty, Storage::Uniform).with(qualifiers))
         });
         b.index(b.var(array), flat_index(b, declared.ty.clone(), &place.steps))
@@ -67,7 +69,8 @@ fn sibling_units(variable: &Variable, first: u32, steps: &[Step]) -> (Vec<u32>, 
 
 fn unit_count(ty: &Type) -> u32 {
     let inner = ty.innermost();
-    ty.flat_length() * (u32::from(inner.as_image().is_some()) + inner.members().iter().map(|m| unit_count(&m.ty)).sum::<u32>())
+    ty.flat_length()
+        * (u32::from(inner.as_image().is_some()) + inner.members().iter().map(|m| unit_count(&m.ty)).sum::<u32>())
 }
 
 fn claim(ty: &Type, units: &[u32], source: Source, cx: &Context) -> u32 {

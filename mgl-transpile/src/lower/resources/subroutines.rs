@@ -14,7 +14,8 @@ pub fn lower(module: &mut Module, source: Source, cx: &Context) {
         return;
     }
     let stage = super::api_stage(module);
-    let selected = Hidden::Subroutines(stage, source.linked.reflection.subroutines[stage.index()].location_count as u16);
+    let selected =
+        Hidden::Subroutines(stage, source.linked.reflection.subroutines[stage.index()].location_count as u16);
     let indices = subroutine_indices(module);
     rewrite_statements(module, |b, statement| {
         let StatementKind::Call { callee: Callee::Subroutine(uniform), arguments, result } = &statement else {
@@ -28,7 +29,11 @@ pub fn lower(module: &mut Module, source: Source, cx: &Context) {
         let compatible: Vec<_> = subroutines_of(&b.module(), &place.ty).collect();
         let cases = indices.iter().filter(|(function, _)| compatible.contains(function)).map(|&(function, index)| {
             let body = b.block(|| {
-                b.push(StatementKind::Call { callee: Callee::Function(function), arguments: arguments.clone(), result: *result });
+                b.push(StatementKind::Call {
+                    callee: Callee::Function(function),
+                    arguments: arguments.clone(),
+                    result: *result,
+                });
                 b.push(StatementKind::Break);
             });
             Case { labels: vec![index], is_default: compatible.first() == Some(&function), body }

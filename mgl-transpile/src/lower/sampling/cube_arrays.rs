@@ -21,7 +21,11 @@ impl Call<'_, '_> {
             let vector = b.keep(vector);
             let [x, y, z] = [0, 1, 2].map(|axis| b.part(vector, axis));
             let frame = |s, t, major| b.construct(Type::VEC3, &[s, t, b.mul(major, sign)]);
-            b.keep(by_axis(frame(b.mul(b.neg(z), sign), b.neg(y), x), frame(x, b.mul(z, sign), y), frame(b.mul(x, sign), b.neg(y), z)))
+            b.keep(by_axis(
+                frame(b.mul(b.neg(z), sign), b.neg(y), x),
+                frame(x, b.mul(z, sign), y),
+                frame(b.mul(x, sign), b.neg(y), z),
+            ))
         };
         let face = to_face(direction);
         let (on_face, distance) = (b.keep(b.div(b.slice(face, 0, 2), b.part(face, 2))), b.part(face, 2));
@@ -30,9 +34,15 @@ impl Call<'_, '_> {
             b.div(b.sub(b.slice(change, 0, 2), b.mul(on_face, b.part(change, 2))), b.mul(distance, b.float(2.0)))
         });
 
-        let size = b.texture(Texture { lod: Lod::Level(b.int(0)), ..Texture::new(TextureOp::Size, self.texture.sampler, None) });
+        let size = b.texture(Texture {
+            lod: Lod::Level(b.int(0)),
+            ..Texture::new(TextureOp::Size, self.texture.sampler, None)
+        });
         let last_cube = b.convert(b.sub(b.div(b.part(size, 2), b.int(6)), b.int(1)), mgl_ir::ScalarKind::Float);
-        let cube = b.intrinsic(Intrinsic::Clamp, &[b.intrinsic(Intrinsic::RoundEven, &[b.part(coordinate, 3)]), b.float(0.0), last_cube]);
+        let cube = b.intrinsic(
+            Intrinsic::Clamp,
+            &[b.intrinsic(Intrinsic::RoundEven, &[b.part(coordinate, 3)]), b.float(0.0), last_cube],
+        );
         let side = b.add(by_axis(b.float(0.5), b.float(2.5), b.float(4.5)), b.mul(sign, b.float(-0.5)));
         let position = b.add(b.mul(on_face, b.float(0.5)), b.float(0.5));
         self.texture.coordinate = Some(b.construct(Type::VEC3, &[position, b.add(b.mul(cube, b.float(6.0)), side)]));

@@ -73,7 +73,8 @@ impl Conversion {
     /// Gives the channels that the format lacks their values.
     fn complete(&self, b: &Builder, channels: ExprId) -> ExprId {
         let mut swizzle = [Channel::Zero, Channel::Zero, Channel::Zero, Channel::One];
-        swizzle[..self.bits.len()].copy_from_slice(&[Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha][..self.bits.len()]);
+        swizzle[..self.bits.len()]
+            .copy_from_slice(&[Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha][..self.bits.len()]);
         apply_swizzle(b, b.keep(channels), swizzle)
     }
 
@@ -90,7 +91,8 @@ impl Conversion {
         let channel = |(start, width): (u32, u32)| {
             let signed = self.encoding == Encoding::Snorm || self.kind == ScalarKind::Int;
             let word = b.convert(word(start / 32), if signed { ScalarKind::Int } else { ScalarKind::Uint });
-            let field = b.intrinsic(Intrinsic::BitfieldExtract, &[word, b.int((start % 32) as i32), b.int(width as i32)]);
+            let field =
+                b.intrinsic(Intrinsic::BitfieldExtract, &[word, b.int((start % 32) as i32), b.int(width as i32)]);
             let scaled = || b.div(b.convert(field, ScalarKind::Float), b.float(self.greatest(width) as f32));
             let value = match self.encoding {
                 Encoding::Integer => field,
@@ -98,7 +100,9 @@ impl Conversion {
                 Encoding::Snorm => b.intrinsic(Intrinsic::Max, &[scaled(), b.float(-1.0)]),
                 Encoding::Float if width == 32 => reinterpret(b, field, ScalarKind::Float),
                 // The small floats are halves without a sign and with a shorter mantissa.
-                Encoding::Float => b.part(b.intrinsic(Intrinsic::UnpackHalf2x16, &[b.shl(field, b.uint(15 - width.min(15)))]), 0),
+                Encoding::Float => {
+                    b.part(b.intrinsic(Intrinsic::UnpackHalf2x16, &[b.shl(field, b.uint(15 - width.min(15)))]), 0)
+                }
             };
             (value, 0)
         };
@@ -121,16 +125,21 @@ impl Conversion {
                     let half = b.intrinsic(Intrinsic::PackHalf2x16, &[b.construct(Type::VEC2, &[value, b.float(0.0)])]);
                     b.shr(half, b.uint(15 - width.min(15)))
                 }
-                _ => b.convert(b.intrinsic(Intrinsic::Round, &[b.mul(value, b.float(self.greatest(width) as f32))]), ScalarKind::Int),
+                _ => b.convert(
+                    b.intrinsic(Intrinsic::Round, &[b.mul(value, b.float(self.greatest(width) as f32))]),
+                    ScalarKind::Int,
+                ),
             };
             let word = &mut words[start as usize / 32];
-            let operands = [*word, reinterpret(b, field, ScalarKind::Uint), b.int((start % 32) as i32), b.int(width as i32)];
+            let operands =
+                [*word, reinterpret(b, field, ScalarKind::Uint), b.int((start % 32) as i32), b.int(width as i32)];
             *word = b.intrinsic(Intrinsic::BitfieldInsert, &operands);
         }
         if self.device == ImageFormat::R32ui {
             return b.construct(UVEC4, &[words[0]]);
         }
-        let halves = words.map(|word| b.keep(word)).map(|word| [b.bit_and(word, b.uint(0xffff)), b.shr(word, b.uint(16))]);
+        let halves =
+            words.map(|word| b.keep(word)).map(|word| [b.bit_and(word, b.uint(0xffff)), b.shr(word, b.uint(16))]);
         b.construct(UVEC4, halves.as_flattened())
     }
 
@@ -143,7 +152,8 @@ impl Conversion {
     fn clamped(&self, b: &Builder, texel: ExprId) -> ExprId {
         let ty = b.ty(texel);
         let bound = |bound: &dyn Fn(u32) -> f64| {
-            let bounds = (0..4).map(|channel| b.splat(&Type::Scalar(self.kind), bound(*self.bits.get(channel).unwrap_or(&8))));
+            let bounds =
+                (0..4).map(|channel| b.splat(&Type::Scalar(self.kind), bound(*self.bits.get(channel).unwrap_or(&8))));
             b.construct(ty.clone(), &bounds.collect::<Vec<_>>())
         };
         let (least, greatest) = match self.encoding {

@@ -63,7 +63,9 @@ impl Images<'_> {
                 let used = self.use_image(b, image, false, false)?;
                 let size = b.expr(ExprKind::ImageSize(used.image));
                 Some(match (used.gl.dimension, used.device.dimension) {
-                    (Dimension::Buffer, Dimension::D2) => self.cx.hidden_int(b, Hidden::BufferImageSize(used.slot as u16)),
+                    (Dimension::Buffer, Dimension::D2) => {
+                        self.cx.hidden_int(b, Hidden::BufferImageSize(used.slot as u16))
+                    }
                     (Dimension::D1, _) => without_row(b, size),
                     (Dimension::Cube, Dimension::D2) => in_cubes(b, size),
                     _ => size,
@@ -101,7 +103,8 @@ impl Images<'_> {
         let format = array.qualifiers.format.map(ImageFormat::from_ir).or(needs_format.then_some(keyed));
         let conversion = format.filter(|_| cx.lacks(Lacks::EXTENDED_IMAGE_FORMATS)).and_then(Conversion::of);
         let format = conversion.map(|conversion| conversion.device).or(format);
-        let device = ImageType { kind: format.map_or(gl.kind, |format| format.to_ir().kind()), ..device_type(&ty, cx.target) };
+        let device =
+            ImageType { kind: format.map_or(gl.kind, |format| format.to_ir().kind()), ..device_type(&ty, cx.target) };
 
         let mut slots = cx.slots.borrow_mut();
         let resource = &mut slots.images[slot as usize].resource;
@@ -110,15 +113,21 @@ impl Images<'_> {
         resource.written |= writes;
 
         let mut flags = array.qualifiers.flags & Flags::MEMORY;
-        let one_way = cx.target.is_essl() && !matches!(format, Some(ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui));
+        let one_way =
+            cx.target.is_essl() && !matches!(format, Some(ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui));
         let is_store = one_way && (writes || (!reads && flags.contains(Flags::WRITEONLY)));
         if one_way {
-            flags = flags - Flags::READONLY - Flags::WRITEONLY | if is_store { Flags::WRITEONLY } else { Flags::READONLY };
+            flags =
+                flags - Flags::READONLY - Flags::WRITEONLY | if is_store { Flags::WRITEONLY } else { Flags::READONLY };
         }
         let variable = *self.declared.entry((slot, is_store)).or_insert_with(|| {
             let stage = b.module().stage as u8;
             let name = format!("{}_{stage}{}", SlotKind::Image.name(slot), if is_store { "_store" } else { "" });
-            let qualifiers = Qualifiers { flags, format: format.map(ImageFormat::to_ir), ..SlotKind::Image.qualifiers(slot, cx.target) };
+            let qualifiers = Qualifiers {
+                flags,
+                format: format.map(ImageFormat::to_ir),
+                ..SlotKind::Image.qualifiers(slot, cx.target)
+            };
             b.add_variable(Variable::new(name, Type::Image(device), Storage::Uniform).with(qualifiers))
         });
         Some(Use { image: b.var(variable), slot, gl, device, conversion })

@@ -30,12 +30,14 @@ impl Call<'_, '_> {
     /// Spells out the derivatives of the coordinate as it is now, so that changing it no longer changes the level.
     pub(super) fn fix_gradients(&mut self) {
         let (b, lod) = (self.b, self.texture.lod);
-        if !self.has_derivatives || self.texture.op != TextureOp::Sample || !matches!(lod, Lod::Implicit | Lod::Bias(_)) {
+        if !self.has_derivatives || self.texture.op != TextureOp::Sample || !matches!(lod, Lod::Implicit | Lod::Bias(_))
+        {
             return;
         }
         self.texture.coordinate = Some(b.keep(self.coordinate()));
         let components = b.ty(self.coordinate()).rows() - u8::from(self.device.arrayed);
-        let [x, y] = [Intrinsic::DFdx, Intrinsic::DFdy].map(|along| b.intrinsic(along, &[b.slice(self.coordinate(), 0, components)]));
+        let [x, y] = [Intrinsic::DFdx, Intrinsic::DFdy]
+            .map(|along| b.intrinsic(along, &[b.slice(self.coordinate(), 0, components)]));
         self.texture.lod = Lod::Gradient(x, y);
         if let Lod::Bias(bias) = lod {
             self.scale_gradients(bias);

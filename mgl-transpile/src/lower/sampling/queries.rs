@@ -29,7 +29,11 @@ impl Call<'_, '_> {
             TextureOp::QueryLod => {
                 self.make_2d();
                 let lost_faces = self.gl.dimension == Dimension::Cube && self.device.dimension == Dimension::D2;
-                if cx.lacks(Lacks::QUERY_LOD) || self.key.lod_bias || lost_faces { self.computed_lod() } else { b.texture(self.texture) }
+                if cx.lacks(Lacks::QUERY_LOD) || self.key.lod_bias || lost_faces {
+                    self.computed_lod()
+                } else {
+                    b.texture(self.texture)
+                }
             }
             _ => b.texture(self.texture),
         }
@@ -61,7 +65,8 @@ impl Call<'_, '_> {
         } else {
             (self.b.slice(coordinate, 0, self.device.position_components()), self.extent())
         };
-        let [x, y] = [Intrinsic::DFdx, Intrinsic::DFdy].map(|along| call(Intrinsic::Length, &[b.mul(call(along, &[position]), extent)]));
+        let [x, y] = [Intrinsic::DFdx, Intrinsic::DFdy]
+            .map(|along| call(Intrinsic::Length, &[b.mul(call(along, &[position]), extent)]));
         let mut lod = call(Intrinsic::Log2, &[call(Intrinsic::Max, &[x, y])]);
         if self.key.lod_bias {
             lod = b.add(lod, self.cx.hidden_float(b, Hidden::LodBias(self.key.slot)));

@@ -30,7 +30,8 @@ impl Call<'_, '_> {
             }
         }
         self.texture.coordinate = Some(b.keep(b.construct(b.ty(self.coordinate()), &parts)));
-        let bordered = (0..).zip(modes).filter(|(_, mode)| matches!(mode, ShaderWrap::Border | ShaderWrap::ClampAndBorder));
+        let bordered =
+            (0..).zip(modes).filter(|(_, mode)| matches!(mode, ShaderWrap::Border | ShaderWrap::ClampAndBorder));
         bordered.map(|(axis, _)| self.share_inside(axis)).reduce(|a, share| b.mul(a, share))
     }
 

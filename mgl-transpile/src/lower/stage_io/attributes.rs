@@ -42,7 +42,8 @@ pub fn lower(module: &mut Module, reflection: Option<&Reflection>, cx: &Context)
 impl Attributes<'_> {
     fn read(&mut self, b: &Builder, leaf: &Leaf) -> ExprId {
         let (attribute, first) = (leaf.qualifiers.location.unwrap_or(0), leaf.qualifiers.component.unwrap_or(0));
-        let words = (first..first + leaf.words()).map(|word| (self.vector(b, leaf, attribute, word >= 4), (word % 4) as u8));
+        let words =
+            (first..first + leaf.words()).map(|word| (self.vector(b, leaf, attribute, word >= 4), (word % 4) as u8));
         from_words(b, &words.collect::<Vec<_>>(), &leaf.ty)
     }
 

@@ -39,20 +39,27 @@ impl Recorder<'_, '_> {
         for Run { start, stream, words, varying } in self.runs(captures) {
             let variable = varying.unwrap_or_else(|| {
                 let location = locations.next();
-                let qualifiers = Qualifiers { location, interpolation: Some(Interpolation::Flat), ..Qualifiers::default() };
-                let (name, ty) = (format!("mgl_capture{}", record.varyings.len()), Type::vector(ScalarKind::Uint, words.len() as u8));
+                let qualifiers =
+                    Qualifiers { location, interpolation: Some(Interpolation::Flat), ..Qualifiers::default() };
+                let (name, ty) = (
+                    format!("mgl_capture{}", record.varyings.len()),
+                    Type::vector(ScalarKind::Uint, words.len() as u8),
+                );
                 let variable = b.add_variable(Variable::new(name, ty, Storage::Output).with(qualifiers));
                 stores.push((stream, b.var(variable), gather(b, &words)));
                 variable
             });
             let mut module = b.module();
             record.varyings.push(module[variable].name.to_string());
-            record.words.extend((0..words.len() as u32).map(|word| FeedbackWord { offset: start.offset + 4 * word, ..start }));
+            record
+                .words
+                .extend((0..words.len() as u32).map(|word| FeedbackWord { offset: start.offset + 4 * word, ..start }));
             if !is_essl {
                 let buffers = &self.linked.reflection.feedback.buffers;
                 let stride = buffers.iter().find(|buffer| buffer.binding == start.binding).map(|buffer| buffer.stride);
                 let qualifiers = &mut module[variable].qualifiers;
-                (qualifiers.xfb_buffer, qualifiers.xfb_offset, qualifiers.xfb_stride) = (Some(start.binding), Some(start.offset), stride);
+                (qualifiers.xfb_buffer, qualifiers.xfb_offset, qualifiers.xfb_stride) =
+                    (Some(start.binding), Some(start.offset), stride);
                 qualifiers.stream = Some(stream).filter(|&stream| stream != 0);
                 module.layout.uses_xfb = true;
             }
@@ -71,7 +78,9 @@ impl Recorder<'_, '_> {
                 let start = FeedbackWord { binding: capture.binding, offset: capture.offset + 4 * number };
                 let continues = |run: &&mut Run| {
                     let end = run.start.offset + 4 * run.words.len() as u32;
-                    run.words.len() < 4 && run.varying == varying && (run.start.binding, end) == (start.binding, start.offset)
+                    run.words.len() < 4
+                        && run.varying == varying
+                        && (run.start.binding, end) == (start.binding, start.offset)
                 };
                 match runs.last_mut().filter(continues) {
                     Some(run) => run.words.push(word),

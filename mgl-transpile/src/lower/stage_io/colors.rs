@@ -35,7 +35,10 @@ pub fn lower(module: &mut Module, outputs: &Outputs, cx: &Context) -> Vec<Fragme
         }
         let first = colors.get(&(0, 0)).copied().unwrap_or_else(|| b.splat(&Type::VEC4, 1.0));
         if cx.key.alpha_test != Comparison::Always && is_float(first) {
-            discard_if(b, b.not(compare(b, cx.key.alpha_test, b.part(first, 3), cx.hidden_float(b, Hidden::AlphaReference))));
+            discard_if(
+                b,
+                b.not(compare(b, cx.key.alpha_test, b.part(first, 3), cx.hidden_float(b, Hidden::AlphaReference))),
+            );
         }
         if let Some(second) = colors.get(&(0, 1)).copied().filter(|_| cx.has(KeyFlags::SECOND_COLOR_AS_FIRST)) {
             colors.insert((0, 0), second);
@@ -43,9 +46,14 @@ pub fn lower(module: &mut Module, outputs: &Outputs, cx: &Context) -> Vec<Fragme
         colors.retain(|&(_, index), _| index == 0 || !cx.lacks(Lacks::DUAL_SOURCE));
 
         for ((location, index), color) in colors {
-            let qualifiers = Qualifiers { location: Some(location), index: (index > 0).then_some(index), ..Qualifiers::default() };
+            let qualifiers =
+                Qualifiers { location: Some(location), index: (index > 0).then_some(index), ..Qualifiers::default() };
             let output = Variable::new(format!("mgl_color{location}_{index}"), b.ty(color), Storage::Output);
-            declared.push(FragmentOutput { location, index, scalar: scalar_type(output.ty.kind().unwrap_or(ScalarKind::Float)) });
+            declared.push(FragmentOutput {
+                location,
+                index,
+                scalar: scalar_type(output.ty.kind().unwrap_or(ScalarKind::Float)),
+            });
             b.store(b.var(b.add_variable(output.with(qualifiers))), color);
         }
     });
@@ -76,7 +84,8 @@ fn assemble(b: &Builder, outputs: &Outputs, cx: &Context) -> Colors {
 fn point_coverage(b: &Builder) -> ExprId {
     let from_centre = b.sub(builtin(b, Storage::Input, BuiltIn::PointCoord, Type::VEC2), b.float(0.5));
     let inside = b.sub(b.float(0.5), b.intrinsic(Intrinsic::Length, &[from_centre]));
-    let coverage = b.keep(clamp_unit(b, b.add(b.mul(inside, extra_input(b, POINT_SIZE_VARYING, Type::FLOAT)), b.float(0.5))));
+    let coverage =
+        b.keep(clamp_unit(b, b.add(b.mul(inside, extra_input(b, POINT_SIZE_VARYING, Type::FLOAT)), b.float(0.5))));
     discard_if(b, b.le(coverage, b.float(0.0)));
     coverage
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use mgl_ir::visit::{for_each_statement, rewrite_statements};
-use mgl_ir::{Builder, BuiltIn, ExprId, ExprKind, Flags, Function, Module, Span, Stage, StatementKind, Storage, Type, VarId};
+use mgl_ir::{
+    Builder, BuiltIn, ExprId, ExprKind, Flags, Function, Module, Span, Stage, StatementKind, Storage, Type, VarId,
+};
 
 use super::wiring::Wiring;
 use super::{Outputs, capture};
@@ -16,7 +18,13 @@ use crate::{FeedbackRecord, Lacks, Linked};
 pub type Stores = Vec<(u32, ExprId, ExprId)>;
 
 /// `capturing` is the stage's program, if transform feedback takes from this stage.
-pub fn lower(module: &mut Module, outputs: &Outputs, wiring: &Wiring, capturing: Option<&Linked>, cx: &Context) -> Option<FeedbackRecord> {
+pub fn lower(
+    module: &mut Module,
+    outputs: &Outputs,
+    wiring: &Wiring,
+    capturing: Option<&Linked>,
+    cx: &Context,
+) -> Option<FeedbackRecord> {
     // A device without streams emits one of them in each pass, as stream 0.
     let only_stream = cx.lacks(Lacks::STREAMS).then_some(u32::from(cx.key.stream));
     let b = module.build(Span::default());
@@ -74,7 +82,8 @@ fn store_varyings(b: &Builder, outputs: &Outputs, wiring: &Wiring, stores: &mut 
     let mut contents = vec![[None; 4]; wiring.locations.len()];
     for (output, words) in outputs.list.iter().zip(&wiring.words) {
         let Some(&(first, _)) = words.first() else { continue };
-        for (&(number, component), bits) in words.iter().zip(to_words(b, output.value, wiring.locations[first].kind())) {
+        for (&(number, component), bits) in words.iter().zip(to_words(b, output.value, wiring.locations[first].kind()))
+        {
             contents[number][usize::from(component)] = Some(bits);
         }
     }
@@ -82,7 +91,9 @@ fn store_varyings(b: &Builder, outputs: &Outputs, wiring: &Wiring, stores: &mut 
     let declare = |(number, contents): (usize, [Option<_>; 4])| {
         let variable = b.add_variable(wiring.variable(number, Storage::Output, stage, None, cx));
         let mut value = gather(b, &contents.into_iter().flatten().collect::<Vec<_>>());
-        if let Some(position) = outputs.value(BuiltIn::Position).filter(|_| wiring.locations[number].is_premultiplied(cx)) {
+        if let Some(position) =
+            outputs.value(BuiltIn::Position).filter(|_| wiring.locations[number].is_premultiplied(cx))
+        {
             value = b.mul(value, b.part(position, 3));
         }
         stores.push((0, b.var(variable), value));
@@ -92,7 +103,8 @@ fn store_varyings(b: &Builder, outputs: &Outputs, wiring: &Wiring, stores: &mut 
 }
 
 fn store_builtins(b: &Builder, outputs: &Outputs, wiring: &Wiring, stores: &mut Stores) {
-    let passed_on = outputs.value(BuiltIn::Position).filter(|_| wiring.position).map(|value| (BuiltIn::Position, value));
+    let passed_on =
+        outputs.value(BuiltIn::Position).filter(|_| wiring.position).map(|value| (BuiltIn::Position, value));
     for &(which, value) in outputs.builtins.iter().chain(&passed_on) {
         let place = builtin(b, Storage::Output, which, b.ty(value));
         if outputs.written(which).any(|output| output.leaf.qualifiers.flags.contains(Flags::INVARIANT)) {

@@ -34,7 +34,9 @@ fn lower_frag_coord(module: &mut Module, cx: &Context) {
     let upper_left = std::mem::take(&mut module.layout.origin_upper_left);
     let integer = std::mem::take(&mut module.layout.pixel_center_integer);
     let clamps = cx.has(KeyFlags::EMULATE_DEPTH_CLAMP);
-    let Some(variable) = module.find_builtin(Storage::Input, BuiltIn::FragCoord).filter(|_| upper_left || integer || clamps) else {
+    let Some(variable) =
+        module.find_builtin(Storage::Input, BuiltIn::FragCoord).filter(|_| upper_left || integer || clamps)
+    else {
         return;
     };
     substitute(module, variable, |b, own| {
@@ -65,10 +67,12 @@ fn lower_color(module: &mut Module, color: BuiltIn, [front, back]: [BuiltIn; 2],
     let Some(variable) = module.find_builtin(Storage::Input, color) else { return };
     let qualifiers = &mut module[variable].qualifiers;
     qualifiers.builtin = Some(front);
-    qualifiers.interpolation = qualifiers.interpolation.or(cx.has(KeyFlags::FLAT_SHADING).then_some(Interpolation::Flat));
+    qualifiers.interpolation =
+        qualifiers.interpolation.or(cx.has(KeyFlags::FLAT_SHADING).then_some(Interpolation::Flat));
     if cx.has(KeyFlags::TWO_SIDED_COLOR) {
         let qualifiers = Qualifiers { builtin: Some(back), ..qualifiers.clone() };
-        let back = module.add_variable(Variable::new(format!("gl_{back:?}"), Type::VEC4, Storage::Input).with(qualifiers));
+        let back =
+            module.add_variable(Variable::new(format!("gl_{back:?}"), Type::VEC4, Storage::Input).with(qualifiers));
         substitute(module, variable, |b, front| {
             b.conditional(builtin(b, Storage::Input, BuiltIn::FrontFacing, Type::BOOL), front, b.var(back))
         });
@@ -76,7 +80,8 @@ fn lower_color(module: &mut Module, color: BuiltIn, [front, back]: [BuiltIn; 2],
 }
 
 fn replace_tex_coords(module: &mut Module, cx: &Context) {
-    let Some(input) = module.find_builtin(Storage::Input, BuiltIn::TexCoord).filter(|_| cx.key.coord_replace != 0) else {
+    let Some(input) = module.find_builtin(Storage::Input, BuiltIn::TexCoord).filter(|_| cx.key.coord_replace != 0)
+    else {
         return;
     };
     let copy = module.add_variable(Variable::new("tex_coord", module[input].ty.clone(), Storage::Private));

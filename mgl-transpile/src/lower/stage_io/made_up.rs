@@ -27,11 +27,14 @@ pub fn control(evaluation: &LinkedStage, cx: &Context) -> Module {
         let output = Variable { storage: Storage::Output, ty, statically_read: false, ..input.clone() };
         let [from, to] = [input.clone(), output].map(|variable| b.index(b.var(b.add_variable(variable)), invocation));
         for leaf in leaves(stage, input).iter().filter(|leaf| evaluation.usage.touches(id, 1, &leaf.path)) {
-            let [from, to] = [from, to].map(|vertex| leaf.path.iter().fold(vertex, |whole, &index| b.part(whole, index)));
+            let [from, to] =
+                [from, to].map(|vertex| leaf.path.iter().fold(vertex, |whole, &index| b.part(whole, index)));
             b.store(to, from);
         }
     }
-    for (level, value) in [(BuiltIn::TessLevelOuter, Hidden::TessLevelOuter), (BuiltIn::TessLevelInner, Hidden::TessLevelInner)] {
+    for (level, value) in
+        [(BuiltIn::TessLevelOuter, Hidden::TessLevelOuter), (BuiltIn::TessLevelInner, Hidden::TessLevelInner)]
+    {
         let places = b.parts(builtin(&b, Storage::Output, level, Type::array(Type::FLOAT, value.words())));
         places.into_iter().zip(b.parts(cx.hidden_float(&b, value))).for_each(|(place, value)| b.store(place, value));
     }

@@ -39,5 +39,8 @@ fn per_vertex_block(storage: Storage, vertices: u32) -> Variable {
 fn is_carried(builtin: BuiltIn) -> bool {
     use BuiltIn::*;
     matches!(builtin, Position | PointSize | ClipDistance | CullDistance | ClipVertex | Layer | ViewportIndex)
-        || matches!(builtin, FrontColor | BackColor | FrontSecondaryColor | BackSecondaryColor | TexCoord | FogFragCoord)
+        || matches!(
+            builtin,
+            FrontColor | BackColor | FrontSecondaryColor | BackSecondaryColor | TexCoord | FogFragCoord
+        )
 }

@@ -28,8 +28,12 @@ impl Outputs {
     /// Lists a stage's outputs, and makes them private unless it is a control stage, whose invocations share them.
     pub fn take(module: &mut Module, usage: &Usage) -> Self {
         let (stage, mut list) = (module.stage, Vec::new());
-        let moved = |builtin| super::is_carried(builtin) || matches!(builtin, BuiltIn::PrimitiveId | BuiltIn::FragColor | BuiltIn::FragData);
-        let outputs = module.globals_in(Storage::Output).filter(|(_, output)| output.qualifiers.builtin.is_none_or(moved));
+        let moved = |builtin| {
+            super::is_carried(builtin)
+                || matches!(builtin, BuiltIn::PrimitiveId | BuiltIn::FragColor | BuiltIn::FragData)
+        };
+        let outputs =
+            module.globals_in(Storage::Output).filter(|(_, output)| output.qualifiers.builtin.is_none_or(moved));
         for id in outputs.map(|(id, _)| id).collect::<Vec<_>>() {
             let (leaves, per_vertex) = (leaves(stage, &module[id]), is_per_vertex(stage, &module[id]));
             if stage != Stage::TessControl {

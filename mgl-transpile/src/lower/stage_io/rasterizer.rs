@@ -27,7 +27,10 @@ pub fn lower(module: &mut Module, outputs: &mut Outputs, cx: &Context) -> Result
     if !cx.has(KeyFlags::UNCLAMPED_VERTEX_COLOR) {
         use BuiltIn::*;
         for output in &mut outputs.list {
-            if matches!(output.leaf.qualifiers.builtin, Some(FrontColor | BackColor | FrontSecondaryColor | BackSecondaryColor)) {
+            if matches!(
+                output.leaf.qualifiers.builtin,
+                Some(FrontColor | BackColor | FrontSecondaryColor | BackSecondaryColor)
+            ) {
                 output.value = clamp_unit(b, output.value);
             }
         }
@@ -86,7 +89,10 @@ fn clip(b: &Builder, position: ExprId, outputs: &mut Outputs, cx: &Context) -> C
     let enabled = |index: u32| index < 8 && cx.key.clip_distances >> index & 1 != 0;
     let mut clip: Vec<_> = if outputs.value(BuiltIn::ClipDistance).is_some() {
         let written = outputs.written(BuiltIn::ClipDistance);
-        written.filter(|output| enabled(output.leaf.path.last().copied().unwrap_or(0))).map(|output| output.value).collect()
+        written
+            .filter(|output| enabled(output.leaf.path.last().copied().unwrap_or(0)))
+            .map(|output| output.value)
+            .collect()
     } else {
         let (vertex, plane): (_, fn(u8) -> Hidden) = match outputs.value(BuiltIn::ClipVertex) {
             Some(vertex) => (vertex, Hidden::EyeClipPlane),

@@ -9,7 +9,8 @@ use crate::{Hidden, Lacks};
 pub fn lower(module: &mut Module, cx: &Context) {
     let native = !cx.lacks(Lacks::DRAW_PARAMETERS);
     let input = |b: &Builder, which| b.convert(builtin(b, Storage::Input, which, Type::INT), ScalarKind::Int);
-    let base_instance = |b: &Builder| if native { input(b, BuiltIn::BaseInstance) } else { cx.hidden_int(b, Hidden::BaseInstance) };
+    let base_instance =
+        |b: &Builder| if native { input(b, BuiltIn::BaseInstance) } else { cx.hidden_int(b, Hidden::BaseInstance) };
     let mut replace = |which, formula: &dyn Fn(&Builder, ExprId) -> ExprId| {
         if let Some(variable) = module.find_builtin(Storage::Input, which) {
             // SPIR-V may declare these unsigned.

@@ -16,7 +16,11 @@ use crate::place::{Place, Step, Usage};
 use crate::varying::{Leaf, is_per_vertex, leaves, vertex_type};
 
 /// The variables on one side of a stage that the stage before or after shares.
-fn varyings(module: &Module, storage: Storage, after_geometry: bool) -> impl Iterator<Item = (VarId, &mgl_ir::Variable)> {
+fn varyings(
+    module: &Module,
+    storage: Storage,
+    after_geometry: bool,
+) -> impl Iterator<Item = (VarId, &mgl_ir::Variable)> {
     let carried = move |builtin| is_carried(builtin) || (builtin == BuiltIn::PrimitiveId && after_geometry);
     module.globals_in(storage).filter(move |(_, variable)| variable.qualifiers.builtin.is_none_or(carried))
 }
@@ -54,12 +58,23 @@ pub fn lower(module: &mut Module, storage: Storage, producer: Stage, outputs: &O
     let stage = module.stage;
     let variables = varyings(module, storage, producer == Stage::Geometry).map(|(id, variable)| {
         let wired = |leaf: Leaf| {
-            let found = if storage == Storage::Input { source(outputs, &leaf) } else { outputs.position(id, &leaf).zip(Some(0)) };
+            let found = if storage == Storage::Input {
+                source(outputs, &leaf)
+            } else {
+                outputs.position(id, &leaf).zip(Some(0))
+            };
             let words = found.and_then(|(index, first)| wiring.words[index].get(first..)).unwrap_or(&[]).to_vec();
             (leaf, words)
         };
         let vertices = variable.ty.part_count().filter(|_| is_per_vertex(stage, variable));
-        (id, Declared { ty: vertex_type(stage, variable), vertices, leaves: leaves(stage, variable).into_iter().map(wired).collect() })
+        (
+            id,
+            Declared {
+                ty: vertex_type(stage, variable),
+                vertices,
+                leaves: leaves(stage, variable).into_iter().map(wired).collect(),
+            },
+        )
     });
     let variables: FxHashMap<_, _> = variables.collect();
     module.globals.retain(|id| !variables.contains_key(id));
@@ -119,7 +134,13 @@ impl Declared {
 
 impl Varyings<'_> {
     /// One vertex's vector at a location, or its position.
-    fn vector(&mut self, b: &Builder, location: Option<usize>, vertex: Option<ExprId>, vertices: Option<u32>) -> ExprId {
+    fn vector(
+        &mut self,
+        b: &Builder,
+        location: Option<usize>,
+        vertex: Option<ExprId>,
+        vertices: Option<u32>,
+    ) -> ExprId {
         let variable = b.var(*self.device.entry(location).or_insert_with(|| {
             b.add_variable(match location {
                 Some(number) => self.wiring.variable(number, self.storage, self.stage, vertices, self.cx),
@@ -134,7 +155,9 @@ impl Varyings<'_> {
         let declared = &self.variables[&place.variable];
         let ((vertex, steps), ty, vertices) = (declared.split(b, place), declared.ty.clone(), declared.vertices);
         select_leaf(b, &ty, steps, &mut |path| {
-            let Some((leaf, words)) = self.variables[&place.variable].leaf(path).cloned() else { return b.zero(&place.ty) };
+            let Some((leaf, words)) = self.variables[&place.variable].leaf(path).cloned() else {
+                return b.zero(&place.ty);
+            };
             if leaf.qualifiers.builtin == Some(BuiltIn::Position) && self.wiring.position {
                 return self.vector(b, None, vertex, vertices);
             }
@@ -154,7 +177,9 @@ impl Varyings<'_> {
     fn interpolated(&self, b: &Builder, number: usize, vector: ExprId, at: Option<Interpolant>) -> ExprId {
         let location = &self.wiring.locations[number];
         let value = match at.filter(|_| location.kind() == ScalarKind::Float && !self.cx.lacks(Lacks::SAMPLE_SHADING)) {
-            Some((intrinsic, operand)) => b.intrinsic(intrinsic, &[vector].into_iter().chain(operand).collect::<Vec<_>>()),
+            Some((intrinsic, operand)) => {
+                b.intrinsic(intrinsic, &[vector].into_iter().chain(operand).collect::<Vec<_>>())
+            }
             None => vector,
         };
         if !location.is_premultiplied(self.cx) {

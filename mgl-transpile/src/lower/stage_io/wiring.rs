@@ -66,7 +66,13 @@ pub fn source(outputs: &Outputs, input: &Leaf) -> Option<(usize, usize)> {
 
 impl Wiring {
     /// `inputs` are the leaves that the consumer reads, and `kept` the outputs that need a place even if it does not.
-    pub fn new(outputs: &Outputs, inputs: &[Leaf], kept: &[usize], consumer: Stage, cx: &Context) -> Result<Self, GenerateError> {
+    pub fn new(
+        outputs: &Outputs,
+        inputs: &[Leaf],
+        kept: &[usize],
+        consumer: Stage,
+        cx: &Context,
+    ) -> Result<Self, GenerateError> {
         let read = inputs.iter().filter_map(|input| Some((source(outputs, input)?.0, input)));
         let mut wanted: Vec<(usize, Class)> = Vec::new();
         let mut position = false;
@@ -80,9 +86,13 @@ impl Wiring {
         wanted.sort_by_key(|&(index, _)| (std::cmp::Reverse(outputs.list[index].leaf.words()), index));
         let limit = cx.target.varying_locations as usize;
         let fits = |wiring: &Self| wiring.locations.iter().filter(|location| !location.is_patch()).count() <= limit;
-        let packed = [false, true].into_iter().map(|split| Self { position, ..Self::pack(outputs, &wanted, split) }).find(fits);
+        let packed =
+            [false, true].into_iter().map(|split| Self { position, ..Self::pack(outputs, &wanted, split) }).find(fits);
         packed.ok_or_else(|| {
-            GenerateError(format!("the inputs of the {} shader need more than the device's {limit} locations", consumer.name()))
+            GenerateError(format!(
+                "the inputs of the {} shader need more than the device's {limit} locations",
+                consumer.name()
+            ))
         })
     }
 
@@ -100,7 +110,8 @@ impl Wiring {
                     wiring.locations.len() - 1
                 });
                 let location = &mut wiring.locations[number];
-                wiring.words[index].extend((location.width..location.width + needed).map(|component| (number, component)));
+                wiring.words[index]
+                    .extend((location.width..location.width + needed).map(|component| (number, component)));
                 location.width += needed;
                 location.invariant |= leaf.qualifiers.flags.contains(Flags::INVARIANT);
                 left -= needed;
@@ -110,7 +121,14 @@ impl Wiring {
     }
 
     /// The declaration of a location on one side. `vertices` is the length of its array, if it is one.
-    pub fn variable(&self, number: usize, storage: Storage, stage: Stage, vertices: Option<u32>, cx: &Context) -> Variable {
+    pub fn variable(
+        &self,
+        number: usize,
+        storage: Storage,
+        stage: Stage,
+        vertices: Option<u32>,
+        cx: &Context,
+    ) -> Variable {
         let location = &self.locations[number];
         let ty = Type::vector(location.kind(), location.width);
         let ty = vertices.filter(|_| !location.is_patch()).map_or(ty.clone(), |vertices| Type::array(ty, vertices));
@@ -124,7 +142,8 @@ impl Wiring {
         flags.set(Flags::INVARIANT, location.invariant && storage == Storage::Output);
         let qualifiers = Qualifiers { flags, interpolation, location: Some(number as u32), ..Qualifiers::default() };
         // ESSL 3.00 matches by name, and a stage in the middle needs different names on its two sides.
-        let middle = matches!(stage, Stage::TessControl | Stage::TessEvaluation | Stage::Geometry) && storage == Storage::Input;
+        let middle =
+            matches!(stage, Stage::TessControl | Stage::TessEvaluation | Stage::Geometry) && storage == Storage::Input;
         Variable::new(format!("mgl_{}{number}", if middle { "input" } else { "varying" }), ty, storage).with(qualifiers)
     }
 }
