@@ -18,11 +18,13 @@
 //! carries the traits across a library boundary.
 
 mod capabilities;
+mod checking;
 mod command;
 mod error;
 mod format;
 mod handle;
 pub mod plugin;
+mod profile;
 mod program;
 mod resource;
 mod slice;
@@ -30,10 +32,12 @@ mod state;
 mod traits;
 
 pub use capabilities::*;
+pub use checking::checked;
 pub use command::*;
 pub use error::*;
 pub use format::*;
 pub use handle::*;
+pub use profile::DeviceProfile;
 pub use program::*;
 pub use resource::*;
 pub use slice::*;

@@ -1,13 +1,13 @@
 //! The macro that turns a trait into a table of C functions.
 
 /// Declares traits, and for each: its table, the plugin's functions that fill it, and the host's implementation that
-/// calls through it. A method's place in its trait is its place in the table, so new ones go at the end.
+/// calls through it; and a trait for layers around it. A method's place in its trait is its place in the table, so new ones go at the end.
 ///
 /// `$(@$x:tt)?` never matches; it lets a keyword that is optional be repeated in the output.
 macro_rules! seam {
     ($(
         $(#[$doc:meta])*
-        pub trait $name:ident: $bound:ident $(+ $bounds:ident)* in $table:ident {$(
+        pub trait $name:ident: $bound:ident $(+ $bounds:ident)* in $table:ident, $layer:ident {$(
             $(#[$method_doc:meta])*
             $(unsafe $(@$u:tt)?)? fn $method:ident(
                 &$(mut $(@$m:tt)?)? self $(, $argument:ident: $ty:ty)* $(,)?
@@ -20,10 +20,39 @@ macro_rules! seam {
             $(unsafe $(@$u)?)? fn $method(&$(mut $(@$m)?)? self $(, $argument: $ty)*) $(-> $reply)?;
         )+}
 
+        #[doc = concat!("Stands in front of a [`", stringify!($name), "`], and passes on each call that it does not override.")]
+        #[allow(missing_docs, clippy::missing_safety_doc)]
+        pub trait $layer: $bound $(+ $bounds)* + Sized + 'static {
+            /// Puts this layer in front of `inner`.
+            fn wrap(self, inner: Box<dyn $name>) -> Box<dyn $name> {
+                Box::new($table::Layered(self, inner))
+            }
+
+            $($(unsafe $(@$u)?)? fn $method(
+                &$(mut $(@$m)?)? self, inner: &$(mut $(@$m)?)? dyn $name $(, $argument: $ty)*
+            ) $(-> $reply)? {
+                $(
+                    // SAFETY: the caller's promises are passed on.
+                    unsafe $(@$u)?
+                )? { inner.$method($($argument),*) }
+            })+
+        }
+
         pub(crate) mod $table {
             use super::*;
             use $crate::plugin::object::{Interface, Remote};
             use $crate::plugin::wire::{self, Argument, Failure, Wire};
+
+            pub(super) struct Layered<L>(pub(super) L, pub(super) Box<dyn $name>);
+
+            impl<L: $layer> $name for Layered<L> {$(
+                $(unsafe $(@$u)?)? fn $method(&$(mut $(@$m)?)? self $(, $argument: $ty)*) $(-> $reply)? {
+                    $(
+                        // SAFETY: the caller's promises are passed on.
+                        unsafe $(@$u)?
+                    )? { self.0.$method(&$(mut $(@$m)?)? *self.1 $(, $argument)*) }
+                }
+            )+}
 
             #[derive(Clone, Copy)]
             #[repr(C)]
