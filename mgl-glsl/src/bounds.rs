@@ -6,18 +6,22 @@
 /// Bytes of source.
 pub const SOURCE_BYTES: usize = 8 << 20;
 /// Bytes in one identifier or number.
-pub const TOKEN_BYTES: usize = 1024;
-/// Tokens that are left after preprocessing.
+pub const TOKEN_BYTES: usize = 1 << 15;
+/// Different identifiers and numbers.
+pub const SYMBOLS: usize = 1 << 18;
+/// Tokens that are left after preprocessing. A name counts once more for each 64 of its bytes.
 pub const TOKENS: usize = 1 << 20;
 /// Tokens that are stored in macros, collected as arguments or substituted, all together.
 pub const MACRO_TOKENS: usize = 1 << 22;
-/// Macro calls within the arguments of macro calls, and parentheses in `#if`.
-pub const MACRO_NESTING: u32 = 64;
 /// Parameters of a macro or of a function.
 pub const PARAMETERS: usize = 256;
-/// Statements, expressions and initializer lists within one another. Chains of binary operators or of `else if`
-/// count once.
-pub const NESTING: u32 = 100;
+/// Statements, expressions, initializer lists or macro calls within one another. A chain of binary operators or of
+/// `else if` counts once.
+pub const NESTING: u32 = 256;
+/// The nesting that fits in a caller's stack of 256 KiB, even unoptimized. A deeper shader gets a thread of its own.
+pub const SHALLOW_NESTING: u32 = 48;
+/// The stack of that thread.
+pub const DEEP_STACK_BYTES: usize = 4 << 20;
 /// Arrays and structures within one another.
 pub const TYPE_NESTING: u32 = 16;
 /// Members of one structure or block, with those of the structures within it.
@@ -26,8 +30,8 @@ pub const TYPE_MEMBERS: u32 = 1 << 14;
 pub const VARIABLE_SCALARS: u32 = 1 << 20;
 /// The same for a storage block, which takes no memory of the compiler's.
 pub const BUFFER_SCALARS: u32 = 1 << 28;
-/// Scalars in all the constant arrays and structures that are made or compared.
-pub const CONSTANT_SCALARS: u64 = 1 << 22;
+/// Scalars in all the constant arrays and structures that are made or used whole.
+pub const AGGREGATE_WORK: u64 = 1 << 22;
 /// Overloads of one function name.
 pub const OVERLOADS: usize = 256;
 /// Errors, and also warnings, in the log.

@@ -3,11 +3,13 @@
 //! Every feature that not all versions have is a [`Gate`]. A strict compilation refuses a feature behind a closed gate.
 //! A forgiving one warns and goes on, provided that the implementation has the feature at all.
 
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use mgl_ir::Stage;
+use rustc_hash::FxHashSet;
 
-use crate::log::Reporter;
+use crate::log::{Reporter, Result};
 use crate::token::Position;
 use crate::{Extensions, Options};
 
@@ -65,11 +67,16 @@ pub struct Dialect<'a> {
     pub warned: Extensions,
     /// `#pragma STDGL invariant(all)`
     pub all_invariant: bool,
+    /// The features that have been warned of.
+    forgiven: RefCell<FxHashSet<String>>,
+    /// How deeply the source may nest.
+    nesting: u32,
+    pub is_too_deep: Cell<bool>,
 }
 
 impl<'a> Dialect<'a> {
     /// The dialect of a shader that has no `#version`.
-    pub fn new(stage: Stage, options: &'a Options) -> Self {
+    pub fn new(stage: Stage, options: &'a Options, nesting: u32) -> Self {
         Self {
             options,
             reporter: Reporter::default(),
@@ -81,13 +88,16 @@ impl<'a> Dialect<'a> {
             enabled: options.extensions & Extensions::ARB_texture_rectangle,
             warned: Extensions::empty(),
             all_invariant: false,
+            forgiven: RefCell::default(),
+            nesting,
+            is_too_deep: Cell::new(false),
         }
     }
 
     /// The extensions that this shader may enable.
     pub fn offered(&self) -> Extensions {
         let possible = match (self.es, self.options.compatibility) {
-            (true, _) => Extensions::EXT_shader_integer_mix,
+            (true, _) => Extensions::EXT_shader_integer_mix | Extensions::EXT_draw_instanced,
             (false, true) => Extensions::all(),
             (false, false) => Extensions::all() - Extensions::ARB_compatibility,
         };
@@ -113,12 +123,23 @@ impl<'a> Dialect<'a> {
     /// Notes the use of a feature, and reports it if its gate is closed.
     pub fn require(&self, gate: Gate, at: Position, feature: impl fmt::Display) {
         if !self.is_at_least(gate.desktop, gate.es) && !(self.enabled - self.warned).intersects(gate.extensions) {
-            self.report_closed(gate, at, &feature);
+            self.report_closed(gate, at, &feature, self.admits(gate));
+        }
+    }
+
+    /// The same for a feature that all desktop compilers allow in any version, and that shaders so rely on.
+    pub fn advise(&self, gate: Gate, at: Position, feature: impl fmt::Display) {
+        if !self.has(gate) {
+            self.report_closed(gate, at, &feature, !self.es || self.admits(gate));
         }
     }
 
     #[cold]
-    fn report_closed(&self, gate: Gate, at: Position, feature: &dyn fmt::Display) {
+    fn report_closed(&self, gate: Gate, at: Position, feature: &dyn fmt::Display, is_allowed: bool) {
+        // A feature may be used thousands of times, and one warning is enough.
+        if is_allowed && !self.forgiven.borrow_mut().insert(feature.to_string()) {
+            return;
+        }
         let first = if self.es { gate.es } else { gate.desktop };
         let version = (first != NEVER).then(|| Version(first, self.es).to_string());
         let extensions = (gate.extensions & self.offered()).iter_names().map(|(name, _)| format!("GL_{name}"));
@@ -127,7 +148,7 @@ impl<'a> Dialect<'a> {
             true => format!("{feature}: not in {}", self.name()),
             false => format!("{feature}: not in {}; needs {}", self.name(), remedies.join(" or ")),
         };
-        if self.admits(gate) {
+        if is_allowed {
             self.reporter.warning(at, format_args!("{message}"));
         } else {
             self.reporter.error(at, format_args!("{message}"));
@@ -141,6 +162,14 @@ impl<'a> Dialect<'a> {
         } else {
             self.reporter.warning(at, message);
         }
+    }
+
+    pub fn check_depth(&self, depth: u32, at: Position) -> Result<()> {
+        if depth <= self.nesting {
+            return Ok(());
+        }
+        self.is_too_deep.set(true);
+        Err(self.reporter.error(at, format_args!("nesting exceeds the limit of {} levels", self.nesting)))
     }
 
     pub fn name(&self) -> Version {

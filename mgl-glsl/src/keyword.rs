@@ -155,6 +155,7 @@ fn reserved_since(text: &str) -> (u16, u16) {
         | "fvec3" | "fvec4" | "sampler3DRect" | "sizeof" | "cast" | "namespace" | "using" => (110, 100),
         "lowp" | "mediump" | "highp" | "precision" => (120, 100),
         "superp" | "flat" => (130, 100),
+        "image1DShadow" | "image2DShadow" | "image1DArrayShadow" | "image2DArrayShadow" => (130, 300),
         "common" | "partition" | "active" | "filter" | "noperspective" => (130, 300),
         "coherent" | "restrict" | "readonly" | "writeonly" | "resource" | "patch" | "sample" | "subroutine" => {
             (420, 300)
@@ -170,7 +171,8 @@ pub fn classify(text: &str, dialect: &Dialect<'_>) -> Word {
         Some((keyword, gate)) if !dialect.options.strict && dialect.admits(gate) => Word::Contextual(keyword),
         Some((keyword, gate)) if dialect.has(gate) => Word::Keyword(keyword),
         _ if dialect.is_at_least(desktop, es) => Word::Reserved,
-        _ if text == "packed" && !dialect.has(UNIFORM_BLOCKS) => Word::Reserved,
+        _ if dialect.has(UNIFORM_BLOCKS) => Word::Name,
+        _ if text == "packed" || (text == "row_major" && dialect.version == 130) => Word::Reserved,
         _ => Word::Name,
     }
 }

@@ -25,29 +25,28 @@ pub fn join_continued_lines(source: &[u8]) -> Cow<'_, [u8]> {
         return source.into();
     }
     let mut joined = Vec::with_capacity(source.len());
-    let (mut rest, mut owed, mut previous) = (source, 0, 0);
-    while let [byte, after @ ..] = rest {
-        // In GBK and Shift JIS a backslash can be the second byte of a comment's last character.
-        let continues = *byte == b'\\' && line_ending(after) > 0 && !ends_in_legacy_lead_byte(&joined, previous);
-        previous = *byte;
-        if continues {
-            owed += 1;
-            rest = &after[line_ending(after)..];
-        } else if line_ending(rest) > 0 {
-            joined.resize(joined.len() + 1 + std::mem::take(&mut owed), b'\n');
-            rest = &rest[line_ending(rest)..];
-        } else {
-            joined.push(*byte);
-            rest = after;
+    let (mut rest, mut owed) = (source, 0);
+    while let Some(end) = rest.iter().position(|byte| matches!(byte, b'\r' | b'\n')) {
+        match rest[..end].strip_suffix(b"\\").filter(|text| !ends_within_character(text)) {
+            Some(text) => {
+                joined.extend_from_slice(text);
+                owed += 1;
+            }
+            None => {
+                joined.extend_from_slice(&rest[..end]);
+                joined.resize(joined.len() + 1 + std::mem::take(&mut owed), b'\n');
+            }
         }
+        rest = &rest[end + line_ending(&rest[end..])..];
     }
+    joined.extend_from_slice(rest);
     joined.into()
 }
 
-/// Whether `text`, whose last byte is `last`, ends in a high byte that completes no UTF-8 character.
-fn ends_in_legacy_lead_byte(text: &[u8], last: u8) -> bool {
-    let tail = &text[text.len().saturating_sub(4)..];
-    !last.is_ascii() && tail.utf8_chunks().last().is_some_and(|chunk| !chunk.invalid().is_empty())
+/// Whether the byte after `text` would be the second of a character. In GBK and Shift JIS that can be a backslash.
+fn ends_within_character(text: &[u8]) -> bool {
+    let high_bytes = text.iter().rev().take_while(|byte| !byte.is_ascii()).count();
+    high_bytes % 2 == 1 && str::from_utf8(text).is_err()
 }
 
 /// A token before its text is interned.

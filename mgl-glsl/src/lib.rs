@@ -50,10 +50,27 @@ pub struct Compilation {
 }
 
 /// Compiles one shader object. Any bytes may be given: the worst outcome is an error in the log.
+///
+/// It needs at most 256 KiB of stack.
 pub fn compile(stage: Stage, source: &[u8], options: &Options) -> Compilation {
-    let mut dialect = dialect::Dialect::new(stage, options);
+    let (shallow, is_deeper) = attempt(stage, source, options, bounds::SHALLOW_NESTING);
+    if !is_deeper {
+        return shallow;
+    }
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(bounds::DEEP_STACK_BYTES);
+        match thread.spawn_scoped(scope, || attempt(stage, source, options, bounds::NESTING).0) {
+            Ok(deep) => deep.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => shallow,
+        }
+    })
+}
+
+/// Compiles within a bound on nesting, and tells whether the shader goes beyond it.
+fn attempt(stage: Stage, source: &[u8], options: &Options, nesting: u32) -> (Compilation, bool) {
+    let mut dialect = dialect::Dialect::new(stage, options, nesting);
     let module = translate(source, &mut dialect).ok().filter(|_| !dialect.reporter.has_errors());
-    Compilation { module, log: dialect.reporter.take_log() }
+    (Compilation { module, log: dialect.reporter.take_log() }, dialect.is_too_deep.get())
 }
 
 fn translate(source: &[u8], dialect: &mut dialect::Dialect<'_>) -> log::Result<Module> {

@@ -8,6 +8,11 @@ use crate::{Limits, StageLimits};
 const VECTORS: Gate = gate!(410, 100);
 const IMAGES_ON_DESKTOP: Gate = Gate { es: NEVER, ..IMAGES };
 
+/// Whether a constant belongs to the compatibility profile.
+pub fn is_fixed_function(name: &str) -> bool {
+    matches!(name, "gl_MaxLights" | "gl_MaxClipPlanes" | "gl_MaxTextureUnits" | "gl_MaxTextureCoords")
+}
+
 /// A constant's value, and the versions that have it.
 pub fn named(name: &str, limits: &Limits) -> Option<(Constant, Gate)> {
     let triple = |values: [u32; 3]| {

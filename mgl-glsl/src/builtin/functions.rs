@@ -64,9 +64,13 @@ pub struct Form {
 impl Form {
     /// The gate that one of the form's kinds adds to the form's own.
     pub fn kind_gate(&self, kind: ScalarKind) -> Gate {
-        match kind {
-            ScalarKind::Double => DOUBLES,
-            ScalarKind::Int if !matches!(self.operation, Operation::Compare(_)) => GLSL_130,
+        match (kind, self.operation) {
+            (ScalarKind::Double, _) => DOUBLES,
+            (ScalarKind::Int, Operation::Intrinsic(Intrinsic::Abs | Intrinsic::Sign)) => GLSL_130,
+            // These came with GLSL 1.30 too, but desktop compilers have always had them and shaders rely on that.
+            (ScalarKind::Int, Operation::Intrinsic(Intrinsic::Min | Intrinsic::Max | Intrinsic::Clamp)) => {
+                gate!(110, 300)
+            }
             _ => ALWAYS,
         }
     }
@@ -289,7 +293,7 @@ fn memory(name: &str) -> Option<&'static [Form]> {
         "imageStore" => forms!((Operation::ImageStore, "IPD", FLOAT, IMAGES)),
         "imageSize" => forms!((Operation::ImageSize, "I", FLOAT, gate!(430, 310, ARB_shader_image_size))),
         "imageSamples" => forms!((Operation::ImageSamples, "I", FLOAT, super::textures::SAMPLES)),
-        "barrier" => forms!((Operation::Barrier(Barrier::Control), "", FLOAT, ALWAYS, TessControl, Compute)),
+        "barrier" => forms!((Operation::Barrier(Barrier::Control), "", FLOAT, gate!(110, 310), TessControl, Compute)),
         "memoryBarrier" => forms!((Operation::Barrier(Barrier::Memory), "", FLOAT, BARRIERS)),
         "memoryBarrierAtomicCounter" => forms!((Operation::Barrier(Barrier::AtomicCounter), "", FLOAT, COMPUTE)),
         "memoryBarrierBuffer" => forms!((Operation::Barrier(Barrier::Buffer), "", FLOAT, COMPUTE)),

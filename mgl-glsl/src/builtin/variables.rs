@@ -147,6 +147,7 @@ fn vertex(name: &str) -> Option<Predefined> {
         "gl_VertexID" => integer_input(BuiltIn::VertexId, GLSL_130),
         "gl_InstanceID" => integer_input(BuiltIn::InstanceId, gate!(140, 300, ARB_draw_instanced, EXT_draw_instanced)),
         "gl_InstanceIDARB" => integer_input(BuiltIn::InstanceId, gate!(NEVER, NEVER, ARB_draw_instanced)),
+        "gl_InstanceIDEXT" => integer_input(BuiltIn::InstanceId, gate!(NEVER, NEVER, EXT_draw_instanced)),
         "gl_BaseVertex" => integer_input(BuiltIn::BaseVertex, gate!(460, NEVER)),
         "gl_BaseInstance" => integer_input(BuiltIn::BaseInstance, gate!(460, NEVER)),
         "gl_DrawID" => integer_input(BuiltIn::DrawId, gate!(460, NEVER)),

@@ -26,14 +26,15 @@ impl Checker<'_> {
             return Ok(Value { id, place: Some(id), constant: false, at: base.at });
         }
         if operands.iter().all(|operand| operand.constant) {
-            self.charge_constant(&self.module.ty(id).clone(), at)?;
+            self.charge_constant(self.module.ty(id), at)?;
+            self.charge(self.facts.of(self.ty(base)).members, at)?;
         }
         Ok(self.result(id, operands, at))
     }
 
     pub(super) fn index(&mut self, base: ast::ExprId, index: Option<ast::ExprId>, at: Position) -> Result<Value> {
         let Some(index) = index else { fail!(self, at, "an index is missing between the brackets") };
-        let mut base = self.expression(base)?;
+        let mut base = self.whole(base)?;
         let shield = |this: &mut Self| match base.place {
             Some(place) => base.id = this.pin(place, at),
             None => base = this.shield(base),
@@ -154,7 +155,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn field(&mut self, base: ast::ExprId, field: Symbol, at: Position) -> Result<Value> {
-        let base = self.expression(base)?;
+        let base = self.whole(base)?;
         self.select(base, self.text(field), at)
     }
 

@@ -8,6 +8,7 @@ use super::Checker;
 use super::layout::Ids;
 use super::qualifiers::{Declared, Words};
 use super::scope::Binding;
+use super::types::{dimensions, lacks_size};
 use crate::ast::{Block, Name, Variables};
 use crate::dialect::{ENHANCED_LAYOUTS, GLSL_150, NEVER, UNIFORM_BLOCKS};
 use crate::keyword::Qualifier;
@@ -62,7 +63,7 @@ impl Checker<'_> {
             }
         }
         let Some(instance) = &block.instance else { return Ok(()) };
-        self.check_block_name_clash(instance.name);
+
         self.declare(instance.name, Binding::Variable(id))
     }
 
@@ -164,24 +165,12 @@ impl Checker<'_> {
     /// The rules that concern a block's members together.
     fn check_block(&mut self, block: &mut Variable, at: Position) -> Result<()> {
         let members = block.ty.innermost().members();
-        for (index, Member { name, ty, .. }) in members.iter().enumerate() {
-            let lacks_size = ty.as_array().is_some_and(|array| array.length.is_none());
-            if lacks_size && block.storage == Storage::Buffer {
-                ensure!(
-                    self,
-                    index + 1 == members.len(),
-                    at,
-                    "`{name}` has no size, so it must be its block's last member"
-                );
-                ensure!(
-                    self,
-                    !ty.element().is_some_and(|inner| self.facts.of(&inner).lacks_size),
-                    at,
-                    "only an array's first size can be left out"
-                );
-            } else {
-                self.check_sizes_given(ty, at)?;
-            }
+        for (index, Member { ty, .. }) in members.iter().enumerate() {
+            let is_sized_at_run_time = block.storage == Storage::Buffer && index + 1 == members.len();
+            if is_sized_at_run_time { self.check_inner_sizes(ty, at)? } else { self.check_sizes_given(ty, at)? }
+        }
+        if block.storage == Storage::Uniform && lacks_size(&block.ty) {
+            tolerate!(self, at, "an array of uniform blocks needs a size");
         }
         match block.storage {
             Storage::Uniform => self.check_binding(block, self.limits.max_uniform_buffer_bindings, at)?,
@@ -199,6 +188,8 @@ impl Checker<'_> {
     fn check_member_locations(&self, block: &Variable, at: Position) -> Result<()> {
         let members = || block.ty.innermost().members().iter().map(|member| &member.qualifiers);
         let located = members().filter(|member| member.location.is_some()).count();
+        let is_array = dimensions(&block.ty).count() > usize::from(self.is_per_vertex(block));
+        ensure!(self, located == 0 || !is_array, at, "the members of an array of blocks cannot have locations");
         if block.qualifiers.location.is_none() {
             let is_consistent = located == 0 || located == members().count();
             ensure!(self, is_consistent, at, "in a block without a location, all members or none must have one");

@@ -51,6 +51,9 @@ impl Checker<'_> {
         }
         let Some((constant, gate)) = constants::named(name, self.limits) else { return Ok(None) };
         self.dialect.require(gate, at, format_args!("`{name}`"));
+        if constants::is_fixed_function(name) && !self.dialect.compatibility {
+            tolerate!(self, at, "`{name}` belongs to the compatibility profile");
+        }
         Ok(Some(constant))
     }
 

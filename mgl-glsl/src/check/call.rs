@@ -67,7 +67,7 @@ impl Checker<'_> {
     fn method(&mut self, base: ast::ExprId, method: Symbol, arguments: usize, at: Position) -> Result<Value> {
         ensure!(self, self.text(method) == "length", at, "there is no method `{}`", self.text(method));
         ensure!(self, arguments == 0, at, "the method `length` takes no arguments");
-        let base = self.expression(base)?;
+        let base = self.whole(base)?;
         self.length(base, at)
     }
 
@@ -195,7 +195,12 @@ impl Checker<'_> {
                 self.note_read(argument)?;
             }
             if parameter.direction == Direction::In {
-                self.check_image_access(parameter.flags, argument)?;
+                // GLSL 4.20 made `restrict` the one qualifier that a call may take away.
+                let may_relax = self.dialect.admits(gate!(420, 310));
+                self.check_image_access(
+                    parameter.flags | if may_relax { Flags::RESTRICT } else { Flags::empty() },
+                    argument,
+                )?;
                 passed.push(self.convert(argument, &parameter.ty)?.id);
                 continue;
             }
@@ -236,10 +241,10 @@ impl Checker<'_> {
         self.module.build(at.into()).construct(Type::Void, &[])
     }
 
-    /// Checks that passing an image takes away none of its memory qualifiers but `restrict`.
+    /// Checks that passing an image takes away none of its memory qualifiers.
     pub(super) fn check_image_access(&self, parameter: Flags, argument: Value) -> Result<()> {
         if let (Type::Image(_), Some(place)) = (self.ty(argument).innermost(), argument.place) {
-            let lost = (self.flags_of(place) & Flags::MEMORY) - parameter - Flags::RESTRICT;
+            let lost = (self.flags_of(place) & Flags::MEMORY) - parameter;
             if let Some((name, _)) = lost.iter_names().next() {
                 fail!(self, argument.at, "this function cannot take an image that is `{}`", name.to_lowercase());
             }

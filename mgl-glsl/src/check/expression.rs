@@ -17,7 +17,7 @@ impl Checker<'_> {
         let at = self.unit.expr(id).at;
         match self.unit.expr(id).kind {
             ast::ExprKind::Literal(literal) => Ok(self.literal(literal, at)),
-            ast::ExprKind::Name(symbol) => self.name(symbol, at),
+            ast::ExprKind::Name(symbol) => self.name_used_whole(symbol, at),
             ast::ExprKind::Prefix(operator @ (Kind::Increment | Kind::Decrement), operand) => {
                 self.increment(operator, operand, false, at)
             }
@@ -31,6 +31,22 @@ impl Checker<'_> {
             ast::ExprKind::Call(callee, arguments) => self.call(callee, self.unit.list(arguments), at),
             ast::ExprKind::List(_) => fail!(self, at, "a list in braces can only be an initializer"),
         }
+    }
+
+    /// Checks an expression that only a part is taken of.
+    pub(super) fn whole(&mut self, id: ast::ExprId) -> Result<Value> {
+        match *self.unit.expr(id) {
+            ast::Expr { kind: ast::ExprKind::Name(symbol), at, .. } => self.name(symbol, at),
+            _ => self.expression(id),
+        }
+    }
+
+    fn name_used_whole(&mut self, symbol: Symbol, at: Position) -> Result<Value> {
+        let value = self.name(symbol, at)?;
+        if value.constant {
+            self.charge_constant(self.ty(value), at)?;
+        }
+        Ok(value)
     }
 
     /// Checks an expression whose value is used.
@@ -152,7 +168,7 @@ impl Checker<'_> {
         if self.dialect.es && [left, right].iter().any(|&value| self.ty(value).is_array()) {
             self.dialect.require(GLSL_120, right.at, "an array as an operand of `,`");
         }
-        let may_be_constant = !self.dialect.is_at_least(430, 300) || !self.dialect.options.strict;
+        let may_be_constant = self.dialect.version <= 110 || !self.dialect.options.strict;
         Ok(Value { constant: left.constant && right.constant && may_be_constant, place: None, ..right })
     }
 

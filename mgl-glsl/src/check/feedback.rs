@@ -6,6 +6,7 @@ use mgl_ir::ScalarKind::Double;
 use mgl_ir::{Qualifiers, Storage, Type, Variable};
 
 use super::Checker;
+use super::types::lacks_size;
 use crate::log::Result;
 use crate::token::Position;
 
@@ -51,8 +52,7 @@ impl Checker<'_> {
         let unit = if facts.has(Double) { 8 } else { 4 };
         if let Some(offset) = qualifiers.xfb_offset {
             ensure!(self, offset % unit == 0, at, "`xfb_offset` of `{ty}` must be a multiple of {unit}");
-            let is_sized = ty.as_array().is_none_or(|array| array.length.is_some());
-            ensure!(self, is_sized, at, "an array without a size cannot have an `xfb_offset`");
+            ensure!(self, !lacks_size(ty), at, "an array without a size cannot have an `xfb_offset`");
         }
         if let Some(stride) = qualifiers.xfb_stride {
             let longest = limits.max_transform_feedback_interleaved_components.saturating_mul(4);

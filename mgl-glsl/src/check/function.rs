@@ -233,7 +233,7 @@ impl Checker<'_> {
 
     fn has_builtin(&self, builtin: Builtin) -> bool {
         match builtin {
-            Builtin::Forms(forms) => forms.iter().any(|form| self.dialect.has(form.gate)),
+            Builtin::Forms(forms) => forms.iter().any(|form| self.is_in_reach(form, Reach::Declared)),
             Builtin::Texture(function) => function.legacy.is_none() && self.dialect.has(function.gate(self.stage())),
         }
     }
@@ -265,8 +265,9 @@ impl Checker<'_> {
             let is_const = self.module[variable].qualifiers.flags.contains(Flags::CONST)
                 && !self.is_opaque(&self.module[variable].ty);
             let binding = if is_const { Binding::ReadOnly(variable) } else { Binding::Variable(variable) };
-            if let Some(declarator) = written.declarators.first() {
-                self.declare(declarator.name, binding).ok();
+            match written.declarators.first() {
+                Some(declarator) => _ = self.declare(declarator.name, binding),
+                None => tolerate!(self, written.ty.at, "a parameter needs a name in a function's definition"),
             }
         }
         (self.function, self.flow) = (Some(id), Flow::default());

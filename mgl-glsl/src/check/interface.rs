@@ -59,6 +59,9 @@ impl Checker<'_> {
         let (storage, stage) = (variable.storage, self.stage().name());
         let what = format!("a {stage} shader's {}", if storage == Storage::Input { "input" } else { "output" });
         self.allow(declared, Words::INTERFACE, self.interface_ids(storage), &what)?;
+        if (declared.has(Qualifier::Attribute) || declared.has(Qualifier::Varying)) && !declared.items.is_empty() {
+            tolerate!(self, at, "`attribute` and `varying` take no layout; use `in` or `out`");
+        }
         if self.faces_the_api(storage) {
             self.check_api_variable(variable, &what, at)?;
         } else {

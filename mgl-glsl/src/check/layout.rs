@@ -51,7 +51,9 @@ fn numbered<'d>(name: &str, declared: &'d mut Declared) -> Option<(&'d mut Optio
     Some(match name {
         "location" => (&mut ir.location, Ids::LOCATION, ALWAYS),
         "component" => (&mut ir.component, Ids::COMPONENT, ENHANCED_LAYOUTS),
-        "index" => (&mut ir.index, Ids::INDEX, gate!(330, NEVER, ARB_explicit_attrib_location)),
+        "index" => {
+            (&mut ir.index, Ids::INDEX, gate!(330, NEVER, ARB_explicit_attrib_location, ARB_explicit_uniform_location))
+        }
         "binding" => (&mut ir.binding, Ids::BINDING, BINDINGS),
         "offset" => (&mut ir.offset, Ids::OFFSET, ALWAYS),
         "align" => (&mut ir.align, Ids::ALIGN, ENHANCED_LAYOUTS),
@@ -147,7 +149,7 @@ impl Checker<'_> {
         };
         if !declared.items.iter().any(repeats) {
             declared.items.push((id, item.name));
-        } else if !(Ids::PACKING | Ids::MATRIX_ORDER | Ids::BINDING | Ids::OFFSET | Ids::STREAM).contains(id) {
+        } else if !(Ids::PACKING | Ids::MATRIX_ORDER | Ids::BINDING | Ids::OFFSET).contains(id) {
             let gate = gate!(420, 310, ARB_shading_language_420pack, ARB_enhanced_layouts);
             self.dialect.require(gate, at, format_args!("`{name}` overriding an earlier layout qualifier"));
         }

@@ -31,6 +31,8 @@ mod types;
 mod value;
 mod variable;
 
+use std::cell::Cell;
+
 use mgl_ir::{Block, ExprId, FunctionId, Module, Profile, Stage, Type, VarId, Version};
 use rustc_hash::FxHashMap;
 
@@ -57,7 +59,7 @@ struct Checker<'a> {
     facts: facts::FactTable,
     /// The globals that hold constant arrays which are indexed at run time.
     tables: FxHashMap<ExprId, VarId>,
-    constant_scalars: u64,
+    aggregate_work: Cell<u64>,
     /// A variable's type changed, perhaps after an expression used it.
     retyped: bool,
     /// The name of every temporary.
@@ -83,19 +85,17 @@ pub fn check(unit: &Unit, names: &Names<'_>, dialect: &Dialect<'_>) -> Module {
         builtins: Default::default(),
         facts: Default::default(),
         tables: FxHashMap::default(),
-        constant_scalars: 0,
+        aggregate_work: Cell::new(0),
         retyped: false,
         no_name: "".into(),
         function: None,
     };
-    let gate = match dialect.stage {
-        Stage::Vertex | Stage::Fragment => None,
-        Stage::TessControl | Stage::TessEvaluation => Some(TESSELLATION),
-        Stage::Geometry => Some(GLSL_150),
-        Stage::Compute => Some(COMPUTE),
-    };
-    if let Some(gate) = gate {
-        dialect.require(gate, Position::START, format_args!("a {} shader", dialect.stage.name()));
+    let (at, stage) = (Position::START, format!("a {} shader", dialect.stage.name()));
+    match dialect.stage {
+        Stage::Vertex | Stage::Fragment => {}
+        Stage::TessControl | Stage::TessEvaluation => dialect.require(TESSELLATION, at, stage),
+        Stage::Geometry => dialect.advise(GLSL_150, at, stage),
+        Stage::Compute => dialect.require(COMPUTE, at, stage),
     }
     for declaration in unit.declarations.iter().take_while(|_| !dialect.reporter.is_full()) {
         checker.declaration(declaration).ok();

@@ -91,9 +91,6 @@ impl Checker<'_> {
         ensure!(self, fits, at, "`{text}` cannot take `{}` and `{}`", self.ty(left), self.ty(right));
         if a.shape().is_none() {
             self.check_whole_use(a, "compared", at)?;
-            if left.constant && right.constant {
-                self.charge_constant(&a.clone(), at)?;
-            }
         }
         Ok(self.operation(ExprKind::Binary(operation(operator), operands[0].id, operands[1].id), &operands, at))
     }

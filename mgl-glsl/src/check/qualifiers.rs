@@ -82,12 +82,15 @@ fn meaning(word: Qualifier) -> (Words, Flags) {
 
 impl Checker<'_> {
     pub(super) fn qualifiers(&mut self, written: &ast::Qualifiers) -> Result<Box<Declared>> {
-        let mut declared = Box::new(Declared { words: written.words[..].into(), ..Declared::default() });
+        let mut declared = Box::<Declared>::default();
         let mut seen = Words::empty();
         for &(word, at) in &written.words {
             let (group, flag) = meaning(word);
             self.check_order(word, seen, at)?;
             ensure!(self, !declared.ir.flags.intersects(flag), at, "`{}` is given twice", word.text());
+            if !declared.has(word) {
+                declared.words.push((word, at));
+            }
             seen |= group;
             declared.ir.flags |= flag;
             match word {

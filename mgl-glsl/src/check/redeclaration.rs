@@ -6,6 +6,7 @@ use super::Checker;
 use super::layout::{CONSERVATIVE_DEPTH, FRAG_COORD_CONVENTIONS, Ids};
 use super::qualifiers::{Declared, Words};
 use super::scope::Binding;
+use super::types::{dimensions, lacks_size};
 use crate::ast::{self, Name};
 use crate::builtin::variables;
 use crate::dialect::{DESKTOP, NEVER};
@@ -14,10 +15,6 @@ use crate::token::Position;
 
 fn is_used(variable: &Variable) -> bool {
     variable.statically_read || variable.statically_written
-}
-
-fn lacks_size(ty: &Type) -> bool {
-    ty.as_array().is_some_and(|array| array.length.is_none())
 }
 
 impl Checker<'_> {
@@ -91,8 +88,10 @@ impl Checker<'_> {
         };
         self.dialect.require(gate, at, format_args!("declaring `{text}` again"));
         self.allow(declared, Words::INTERFACE, ids, &format!("`{text}`"))?;
-        let is_plain_array = storage == Storage::Private && ty.is_array();
-        if storage != earlier.storage && !is_plain_array {
+        if self.builtins.redeclared_blocks.contains(&storage) && self.loose_members(storage).contains(&text) {
+            tolerate!(self, at, "`{text}` cannot be declared outside the block that it was declared in again");
+        }
+        if storage != earlier.storage {
             tolerate!(self, at, "`{text}` is declared again with another storage qualifier");
         }
         self.check_builtin_type(text, &earlier.ty, builtin, &ty, at)?;
@@ -139,10 +138,9 @@ impl Checker<'_> {
         );
         let instance = array_name.unwrap_or_default();
         ensure!(self, *variable.name == *instance, at, "the instance name of this `{name}` must be `{instance}`");
+        ensure!(self, dimensions(&variable.ty).count() <= 1, at, "`{instance}` has one dimension");
         ensure!(self, !self.builtins.redeclared_blocks.contains(&storage), at, "`{name}` is declared again twice");
-        let is_in_use = |name: &&str| {
-            self.builtins.get(name).is_some_and(|id| is_used(&self.module[id]) || !self.module[id].redeclared)
-        };
+        let is_in_use = |name: &&str| self.builtins.get(name).is_some();
         ensure!(
             self,
             !array_name.iter().chain(loose).any(is_in_use),
@@ -189,8 +187,7 @@ impl Checker<'_> {
                 next_offset.and(qualifiers.xfb_offset).map(|offset| offset.saturating_add(4 * ty.scalar_count()));
             let variable = Variable::new(name, ty, block.storage).with(qualifiers);
             let variable = Variable { redeclared: true, span: block.span, ..variable };
-            let id = self.add_builtin(variable.clone());
-            self.module[id] = variable;
+            self.add_builtin(variable);
         }
     }
 
@@ -199,8 +196,9 @@ impl Checker<'_> {
         let flags = self.qualifiers(qualifiers)?.ir.flags;
         for &Name { symbol, at } in names {
             let text = self.text(symbol);
-            let is_visible =
-                self.scopes.is_global() || (flags == Flags::PRECISE && self.scopes.get_local(symbol).is_some());
+            let is_visible = self.scopes.is_global()
+                || (flags == Flags::PRECISE
+                    && (self.scopes.get_local(symbol).is_some() || self.scopes.is_in_joined_scope(symbol)));
             ensure!(self, is_visible, at, "`{text}` can only be qualified in the scope that declares it");
             let binding = self.scopes.get(symbol).cloned().map_or_else(|| self.builtin_binding(symbol, at), Ok)?;
             let id = match binding {
@@ -215,7 +213,8 @@ impl Checker<'_> {
                 let (name, mut members) = (variable.ty.to_string(), variable.ty.members().to_vec());
                 if !members[index as usize].qualifiers.flags.contains(flags) {
                     members[index as usize].qualifiers.flags |= flags;
-                    self.charge_constant(&variable.ty.clone(), at)?;
+                    // The block's type is copied, and a member takes the room of many scalars.
+                    self.charge(members.len() as u32 * 16, at)?;
                     self.set_type(id, Type::block(name, members));
                 }
                 continue;

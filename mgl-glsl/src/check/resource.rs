@@ -85,7 +85,7 @@ impl Checker<'_> {
         };
         ensure!(
             self,
-            qualifiers.offset.unwrap_or(0) % 4 == 0,
+            qualifiers.offset.unwrap_or(0).is_multiple_of(4),
             at,
             "an atomic counter's offset must be a multiple of 4"
         );

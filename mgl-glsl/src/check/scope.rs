@@ -105,7 +105,8 @@ impl Scopes {
         }
     }
 
-    fn is_in_joined_scope(&self, symbol: Symbol) -> bool {
+    /// Whether the scope that the innermost one is joined to declares a symbol.
+    pub fn is_in_joined_scope(&self, symbol: Symbol) -> bool {
         let is_outside = |entry: &Entry| entry.depth + 1 == self.open.len();
         self.open.last().is_some_and(|scope| scope.joined)
             && self.entries[symbol.index()].as_ref().is_some_and(is_outside)
@@ -135,12 +136,14 @@ impl Checker<'_> {
     pub(super) fn declare(&mut self, name: Name, binding: Binding) -> Result<()> {
         self.check_name(name)?;
         let text = self.text(name.symbol);
-        let is_function = self.scopes.is_global() && self.dialect.version != 110 && self.functions.has(name.symbol);
+        let shares_name_space = self.dialect.version != 110 || matches!(binding, Binding::Type(_));
+        let is_function = self.scopes.is_global() && shares_name_space && self.functions.has(name.symbol);
         let is_taken = is_function || self.scopes.get_local(name.symbol).is_some();
         ensure!(self, !is_taken, name.at, "`{text}` is already declared in this scope");
         if self.scopes.is_in_joined_scope(name.symbol) {
             tolerate!(self, name.at, "`{text}` is already declared just outside these braces, in the same scope");
         }
+        self.check_block_name_clash(name);
         self.scopes.bind(name.symbol, binding);
         Ok(())
     }

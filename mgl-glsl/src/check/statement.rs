@@ -98,6 +98,8 @@ impl Checker<'_> {
             _ => std::slice::from_ref(statement),
         };
         self.flow.depth += levels;
+        // Chains of `else if` nest more deeply in the IR than in the source.
+        self.dialect.check_depth(self.flow.depth as u32, statement.at).ok();
         let (block, ()) = self.apart(|this| this.statements(statements, joined));
         self.flow.depth -= levels;
         block
@@ -193,9 +195,7 @@ impl Checker<'_> {
             let outer = std::mem::take(&mut self.block);
             for statement in run {
                 match statement.kind {
-                    StatementKind::Label(label) => {
-                        drop(self.label(label, selector, &mut case, &mut seen, statement.at))
-                    }
+                    StatementKind::Label(label) => _ = self.label(label, selector, &mut case, &mut seen, statement.at),
                     _ => self.statement(statement),
                 }
             }

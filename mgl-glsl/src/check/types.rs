@@ -1,6 +1,6 @@
 //! Type specifiers: names, array sizes and structures (GLSL 4.60 §4.1).
 
-use mgl_ir::{Member, Type};
+use mgl_ir::{ArrayType, Member, Type};
 use rustc_hash::FxHashSet;
 
 use super::Checker;
@@ -13,6 +13,16 @@ use crate::builtin::uniforms;
 use crate::dialect::{ARRAYS_OF_ARRAYS, NEVER};
 use crate::log::{Reported, Result};
 use crate::token::{Position, Symbol};
+
+/// A type's array dimensions, outermost first.
+pub fn dimensions(ty: &Type) -> impl Iterator<Item = &ArrayType> {
+    std::iter::successors(ty.as_array(), |array| array.element.as_array())
+}
+
+/// Whether a type is an array whose outermost size is not known.
+pub fn lacks_size(ty: &Type) -> bool {
+    ty.as_array().is_some_and(|array| array.length.is_none())
+}
 
 impl Checker<'_> {
     pub(super) fn is_opaque(&self, ty: &Type) -> bool {

@@ -65,13 +65,16 @@ impl Checker<'_> {
         self.result(id, operands, at)
     }
 
-    /// Counts the work of folding an array or a structure of this type.
-    pub(super) fn charge_constant(&mut self, ty: &Type, at: Position) -> Result<()> {
-        if ty.shape().is_none() {
-            self.constant_scalars += u64::from(self.facts.of(ty).scalars);
-        }
-        let limit = bounds::CONSTANT_SCALARS;
-        ensure!(self, self.constant_scalars <= limit, at, "constant arrays exceed the limit of {limit} scalars");
+    /// Counts the work of folding or writing out a constant array or structure.
+    pub(super) fn charge_constant(&self, ty: &Type, at: Position) -> Result<()> {
+        if ty.shape().is_some() { Ok(()) } else { self.charge(self.facts.of(ty).scalars, at) }
+    }
+
+    /// Counts work that one token can cause a lot of.
+    pub(super) fn charge(&self, scalars: u32, at: Position) -> Result<()> {
+        let (total, limit) = (self.aggregate_work.get() + u64::from(scalars), bounds::AGGREGATE_WORK);
+        self.aggregate_work.set(total);
+        ensure!(self, total <= limit, at, "the use of arrays and structures exceeds the limit of {limit} scalars");
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use super::Checker;
 use super::layout::Ids;
 use super::qualifiers::{Declared, Words};
 use super::scope::Binding;
+use super::types::{dimensions, lacks_size};
 use super::value::Value;
 use crate::ast::{BaseType, Declarator, Variables};
 use crate::dialect::{DESKTOP, NEVER, PACK_420};
@@ -61,7 +62,13 @@ impl Checker<'_> {
             tolerate!(self, at, "`{}` is not in {}", word.text(), self.dialect.name());
         }
         if matches!(word, Qualifier::In | Qualifier::Out) {
-            let gate = gate!(130, 300, ARB_explicit_attrib_location, ARB_separate_shader_objects);
+            let gate = gate!(
+                130,
+                300,
+                ARB_explicit_attrib_location,
+                ARB_separate_shader_objects,
+                ARB_fragment_coord_conventions
+            );
             self.dialect.require(gate, at, format_args!("a global `{}`", word.text()));
         }
         Ok(match (word, self.stage()) {
@@ -69,7 +76,7 @@ impl Checker<'_> {
             (Qualifier::Buffer, _) => Storage::Buffer,
             (Qualifier::Shared, Stage::Compute) => Storage::Shared,
             (Qualifier::Attribute, Stage::Vertex) | (Qualifier::Varying, Stage::Fragment) => Storage::Input,
-            (Qualifier::Varying, Stage::Vertex) => Storage::Output,
+            (Qualifier::Varying, Stage::Vertex | Stage::Geometry) => Storage::Output,
             (Qualifier::In, stage) if stage != Stage::Compute => Storage::Input,
             (Qualifier::Out, stage) if stage != Stage::Compute => Storage::Output,
             (_, stage) => fail!(self, at, "a {} shader has no `{}` variables", stage.name(), word.text()),
@@ -103,7 +110,7 @@ impl Checker<'_> {
         }
         let id = self.module.add_variable(variable);
         self.declare(name, if is_const { Binding::ReadOnly(id) } else { Binding::Variable(id) })?;
-        self.check_block_name_clash(name);
+
         value.map_or(Ok(()), |value| self.initialize(id, value))
     }
 
@@ -125,20 +132,23 @@ impl Checker<'_> {
         self.check_sizes_given(&variable.ty, at)
     }
 
-    /// Checks that at most the outermost size of an array is left to the linker.
-    pub(super) fn check_sizes_given(&self, ty: &Type, at: Position) -> Result<()> {
-        let Some(array) = ty.as_array() else { return Ok(()) };
-        let inner_sizes = std::iter::successors(array.element.as_array(), |inner| inner.element.as_array());
+    /// Checks that at most the outermost size of an array is left out.
+    pub(super) fn check_inner_sizes(&self, ty: &Type, at: Position) -> Result<()> {
         ensure!(
             self,
-            inner_sizes.clone().all(|inner| inner.length.is_some()),
+            dimensions(ty).skip(1).all(|inner| inner.length.is_some()),
             at,
             "only an array's first size can be left out"
         );
-        if array.length.is_none() {
+        Ok(())
+    }
+
+    /// Checks that the linker can give an array the size that it lacks.
+    pub(super) fn check_sizes_given(&self, ty: &Type, at: Position) -> Result<()> {
+        if lacks_size(ty) {
             self.dialect.require(DESKTOP, at, "an array without a size");
         }
-        Ok(())
+        self.check_inner_sizes(ty, at)
     }
 
     fn check_initializer(&self, declared: &Declared, storage: Storage, value: Value) -> Result<()> {

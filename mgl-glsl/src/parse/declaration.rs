@@ -3,7 +3,7 @@
 use super::Parser;
 use crate::ast::*;
 use crate::bounds;
-use crate::dialect::{ENHANCED_LAYOUTS, GLSL_120};
+use crate::dialect::ENHANCED_LAYOUTS;
 use crate::keyword::{Keyword, Qualifier, Word};
 use crate::log::Result;
 use crate::token::Kind;
@@ -123,7 +123,7 @@ impl Parser<'_> {
     fn dimensions(&mut self) -> Result<Dimensions> {
         let mut dimensions = Vec::new();
         while self.peek().kind == Kind::LeftBracket {
-            dimensions.push(self.bracketed()?);
+            dimensions.push(self.bracketed(Self::assignment)?);
         }
         Ok(dimensions)
     }
@@ -145,7 +145,7 @@ impl Parser<'_> {
         };
         let dimensions = self.dimensions()?;
         if !dimensions.is_empty() {
-            self.dialect.require(GLSL_120, at, "an array size after a type");
+            self.dialect.require(gate!(120, 100), at, "an array size after a type");
         }
         Ok(TypeSpecifier { base, dimensions, at })
     }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use crate::ast::{Expr, ExprId, ExprKind, ExprList, Literal};
-use crate::bounds;
+
 use crate::dialect::{DOUBLES, GLSL_120, GLSL_130, PACK_420};
 use crate::keyword::{Keyword, Word};
 use crate::lexer::integer_value;
@@ -28,9 +28,7 @@ impl Parser<'_> {
             ExprKind::Call(a, list) => depth_of(a).max(deepest(list)),
             ExprKind::List(list) => deepest(list),
         };
-        if self.depth + below > bounds::NESTING {
-            return Err(self.too_deep());
-        }
+        self.dialect.check_depth(self.depth + below, at)?;
         self.unit.expressions.push(Expr { kind, at, depth: below + 1 });
         Ok(ExprId(self.unit.expressions.len() as u32 - 1))
     }
@@ -124,7 +122,7 @@ impl Parser<'_> {
         loop {
             let Token { kind, mut at, .. } = *self.peek();
             let node = match kind {
-                Kind::LeftBracket => ExprKind::Index(base, self.bracketed()?),
+                Kind::LeftBracket => ExprKind::Index(base, self.bracketed(Self::expression)?),
                 Kind::LeftParen => {
                     at = self.unit.expr(base).at;
                     ExprKind::Call(base, self.arguments()?)
@@ -138,9 +136,9 @@ impl Parser<'_> {
     }
 
     /// `[]` or `[expression]`
-    pub(super) fn bracketed(&mut self) -> Result<Option<ExprId>> {
+    pub(super) fn bracketed(&mut self, inner: fn(&mut Self) -> Result<ExprId>) -> Result<Option<ExprId>> {
         self.next += 1;
-        let inner = if self.peek().kind == Kind::RightBracket { None } else { Some(self.expression()?) };
+        let inner = if self.peek().kind == Kind::RightBracket { None } else { Some(inner(self)?) };
         self.expect(Kind::RightBracket)?;
         Ok(inner)
     }
@@ -200,7 +198,7 @@ impl Parser<'_> {
             return digits.parse().ok().map(Literal::Double);
         }
         if digits.len() < text.len() {
-            self.dialect.require(GLSL_120, at, "the suffix `f`");
+            self.dialect.advise(GLSL_120, at, "the suffix `f`");
         }
         digits.parse().ok().map(Literal::Float)
     }

@@ -1,6 +1,6 @@
 //! The parser (GLSL 4.60 §9): tokens in, a syntax tree out.
 //!
-//! It descends recursively, within [`bounds::NESTING`], and stops at the first syntax error. It accepts the grammar of
+//! It descends recursively, within the bound on nesting, and stops at the first syntax error. It accepts the grammar of
 //! the newest version and needs no symbol table: two names in a row can only start a declaration.
 
 mod declaration;
@@ -8,8 +8,7 @@ mod expression;
 mod statement;
 
 use crate::ast::{Name, Unit};
-use crate::bounds;
-use crate::dialect::{Dialect, NEVER};
+use crate::dialect::Dialect;
 use crate::keyword::{self, Keyword, Word};
 use crate::log::{Reported, Result};
 use crate::token::{Kind, Names, Position, Token};
@@ -33,7 +32,7 @@ pub fn parse(tokens: &[Token], names: &Names<'_>, dialect: &Dialect<'_>) -> Resu
     while parser.peek().kind != Kind::End {
         let at = parser.peek().at;
         if parser.eat(Kind::Semicolon) {
-            dialect.require(gate!(460, NEVER), at, "a stray `;` outside functions");
+            dialect.advise(gate!(460, 100), at, "a stray `;` outside functions");
         } else {
             let declaration = parser.declaration()?;
             parser.unit.declarations.push(declaration);
@@ -80,7 +79,7 @@ impl Parser<'_> {
 
     /// The keyword that the next token is, here.
     fn keyword(&self) -> Option<Keyword> {
-        use keyword::Qualifier::{Layout, Subroutine};
+        use keyword::Qualifier::{Buffer, Layout, Subroutine};
         let keyword = match self.word(0)? {
             Word::Keyword(keyword) => return Some(keyword),
             Word::Contextual(keyword) => keyword,
@@ -97,6 +96,7 @@ impl Parser<'_> {
             Keyword::Qualifier(Layout | Subroutine) if following == Kind::LeftParen => {
                 self.ahead(self.after_group(1, Kind::LeftParen, Kind::RightParen)).kind == Kind::Identifier
             }
+            Keyword::Qualifier(Buffer) if following == Kind::Semicolon => true,
             _ => following == Kind::Identifier,
         };
         fits.then_some(keyword)
@@ -143,15 +143,9 @@ impl Parser<'_> {
         Ok(Name { symbol, at })
     }
 
-    #[cold]
-    fn too_deep(&self) -> Reported {
-        let limit = bounds::NESTING;
-        self.dialect.reporter.error(self.peek().at, format_args!("nesting exceeds the limit of {limit} levels"))
-    }
-
     /// Goes one level down. An error ends the parse, so only success needs to come up again.
     fn descend(&mut self) -> Result<()> {
         self.depth += 1;
-        if self.depth > bounds::NESTING { Err(self.too_deep()) } else { Ok(()) }
+        self.dialect.check_depth(self.depth, self.peek().at)
     }
 }

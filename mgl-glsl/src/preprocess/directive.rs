@@ -138,6 +138,9 @@ impl Preprocessor<'_, '_, '_> {
         };
         let pastes_nothing = [body.first(), body.last()].into_iter().flatten().any(|end| end.kind == Kind::Paste);
         ensure!(self, !pastes_nothing, at, "`##` cannot start or end a macro");
+        if parameters.is_some() && body.iter().any(|token| token.kind == Kind::Hash) {
+            tolerate!(self, at, "GLSL has no strings, and so no operator `#`");
+        }
         let mut body = body.to_vec();
         for token in body.iter_mut().filter(|token| token.kind == Kind::Identifier) {
             if let Some(index) = parameters.iter().flatten().position(|&parameter| parameter == token.symbol) {
@@ -177,6 +180,10 @@ impl Preprocessor<'_, '_, '_> {
 
     fn pragma(&mut self, at: Position) -> Result<()> {
         let line = self.rest_of_line()?;
+        let is_global = line.first().is_some_and(|name| matches!(&*name.text(self.names), "debug" | "optimize"));
+        if is_global && self.open_braces > 0 {
+            tolerate!(self, at, "this pragma can only stand outside functions");
+        }
         if line.iter().map(|token| token.text(self.names)).eq(["STDGL", "invariant", "(", "all", ")"]) {
             if self.dialect.es && self.dialect.version >= 300 && self.dialect.stage == Stage::Fragment {
                 tolerate!(self, at, "`invariant(all)` cannot be used in a fragment shader");

@@ -151,12 +151,12 @@ impl Preprocessor<'_, '_, '_> {
 
     fn paste(&mut self, left: Token, right: Token) -> Result<Token> {
         let text = format!("{}{}", left.text(self.names), right.text(self.names));
-        self.check_length(text.as_bytes(), left.at)?;
+
         self.spend(text.len(), left.at)?;
         let lexeme = Lexer::new(text.as_bytes()).next();
         let kind = lexeme.kind;
         let is_one_token = lexeme.text.len() == text.len() && kind != Kind::Stray;
         ensure!(self, is_one_token, left.at, "`##` makes `{text}`, which is not one token");
-        Ok(Token::new(kind, self.names.intern(text.into_bytes().into()), left.at))
+        Ok(Token::new(kind, self.symbol(text.into_bytes().into(), left.at)?, left.at))
     }
 }

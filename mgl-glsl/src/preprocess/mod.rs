@@ -8,6 +8,7 @@ mod directive;
 mod expand;
 mod version;
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use crate::bounds;
@@ -58,6 +59,9 @@ struct Preprocessor<'p, 's, 'o> {
     seen_directive: bool,
     seen_version: bool,
     seen_code: bool,
+    open_braces: i32,
+    /// The tokens given out so far. A long name counts as several, since later steps copy and hash it.
+    weight: usize,
     macro_tokens: usize,
     depth: u32,
 }
@@ -75,6 +79,8 @@ pub fn preprocess<'s>(source: &'s [u8], names: &mut Names<'s>, dialect: &mut Dia
         seen_directive: false,
         seen_version: false,
         seen_code: false,
+        open_braces: 0,
+        weight: 0,
         macro_tokens: 0,
         depth: 0,
     };
@@ -85,13 +91,25 @@ pub fn preprocess<'s>(source: &'s [u8], names: &mut Names<'s>, dialect: &mut Dia
         if token.kind == Kind::End {
             return preprocessor.finish().map(|()| tokens);
         }
-        preprocessor.seen_code = true;
-        let limit = bounds::TOKENS;
-        ensure!(preprocessor, tokens.len() <= limit, token.at, "the shader exceeds the limit of {limit} tokens");
+        preprocessor.note_output(token)?;
     }
 }
 
 impl<'s> Preprocessor<'_, 's, '_> {
+    fn note_output(&mut self, token: Token) -> Result<()> {
+        self.seen_code = true;
+        self.weight += 1;
+        match token.kind {
+            Kind::Identifier | Kind::Number => self.weight += self.names.text(token.symbol).len() / 64,
+            Kind::LeftBrace => self.open_braces += 1,
+            Kind::RightBrace => self.open_braces -= 1,
+            _ => {}
+        }
+        let limit = bounds::TOKENS;
+        ensure!(self, self.weight <= limit, token.at, "the shader exceeds the limit of {limit} tokens");
+        Ok(())
+    }
+
     fn finish(&self) -> Result<()> {
         if let Some(at) = self.lexer.open_comment {
             fail!(self, at, "this comment never ends");
@@ -107,18 +125,27 @@ impl<'s> Preprocessor<'_, 's, '_> {
     }
 
     fn check_length(&self, text: &[u8], at: Position) -> Result<()> {
-        let limit = bounds::TOKEN_BYTES;
+        let limit = if self.dialect.es && self.dialect.version >= 300 { 1024 } else { bounds::TOKEN_BYTES };
         ensure!(self, text.len() <= limit, at, "a name or number exceeds the limit of {limit} characters");
         Ok(())
+    }
+
+    fn symbol(&mut self, text: Cow<'s, [u8]>, at: Position) -> Result<Symbol> {
+        self.check_length(&text, at)?;
+        let (symbol, limit) = (self.names.intern(text), bounds::SYMBOLS);
+        ensure!(
+            self,
+            symbol.index() < limit,
+            at,
+            "the shader exceeds the limit of {limit} different names and numbers"
+        );
+        Ok(symbol)
     }
 
     fn intern(&mut self, lexeme: Lexeme<'s>) -> Result<Token> {
         let Lexeme { kind, text, spaced, at } = lexeme;
         let symbol = match kind {
-            Kind::Identifier | Kind::Number => {
-                self.check_length(text, at)?;
-                self.names.intern(text.into())
-            }
+            Kind::Identifier | Kind::Number => self.symbol(text.into(), at)?,
             Kind::Stray => Symbol(text[0].into()),
             _ => Symbol::default(),
         };
@@ -170,9 +197,8 @@ impl<'s> Preprocessor<'_, 's, '_> {
 
     /// Runs a step that may come back to its caller, within the bound on nesting.
     fn nested<T>(&mut self, at: Position, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let limit = bounds::MACRO_NESTING;
-        ensure!(self, self.depth < limit, at, "preprocessor nesting exceeds the limit of {limit} levels");
         self.depth += 1;
+        self.dialect.check_depth(self.depth, at)?;
         let result = step(self);
         self.depth -= 1;
         result
