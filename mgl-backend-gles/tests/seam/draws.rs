@@ -1,0 +1,221 @@
+use mgl_hal::*;
+
+use crate::rig::*;
+
+#[test]
+fn each_draw_has_its_own_constants_even_when_their_ring_wraps() {
+    each_host(|rig| {
+        rig.shade_constants(RED);
+        rig.state.scissors[0] = Rect { x: 0, y: 0, width: 1, height: 1 };
+        rig.draw(Changed::all());
+        (rig.constants, rig.state.scissors[0].x) = (GREEN.map(u32::from), 1);
+        rig.draw(Changed::CONSTANTS | Changed::SCISSORS);
+        (0..140_000).for_each(|_| rig.draw_as(Changed::CONSTANTS, Assembly::default(), &[]));
+        rig.state.scissors[0].x = 2;
+        rig.draw(Changed::SCISSORS);
+        assert_eq!(rig.pixels()[..4], [RED, GREEN, GREEN, BLACK]);
+    });
+}
+
+#[test]
+fn a_clear_ignores_the_state_and_leaves_it_in_force() {
+    each_host(|rig| {
+        rig.shade_constants([255; 4]);
+        (rig.state.blend.targets[0].write_mask, rig.state.scissors[0].width) = (1, 1);
+        rig.draw(Changed::all());
+        rig.clear(GREEN);
+        rig.draw(Changed::empty());
+        assert_eq!(rig.pixels()[..2], [[255, 255, 0, 255], GREEN]);
+        rig.state.raster.discard = true;
+        rig.draw(Changed::RASTER);
+        rig.clear(RED);
+        rig.draw(Changed::empty());
+        assert_eq!(rig.color(), RED);
+    });
+}
+
+#[test]
+fn fixed_state_decides_what_is_drawn() {
+    const ADD: BlendEquation =
+        BlendEquation { source: BlendFactor::One, destination: BlendFactor::One, op: BlendOp::Add };
+    fn stencil(state: &mut State, reference: u32) {
+        state.depth_stencil.stencil_test = true;
+        state.depth_stencil.faces =
+            [StencilFace { compare: Compare::Equal, read_mask: 0xFF, ..StencilFace::default() }; 2];
+        state.values.stencil_reference = [reference; 2];
+    }
+    fn depth(state: &mut State, compare: Compare) {
+        (state.depth_stencil.depth_test, state.depth_stencil.depth_compare) = (true, compare);
+    }
+    type Case = (fn(&mut State), [u8; 4]);
+    let cases: [Case; 9] = [
+        (|state| state.raster.cull = Cull::Back, GREEN),
+        (|state| state.raster.cull = Cull::Front, RED),
+        (|state| (state.raster.cull, state.raster.front_is_clockwise) = (Cull::Back, true), RED),
+        (|state| depth(state, Compare::Less), RED),
+        (|state| depth(state, Compare::Greater), GREEN),
+        (|state| stencil(state, 7), GREEN),
+        (|state| stencil(state, 6), RED),
+        (
+            |state| state.blend.targets[0] = TargetBlend { enabled: true, write_mask: 15, color: ADD, alpha: ADD },
+            [255, 255, 0, 255],
+        ),
+        (|state| state.blend.targets[0].write_mask = 0, RED),
+    ];
+    each_host(|rig| {
+        rig.shade_constants(GREEN);
+        let format = Format::Depth24Stencil8;
+        rig.state.targets.depth_stencil = target(rig.device.create_texture(&square(format)).unwrap(), format);
+        let plain = rig.state.clone();
+        for (index, (change, expected)) in cases.into_iter().enumerate() {
+            rig.state = plain.clone();
+            change(&mut rig.state);
+            rig.clear(RED);
+            assert_eq!(rig.drawn(), expected, "case {index}");
+        }
+    });
+}
+
+#[test]
+fn vertices_come_through_indices_restarts_and_a_stride_of_zero() {
+    each_host(|rig| {
+        let vertex = "layout(location = 0) in vec2 at; layout(location = 3) in vec4 tint; out vec4 shade;
+            void main() { gl_Position = vec4(at, 0, 1); shade = tint; }";
+        let stages = [
+            (Stage::Vertex, vertex),
+            (Stage::Fragment, "in vec4 shade; out vec4 color; void main() { color = shade; }"),
+        ];
+        rig.state.program = Some(rig.compile(&stages, ProgramLayout::default(), &[]).unwrap());
+        let corners = rig.buffer(bytemuck::cast_slice(&[-1f32, -1., 1., -1., -1., 1., 1., 1.]));
+        let tints = rig.buffer([RED, GREEN, RED, RED, RED].as_flattened());
+        rig.state.index_buffer = Some(rig.buffer(&[9, 0, 1, 2, 255, 1, 3, 2]));
+        let layout = &mut rig.state.vertex_layout;
+        (layout.locations, layout.buffer_count, layout.strides[0]) = (0b1001, 2, 8);
+        layout.attributes[0].format.components = 2;
+        let format =
+            VertexFormat { ty: VertexType::U8, components: 4, conversion: VertexConversion::Normalized, bgra: false };
+        layout.attributes[3] = VertexAttribute { format, offset: 0, buffer: 1 };
+        rig.state.vertex_buffers[0].buffer = Some(corners);
+        rig.state.vertex_buffers[1] = BufferOffset { buffer: Some(tints), offset: 4 };
+        let run = |first, count| DrawRange { first, count, base_vertex: 0 };
+        let assembly =
+            Assembly { topology: Topology::TriangleStrip, index_type: IndexType::U8, restart: true, captured: false };
+        for ranges in [&[run(1, 7)][..], &[run(1, 3), run(5, 3)]] {
+            rig.clear(BLACK);
+            rig.draw_as(Changed::all(), assembly, ranges);
+            assert_eq!(rig.color(), GREEN);
+        }
+    });
+}
+
+#[test]
+fn only_captured_draws_are_recorded_and_counted() {
+    each_host(|rig| {
+        let vertex = "flat out int id; void main() { id = gl_VertexID; gl_Position = vec4(0); }";
+        let outputs = ["id".into()];
+        let layout = ProgramLayout { captures: true, feedback_outputs: outputs[..].into(), ..ProgramLayout::default() };
+        rig.state.program =
+            Some(rig.compile(&[(Stage::Vertex, vertex), (Stage::Fragment, "void main() {}")], layout, &[]).unwrap());
+        let (mut feedback, buffer) = (Feedback::default(), rig.buffer(&[0; 16]));
+        feedback.buffers[0] = range(buffer, 4, 12);
+        let query = rig.queue.create_query(QueryKind::PrimitivesWritten, 0).unwrap();
+        rig.queue.set_feedback(&feedback).unwrap();
+        rig.queue.begin_query(query).unwrap();
+        for (first, captured) in [(5, true), (6, false), (7, true)] {
+            rig.draw_as(
+                Changed::all(),
+                Assembly { captured, ..Assembly::default() },
+                &[DrawRange { first, count: 1, base_vertex: 0 }],
+            );
+        }
+        rig.queue.end_query(query).unwrap();
+        rig.queue.set_feedback(&Feedback::default()).unwrap();
+        assert_eq!(rig.bytes(buffer, 16), bytemuck::cast_slice::<u32, u8>(&[0, 5, 7, 0]));
+        assert_eq!(rig.queue.query_result(query, true).unwrap(), Some(2));
+    });
+}
+
+#[test]
+fn queries_overlap_and_pause() {
+    each_host(|rig| {
+        rig.shade_constants(RED);
+        let [outer, inner] = [(); 2].map(|()| rig.queue.create_query(QueryKind::AnySamples, 0).unwrap());
+        rig.queue.begin_query(outer).unwrap();
+        rig.draw(Changed::all());
+        rig.queue.begin_query(inner).unwrap();
+        for _ in 0..40 {
+            rig.queue.pause_queries(true).unwrap();
+            rig.draw(Changed::empty());
+            rig.queue.pause_queries(false).unwrap();
+        }
+        rig.clear(GREEN);
+        [outer, inner].into_iter().for_each(|query| rig.queue.end_query(query).unwrap());
+        assert_eq!([outer, inner].map(|query| rig.queue.query_result(query, true).unwrap()), [Some(1), Some(0)]);
+    });
+}
+
+#[test]
+fn a_dispatch_stores_the_arguments_of_an_indirect_draw() {
+    each_host(|rig| {
+        if !rig.capabilities.has(Features::COMPUTE) {
+            return;
+        }
+        let code =
+            "layout(local_size_x = 1) in; AT(0) buffer Out { uvec4 words; }; void main() { words = mgl_constants[0]; }";
+        let bindings = [binding(BindingKind::StorageBlock, Stage::Compute, "Out")];
+        let layout = ProgramLayout { bindings: bindings[..].into(), ..ProgramLayout::default() };
+        rig.state.program = Some(rig.compile(&[(Stage::Compute, code)], layout, &[]).unwrap());
+        let buffer = rig.buffer(&[0; 16]);
+        rig.state.storage_blocks[0] = range(buffer, 0, 16);
+        let update = Update { state: &rig.state, constants: [3, 1, 0, 0][..].into(), changed: Changed::all() };
+        rig.queue.dispatch(&update, &Dispatch { groups: [1; 3], ..Dispatch::default() }).unwrap();
+        rig.queue.barrier(Barriers::GEOMETRY).unwrap();
+        rig.shade("", "vec4(0, 1, 0, 1)", &[]);
+        let update = Update { state: &rig.state, constants: Slice::default(), changed: Changed::PROGRAM };
+        let (assembly, none) =
+            (Assembly { topology: Topology::Triangles, ..Assembly::default() }, BufferOffset::default());
+        let arguments = BufferOffset { buffer: Some(buffer), offset: 0 };
+        rig.queue
+            .draw_indirect(&update, &IndirectDraw { assembly, arguments, stride: 16, draws: 1, count: none })
+            .unwrap();
+        assert_eq!(rig.color(), GREEN);
+    });
+}
+
+#[test]
+fn a_program_comes_back_from_its_binary_and_a_damaged_one_is_compiled_again() {
+    each_host(|rig| {
+        let stages =
+            [(Stage::Vertex, COVER), (Stage::Fragment, "out vec4 color; void main() { color = vec4(0, 1, 0, 1); }")];
+        let program = rig.compile(&stages, ProgramLayout::default(), &[]).unwrap();
+        let binary = rig.device.export_program(program).unwrap();
+        assert_eq!(rig.device.export_program(program).unwrap(), b"");
+        for (cached, is_used) in [(&binary[..], true), (&binary[..binary.len() / 2], false), (b"foreign", false)] {
+            let program = rig.compile(&stages, ProgramLayout::default(), cached).unwrap();
+            // A host may have no binaries at all.
+            assert_eq!(rig.device.export_program(program).unwrap().is_empty(), is_used || binary.is_empty());
+            rig.state.program = Some(program);
+            rig.clear(RED);
+            assert_eq!(rig.drawn(), GREEN);
+        }
+    });
+}
+
+#[test]
+fn a_shader_that_the_driver_refuses_is_named_with_its_log() {
+    each_host(|rig| {
+        let stages = [(Stage::Vertex, COVER), (Stage::Fragment, "void main() { nonsense; }")];
+        let message = rig.compile(&stages, ProgramLayout::default(), &[]).unwrap_err().to_string();
+        assert!(message.contains("Fragment") && message.contains("nonsense"), "{message}");
+        take_errors();
+    });
+}
+
+#[test]
+fn what_a_profile_lacks_is_refused_by_name() {
+    each_host(|rig| {
+        let error = rig.device.create_sampler(&SamplerDesc { lod_bias: 1.0, ..SamplerDesc::default() }).unwrap_err();
+        assert!(error.message().contains("SAMPLER_LOD_BIAS"), "{error}");
+        assert_eq!(take_errors(), [error.message()]);
+    });
+}

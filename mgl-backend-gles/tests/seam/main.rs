@@ -1,0 +1,7 @@
+//! Drives the backend through the seam, across the plugin ABI, as each kind of host that changes its paths.
+
+mod buffers;
+mod draws;
+mod rig;
+mod textures;
+mod threads;
