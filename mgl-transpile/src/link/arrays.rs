@@ -38,6 +38,9 @@ pub fn size_arrays(module: &mut Module, limits: &Limits) -> Result {
             "`{name}` has too many components to be an input or output"
         );
     }
+    for (_, local) in module.variables.iter_mut().filter(|(_, variable)| variable.storage == Storage::Local) {
+        local.ty = sized(&local.ty, local.max_index, &local.name)?;
+    }
     module.retype();
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! Matches one stage's outputs with the next one's inputs (GL 4.6 §7.4.1).
 
-use mgl_ir::{BuiltIn, Flags, Interpolation, Module, Profile, Qualifiers, Stage, Storage, Type, Variable};
+use mgl_ir::{BuiltIn, Flags, Interpolation, Module, Profile, Qualifiers, Storage, Type, Variable};
 
 use super::{Result, Warnings, require};
-use crate::varying::{inherit, interface_name, is_builtin, is_per_vertex, leaves, vertex_type};
+use crate::varying::{inherit, interface_name, is_builtin, leaves, vertex_type};
 
 /// Checks two consecutive stages of one program.
 pub fn match_stages(producer: &Module, consumer: &Module, separable: bool, warnings: &mut Warnings) -> Result {
@@ -12,14 +12,19 @@ pub fn match_stages(producer: &Module, consumer: &Module, separable: bool, warni
         return Ok(());
     }
     let pair = Pair { producer, consumer, version: producer.version.number.max(consumer.version.number) };
+    super::per_vertex::check_stages(producer, consumer, separable, warnings)?;
     for (_, input) in consumer.globals_in(Storage::Input) {
         if is_builtin(input) {
-            pair.check_builtin(input, separable, warnings)?;
+            pair.check_builtin(input, warnings)?;
             continue;
         }
         let (name, from, to) = (interface_name(input), producer.stage.name(), consumer.stage.name());
         match pair.output_for(input) {
             Some(output) => {
+                require!(
+                    output.qualifiers.stream.unwrap_or(0) == 0 || !input.statically_read,
+                    "the {to} shader reads `{name}`, which is not in vertex stream 0"
+                );
                 pair.check_types(output, input)?;
                 pair.check_qualifiers(output, input, warnings)?;
                 if input.statically_read && !output.statically_written && pair.version <= 120 && !pair.is_es() {
@@ -130,7 +135,11 @@ impl Pair<'_> {
             "interpolation qualifiers"
         } else if differs(auxiliary) && self.version < 430 && !self.is_es() {
             "auxiliary storage qualifiers"
-        } else if differs(Flags::INVARIANT) && !member && self.version < if self.is_es() { 300 } else { 420 } {
+        } else if differs(Flags::INVARIANT)
+            && !member
+            && !self.producer.layout.invariant_all
+            && self.version < if self.is_es() { 300 } else { 420 }
+        {
             "invariance"
         } else {
             return Ok(());
@@ -142,7 +151,7 @@ impl Pair<'_> {
         ))
     }
 
-    fn check_builtin(&self, input: &Variable, _separable: bool, warnings: &mut Warnings) -> Result {
+    fn check_builtin(&self, input: &Variable, warnings: &mut Warnings) -> Result {
         let output = |builtin| self.producer.find_builtin(Storage::Output, builtin).map(|id| &self.producer[id]);
         let invariant = |variable: &Variable| variable.qualifiers.flags.contains(Flags::INVARIANT);
         let sources = match input.qualifiers.builtin {
@@ -153,30 +162,12 @@ impl Pair<'_> {
                 require!(output(source).is_some_and(invariant), "`{}` is invariant, but its source is not", input.name);
                 return Ok(());
             }
-            None if input.redeclared && is_per_vertex(self.consumer.stage, input) => {
-                return self.check_per_vertex_block(input, warnings);
-            }
             _ => return Ok(()),
         };
         for output in sources.into_iter().filter_map(output).filter(|output| output.statically_written) {
             if input.statically_read {
                 self.compare(&input.name, &output.qualifiers, &input.qualifiers, false, warnings)?;
             }
-        }
-        Ok(())
-    }
-
-    /// GLSL 4.60 §7.1.7: where both stages redeclare `gl_PerVertex`, they must do so alike.
-    fn check_per_vertex_block(&self, input: &Variable, warnings: &mut Warnings) -> Result {
-        let builtins = |stage: Stage, variable: &Variable| -> Vec<_> {
-            leaves(stage, variable).iter().filter_map(|leaf| leaf.qualifiers.builtin).collect()
-        };
-        let redeclared = self.producer.globals_in(Storage::Output).filter(|(_, output)| output.redeclared);
-        let written: Vec<_> = redeclared.flat_map(|(_, output)| builtins(self.producer.stage, output)).collect();
-        let read = builtins(self.consumer.stage, input);
-        let alike = read.iter().all(|b| written.contains(b)) && written.iter().all(|b| read.contains(b));
-        if written.contains(&BuiltIn::Position) && !alike {
-            warnings.forgive(format_args!("two stages redeclare gl_PerVertex differently"))?;
         }
         Ok(())
     }

@@ -15,13 +15,14 @@ pub fn merge(objects: &[&Module], warnings: &mut Warnings) -> Result<Module> {
         "more than one SPIR-V {stage} shader is attached"
     );
     module.layout = stage_layout::merge(objects)?;
+    super::per_vertex::check_objects(objects, warnings)?;
     for object in &objects[1..] {
         add_object(&mut module, object, warnings)?;
     }
     let entry = module.entry.ok_or_else(|| LinkError::new(format_args!("the {stage} shader has no `main`")))?;
     let initializers = std::mem::take(&mut module.initializers);
     module[entry].body.get_or_insert_default().splice(..0, initializers);
-    calls::check(&module)?;
+    calls::check_recursion(&module)?;
     declarations::check_member_names(module.globals.iter().map(|&id| &module[id]))?;
     Ok(module)
 }

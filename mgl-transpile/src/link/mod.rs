@@ -7,6 +7,7 @@ mod declarations;
 mod interfaces;
 mod locations;
 mod merge;
+mod per_vertex;
 mod stage_layout;
 mod stage_rules;
 
@@ -159,6 +160,7 @@ pub fn link(shaders: &[Arc<Shader>], options: &LinkOptions) -> std::result::Resu
     }
 
     let mut stages: Vec<_> = modules.into_iter().map(LinkedStage::new).collect();
+    stages.iter().try_for_each(|stage| calls::check_definitions(&stage.module))?;
     let (reflection, captures) = reflect::reflect(&mut stages, options)?;
     Ok(Linked { reflection: Arc::new(reflection), log: warnings.log, stages, captures })
 }

@@ -1,6 +1,6 @@
 //! Rules about a stage's built-ins and resources that only the merged stage shows.
 
-use mgl_ir::visit::any_statement;
+use mgl_ir::visit::for_each_statement;
 use mgl_ir::{BuiltIn, Module, Primitive, Profile, Stage, StatementKind, Storage};
 
 use super::{Result, Warnings, require};
@@ -37,17 +37,19 @@ pub fn check(module: &Module, limits: &Limits, warnings: &mut Warnings) -> Resul
             "the fragment shader may write only one of gl_FragColor, gl_FragData and outputs of its own"
         );
     }
-    if module.stage == Stage::Geometry && module.layout.output_primitive != Some(Primitive::Points) {
-        let uses_streams = module.bodies().any(|body| {
-            any_statement(body, |statement| {
-                matches!(
-                    statement.kind,
-                    StatementKind::EmitVertex { stream: 1.. } | StatementKind::EndPrimitive { stream: 1.. }
-                )
-            })
+    let mut last_stream = 0;
+    for body in module.bodies() {
+        for_each_statement(body, &mut |statement| {
+            if let StatementKind::EmitVertex { stream } | StatementKind::EndPrimitive { stream } = statement.kind {
+                last_stream = last_stream.max(stream);
+            }
         });
-        require!(!uses_streams, "a geometry shader that emits to several streams must output points");
     }
+    require!(last_stream < limits.max_vertex_streams.max(1), "there is no vertex stream {}", last_stream as i32);
+    require!(
+        last_stream == 0 || module.layout.output_primitive == Some(Primitive::Points),
+        "a geometry shader that emits to several streams must output points"
+    );
     Ok(())
 }
 

@@ -1,0 +1,85 @@
+//! What a generated program tells core: slots, constants, inputs and the feedback record.
+
+use mgl_state::program::{Dimension, ScalarType};
+use mgl_transpile::*;
+
+use crate::validate::generate_valid;
+use crate::{capturing, linked, try_link};
+
+fn generated(program: &Linked, key: &VariantKey, language: Language) -> DeviceProgram {
+    generate_valid(&Stages::of(program), key, &Target::new(language))
+}
+
+#[test]
+fn separable_programs_keep_their_own_uniforms_and_match_by_location() {
+    let options = LinkOptions { separable: true, ..LinkOptions::default() };
+    let vertex = "[vertex 410] uniform vec4 u; layout(location = 3) out vec4 a; void main() { a = gl_Position = u; }";
+    let fragment = "[fragment 410] uniform vec4 u; layout(location = 3) in vec4 b; out vec4 c; void main() { c = b * u; }";
+    let [vertex, fragment] = [vertex, fragment].map(|source| try_link(source, &options).unwrap());
+    let stages = Stages([Some(&vertex), None, None, None, Some(&fragment), None]);
+    let program = generate_valid(&stages, &VariantKey::default(), &Target::new(Language::Essl300));
+    assert_eq!(program.constants.programs, [(ShaderStage::Vertex, 0), (ShaderStage::Fragment, 4)]);
+    assert!(program.stages.iter().all(|(_, code)| matches!(code, Code::Essl(text) if text.contains("vec4 mgl_varying0;"))));
+}
+
+#[test]
+fn slots_are_shared_between_stages_and_the_same_in_every_variant() {
+    let program = linked(
+        "[vertex 400] uniform sampler1D line; void main() { gl_Position = texelFetch(line, 0, 0); }
+        [fragment 400] uniform sampler2DRect rects[2]; uniform sampler1D line; uniform int i; out vec4 c;
+        void main() { c = texture(line, 0.5) + texture(rects[i], vec2(1)); }",
+    );
+    let describe = |key| -> Vec<_> {
+        let textures = generated(&program, &key, Language::SpirV).textures;
+        textures.iter().map(|slot| (slot.resource.unit, slot.resource.dimension, slot.stages.bits())).collect()
+    };
+    let expected = [(0, Dimension::D2, 3), (1, Dimension::D2, 2), (2, Dimension::D2, 2)];
+    assert_eq!(describe(VariantKey::default()), expected);
+    let textures = vec![TextureKey { slot: 2, lod_bias: true, ..TextureKey::default() }];
+    assert_eq!(describe(VariantKey { textures, alpha_test: Comparison::Never, ..VariantKey::default() }), expected);
+}
+
+#[test]
+fn the_upper_half_of_a_double_attribute_takes_a_free_location() {
+    let program = linked(
+        "[vertex 410] layout(location = 0) in dvec4 d; layout(location = 1) in ivec2 i;
+        void main() { gl_Position = vec4(d) + i.xyxy; }",
+    );
+    let inputs = generated(&program, &VariantKey::default(), Language::SpirV).vertex_inputs;
+    let inputs: Vec<_> = inputs.iter().map(|input| (input.location, input.attribute, input.scalar, input.upper_half)).collect();
+    assert_eq!(inputs, [(0, 0, ScalarType::Double, false), (1, 1, ScalarType::Int, false), (2, 0, ScalarType::Double, true)]);
+}
+
+#[test]
+fn the_essl_feedback_record_maps_its_words_around_gaps() {
+    let options = capturing(&["a", "gl_SkipComponents1", "b", "gl_NextBuffer", "c"]);
+    let source = "[vertex 400] out vec2 a; out int b; out float c; void main() { a = vec2(1); b = 2; c = 3.0; }";
+    let key = VariantKey { flags: KeyFlags::CAPTURE, ..VariantKey::default() };
+    let record = generated(&try_link(source, &options).unwrap(), &key, Language::Essl300).feedback.unwrap();
+    assert_eq!(record.words.iter().map(|word| (word.binding, word.offset)).collect::<Vec<_>>(), [(0, 0), (0, 4), (0, 12), (1, 0)]);
+}
+
+#[test]
+fn vectors_are_split_only_to_fit_the_devices_locations() {
+    let program = linked(
+        "[vertex 330] out vec3 v[4]; void main() { for (int i = 0; i < 4; i++) v[i] = vec3(gl_VertexID); }
+        [fragment 330] in vec3 v[4]; out vec3 c; void main() { c = v[0] + v[1] + v[2] + v[3]; }",
+    );
+    let target = |varying_locations| Target { varying_locations, ..Target::new(Language::Essl300) };
+    let (stages, key) = (Stages::of(&program), VariantKey::default());
+    let locations = |limit| match &generate_valid(&stages, &key, &target(limit)).stages[0].1 {
+        Code::Essl(text) => text.lines().filter(|line| line.starts_with("out ")).count(),
+        Code::SpirV(_) => 0,
+    };
+    assert_eq!([locations(32), locations(3)], [4, 3]);
+    assert!(generate(&stages, &key, &target(2)).unwrap_err().0.contains("more than the device's 2 locations"));
+}
+
+#[test]
+fn masking_clears_state_that_the_program_cannot_observe() {
+    let program = linked("[vertex 330] void main() { gl_ClipDistance[1] = 1.0; }\n[fragment 330] out vec4 c; void main() { c = vec4(1); }");
+    let flags = KeyFlags::FLAT_SHADING | KeyFlags::CAPTURE | KeyFlags::PROGRAM_POINT_SIZE | KeyFlags::FLIP_Y;
+    let mut key = VariantKey { flags, clip_distances: 0xff, extra_draw_buffers: 3, patch_vertices: 4, ..VariantKey::default() };
+    key.mask(&sensitivity(&Stages::of(&program), &Target::new(Language::SpirV)));
+    assert_eq!(key, VariantKey { flags: KeyFlags::FLIP_Y, clip_distances: 0b11, ..VariantKey::default() });
+}
