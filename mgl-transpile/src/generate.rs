@@ -16,7 +16,7 @@ use crate::lower::stage_io::wiring::Wiring;
 use crate::lower::stage_io::{
     Outputs, attributes, colors, emit, fragment_inputs, fragment_tests, made_up, system_values, varyings,
 };
-use crate::lower::{Context, Source, votes};
+use crate::lower::{Context, Source};
 use crate::place::Usage;
 use crate::{Code, DeviceProgram, KeyFlags, Lacks, Language, Stages, Target, VariantKey};
 
@@ -159,9 +159,6 @@ impl Generator<'_, '_> {
             .map_err(failure)?;
         self.pass("textures", module, |module| textures::lower(module, cx));
         self.pass("images", module, |module| images::lower(module, cx));
-        if cx.lacks(Lacks::GROUP_VOTE) {
-            self.pass("votes", module, votes::lower);
-        }
         Ok(())
     }
 
@@ -234,6 +231,9 @@ impl Generator<'_, '_> {
             passes::simplify(module);
             passes::clamp_indices(module);
         });
+        if cx.lacks(Lacks::FLOAT64) {
+            self.pass("fp64", module, crate::fp64::soften);
+        }
         Ok(wiring)
     }
 }
@@ -250,7 +250,8 @@ fn write(module: &Module, target: &Target) -> Result<Code> {
         Language::Essl310 => mgl_essl::Version::Es310,
         Language::Essl320 => mgl_essl::Version::Es320,
     };
-    mgl_essl::write(module, &mgl_essl::Options { version, gpu_shader5: false })
+    let gpu_shader5 = !target.lacks(Lacks::EXTENDED_GATHER);
+    mgl_essl::write(module, &mgl_essl::Options { version, gpu_shader5 })
         .map(Code::Essl)
         .map_err(|error| in_stage(&error))
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use mgl_ir::{Module, Stage};
+use mgl_spirv::ReadError;
 
 use crate::{CompileOptions, ShaderStage};
 
@@ -47,15 +48,35 @@ pub enum SpecializeError {
 
 /// Makes a shader of one entry point of a SPIR-V module. `constants` are pairs of id and value.
 pub fn specialize(
-    _stage: ShaderStage,
-    _binary: &[u8],
-    _entry_point: &str,
-    _constants: &[(u32, u32)],
+    stage: ShaderStage,
+    binary: &[u8],
+    entry_point: &str,
+    constants: &[(u32, u32)],
 ) -> Result<Arc<Shader>, SpecializeError> {
-    Err(SpecializeError::Invalid("not built".into()))
+    let (words, []) = binary.as_chunks() else {
+        return Err(SpecializeError::Invalid("the module is not a whole number of words".into()));
+    };
+    let words: Vec<_> = words.iter().copied().map(u32::from_ne_bytes).collect();
+    match mgl_spirv::read(&words, Stage::ALL[stage.index()], entry_point, constants) {
+        Ok(module) => Ok(Arc::new(Shader { module })),
+        Err(error @ (ReadError::NoEntryPoint | ReadError::NoConstant(_))) => {
+            Err(SpecializeError::NotFound(error.to_string()))
+        }
+        Err(error) => Err(SpecializeError::Invalid(error.to_string())),
+    }
 }
 
 /// Compiles one entry point of a WGSL module. The shader links as SPIR-V does.
+#[cfg(feature = "wgsl")]
+pub fn compile_wgsl(stage: ShaderStage, source: &str, entry_point: &str) -> Compiled {
+    match mgl_spirv::from_wgsl(source, Stage::ALL[stage.index()], entry_point) {
+        Ok(module) => Compiled { shader: Some(Arc::new(Shader { module })), log: String::new() },
+        Err(error) => Compiled { shader: None, log: error.to_string() },
+    }
+}
+
+/// Fails: WGSL needs the `wgsl` feature.
+#[cfg(not(feature = "wgsl"))]
 pub fn compile_wgsl(_stage: ShaderStage, _source: &str, _entry_point: &str) -> Compiled {
-    Compiled { shader: None, log: "not built".into() }
+    Compiled { shader: None, log: "error: mgl was built without its `wgsl` feature\n".into() }
 }

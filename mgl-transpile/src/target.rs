@@ -88,6 +88,11 @@ bitflags::bitflags! {
     }
 }
 
+impl Lacks {
+    /// What `GL_EXT_gpu_shader5` adds to ESSL 3.10.
+    const GPU_SHADER5: Self = Self::TEXTURE_INDEXING.union(Self::UNIFORM_BLOCK_INDEXING).union(Self::EXTENDED_GATHER);
+}
+
 /// The width of the 2D texture that stands in for a buffer texture under [`Lacks::BUFFER_TEXTURES`].
 pub const BUFFER_TEXTURE_ROW: u32 = 2048;
 
@@ -105,10 +110,11 @@ pub struct Target {
 }
 
 impl Target {
-    /// A device with every optional feature that `language` can express.
+    /// A device with the features of `language`, and the extensions that are usual beside it.
     pub fn new(language: Language) -> Self {
         let lacks = match language {
             Language::SpirV => Lacks::DEPTH_MINUS_ONE_TO_ONE,
+            Language::Essl310 => Lacks::DEPTH_ZERO_TO_ONE | Lacks::GPU_SHADER5,
             _ => Lacks::DEPTH_ZERO_TO_ONE,
         };
         Self { language, lacks, constants_as_array: false, varying_locations: 32 }
@@ -136,14 +142,12 @@ impl Language {
             | Lacks::MULTISAMPLE_IMAGES
             | Lacks::IMAGE_INDEXING
             | Lacks::STORAGE_BLOCK_INDEXING;
-        let before_320 = Lacks::TEXTURE_INDEXING | Lacks::UNIFORM_BLOCK_INDEXING | Lacks::EXTENDED_GATHER;
         let before_310 =
             Lacks::GEOMETRY | Lacks::TESSELLATION | Lacks::VIEWPORT_INDEX | Lacks::BUFFER_TEXTURES | Lacks::CUBE_ARRAYS;
         match self {
             Self::SpirV => Lacks::empty(),
-            Self::Essl320 => any_essl,
-            Self::Essl310 => any_essl | before_320,
-            Self::Essl300 => any_essl | before_320 | before_310,
+            Self::Essl310 | Self::Essl320 => any_essl,
+            Self::Essl300 => any_essl | Lacks::GPU_SHADER5 | before_310,
         }
     }
 }

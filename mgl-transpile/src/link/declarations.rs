@@ -1,6 +1,7 @@
 //! Several declarations of one global, in the shader objects of a stage or, for uniforms and blocks, of a program
 //! (GLSL 4.60 §4.3 and §4.3.9).
 
+use mgl_ir::layout::Layout;
 use mgl_ir::{Flags, MatrixOrder, Member, Module, Packing, Profile, Qualifiers, Storage, Type, Variable};
 use rustc_hash::FxHashMap;
 
@@ -162,16 +163,16 @@ fn check_blocks_match(a: &Variable, b: &Variable, warnings: &mut Warnings) -> Re
     require!(is_buffer || a.name == b.name, "the block `{name}` has different instance names within a stage");
     let packing = |block: &Variable| block.qualifiers.packing.unwrap_or(Packing::Shared);
     require!(packing(a) == packing(b), "the block `{name}` is declared with different layouts");
-    require!(
-        !is_buffer
-            || mgl_ir::layout::Layout::of_block(a)
-                .members()
-                .iter()
-                .map(|(offset, _)| offset)
-                .eq(mgl_ir::layout::Layout::of_block(b).members().iter().map(|(offset, _)| offset))
-            || a.ty != b.ty && a.ty.contains(&|ty| ty.is_array() && ty.part_count().is_none()),
-        "the members of the block `{name}` lie at different offsets"
-    );
+    // An array that only one declaration sizes moves what follows it.
+    let offsets = |block: &Variable| {
+        let ty = merge_types(&block.ty, &a.ty).and_then(|ty| merge_types(&ty, &b.ty)).unwrap_or(Type::Void);
+        Layout::of_block(&Variable { ty, ..block.clone() })
+            .members()
+            .iter()
+            .map(|(offset, _)| *offset)
+            .collect::<Vec<_>>()
+    };
+    require!(!is_buffer || offsets(a) == offsets(b), "the members of the block `{name}` lie at different offsets");
     for (ours, theirs) in a.ty.innermost().members().iter().zip(b.ty.innermost().members()) {
         let effective = |block: &Variable, member: &Member| {
             let Qualifiers { flags, interpolation, matrix_order, location, component, .. } =

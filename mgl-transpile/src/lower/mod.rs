@@ -5,7 +5,7 @@ mod relocate;
 pub mod resources;
 pub mod sampling;
 pub mod stage_io;
-pub mod votes;
+
 mod words;
 
 use std::cell::RefCell;

@@ -40,7 +40,8 @@ impl Case {
         let stages = Stages::of(&linked);
         let target = |language, lacks| Target { lacks: Target::new(language).lacks | lacks, ..Target::new(language) };
         // glslang does not know the extensions for these.
-        let essl = target(Language::Essl320, self.lacks | Lacks::CLIP_DISTANCE | Lacks::CULL_DISTANCE | Lacks::QUERY_LOD);
+        let essl =
+            target(Language::Essl320, self.lacks | Lacks::CLIP_DISTANCE | Lacks::CULL_DISTANCE | Lacks::QUERY_LOD);
         for target in [&target(Language::SpirV, Lacks::empty()), &target(Language::SpirV, self.lacks), &essl] {
             generate_valid(&stages, &self.key, target);
         }
@@ -112,8 +113,6 @@ cases! {
         "[compute 430] layout(local_size_x = 1) in; layout(rgba8) uniform image1D a; layout(rg16_snorm) uniform image2D b;
         writeonly uniform uimage2D plain;
         void main() { imageStore(a, 0, imageLoad(a, 1)); imageStore(b, ivec2(0), imageLoad(b, ivec2(1))); imageStore(plain, ivec2(0), uvec4(1)); }";
-    votes_ask_one_invocation: Case::new().lacking(Lacks::GROUP_VOTE), "votes", Vertex,
-        "[vertex 460] void main() { gl_Position = vec4(anyInvocation(gl_VertexID > 0)); }";
     draw_parameters_become_hidden_values: Case::new().lacking(Lacks::DRAW_PARAMETERS | Lacks::BASE_VERTEX), "system-values", Vertex,
         "[vertex 460] void main() { gl_Position = vec4(gl_VertexID, gl_InstanceID + gl_BaseInstance, gl_BaseVertex, gl_DrawID); }";
     attributes_become_one_vector_a_location:
