@@ -25,6 +25,9 @@ pub use texture_types::*;
 pub use textures::*;
 
 /// Every chapter that is about images.
-pub trait Images: Textures + TextureImages + Samplers + Renderbuffers + Framebuffers + PixelOperations {}
+pub trait Images:
+    Textures + TextureImages + TextureContents + Samplers + Renderbuffers + Framebuffers + PixelOperations
+{
+}
 
 impl Images for crate::Context {}

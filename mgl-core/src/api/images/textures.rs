@@ -40,7 +40,7 @@ pub trait Textures: Sealed {
     fn get_internal_format(&mut self, target: u32, internal_format: u32, name: u32) -> Result<Value>;
 }
 
-/// The storage and contents of textures (GL 4.6 §8.5 to §8.9, §8.11.4, §8.14.4, §8.18 to §8.21).
+/// Giving textures their images (GL 4.6 §8.5 to §8.9, §8.18, §8.19).
 pub trait TextureImages: Sealed {
     /// Gives a texture all its levels, for good.
     fn texture_storage(
@@ -119,7 +119,10 @@ pub trait TextureImages: Sealed {
         extent: Extent,
         border: u32,
     ) -> Result<()>;
+}
 
+/// Writing, copying and reading the texels of textures (GL 4.6 §8.6, §8.11.4, §8.14.4, §8.20, §8.21, §18.3.3).
+pub trait TextureContents: Sealed {
     /// Replaces some texels.
     fn texture_sub_image(&mut self, texture: TextureRef, level: u32, region: Region, pixels: Pixels<'_>) -> Result<()>;
     /// Replaces some blocks of a compressed image.

@@ -1,0 +1,259 @@
+//! Seeing a storage in a way that the device cannot: in another format or shape, or while it is drawn to.
+//!
+//! Such a use gets an alias: a second storage that is made for it and kept in step by copies. Every use of an image
+//! first [reaches](Context::reach) it, which either returns the image itself or its place in an alias, and brings
+//! that up to date. So texture views, sRGB switching, missing image formats and feedback loops are one mechanism, and
+//! a storage without aliases pays one flag test for it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use mgl_hal::{self as hal, Dimension, Features, TextureUses};
+use parking_lot::Mutex;
+
+use super::formats::linear_twin;
+use super::storage::Shape;
+use super::{Image, Storage, StoredFormat};
+use crate::context::Dirty;
+use crate::{Context, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Freshness {
+    /// The original was written since.
+    Stale,
+    Fresh,
+    /// The alias was written since.
+    Ahead,
+}
+
+/// Which part of the original an alias mirrors, and how.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Mirror {
+    /// The format that the original is read in.
+    seen_as: StoredFormat,
+    /// The alias's own. If its texels have another size, values are converted; otherwise bits are copied.
+    format: StoredFormat,
+    dimension: Dimension,
+    uses: TextureUses,
+    first_level: u32,
+    levels: u32,
+    first_layer: u32,
+    layers: u32,
+}
+
+#[derive(Clone)]
+struct Alias {
+    mirror: Mirror,
+    storage: Arc<Storage>,
+    freshness: Freshness,
+}
+
+/// A storage's aliases.
+#[derive(Default)]
+pub(super) struct Aliases {
+    any: AtomicBool,
+    list: Mutex<Vec<Alias>>,
+}
+
+impl Aliases {
+    pub fn exist(&self) -> bool {
+        self.any.load(Relaxed)
+    }
+
+    fn update(&self, change: impl Fn(&Alias) -> Freshness) {
+        self.list.lock().iter_mut().for_each(|alias| alias.freshness = change(alias));
+    }
+}
+
+/// What is about to be done with an image.
+#[derive(Clone, Copy)]
+pub(super) struct Use {
+    /// Empty for a transfer.
+    pub uses: TextureUses,
+    /// The shape that a shader sees; `None` for any.
+    pub dimension: Option<Dimension>,
+    /// How many levels, from the image's own.
+    pub levels: u32,
+    pub writes: bool,
+    /// Whether it is bound for the application's draws, and so goes on until it is resolved again.
+    pub bound: bool,
+}
+
+impl Use {
+    pub const READ: Self = Self { uses: TextureUses::empty(), dimension: None, levels: 1, writes: false, bound: false };
+    pub const WRITE: Self = Self { writes: true, ..Self::READ };
+    pub const SAMPLE: Self = Self { uses: TextureUses::SAMPLE, ..Self::READ };
+    pub const RENDER: Self = Self { uses: TextureUses::RENDER, ..Self::WRITE };
+}
+
+impl Context {
+    /// The image that the device can put to this use in place of `image`, with its present contents.
+    #[inline]
+    pub(super) fn reach(&mut self, image: Image, usage: Use) -> Result<Image> {
+        if !self.can_use_directly(&image, usage) {
+            return self.reach_alias(&image, image.format, usage);
+        }
+        if image.storage.aliases.exist() {
+            self.settle(&image.storage, usage)?;
+            if usage.writes {
+                self.outdate_aliases(&image.storage, usage);
+            }
+        }
+        Ok(image)
+    }
+
+    /// Whether views and targets can switch the sRGB curve of a texture.
+    pub(super) fn switches_srgb(&self) -> bool {
+        self.device.capabilities.features.intersects(Features::SRGB_VIEWS | Features::TEXTURE_VIEWS)
+    }
+
+    fn can_use_directly(&self, image: &Image, usage: Use) -> bool {
+        let (storage, capabilities) = (&image.storage, &self.device.capabilities);
+        let shape = &storage.shape;
+        if image.format != storage.format && !image.format.has_same_bits(storage.format) {
+            return false;
+        }
+        if usage.uses.is_empty() {
+            return true;
+        }
+        let is_image_unit = usage.uses == TextureUses::STORAGE;
+        let (format, own) = (image.format.device, storage.format.device);
+        let format_works = format == own
+            || is_image_unit
+            || shape.uses.contains(TextureUses::REINTERPRET)
+            || linear_twin(format) == linear_twin(own) && self.switches_srgb();
+        let shape_works = match usage.dimension {
+            None => true,
+            Some(dimension) if dimension == shape.dimension && image.size[2] == storage.level_size(image.level)[2] => {
+                true
+            }
+            Some(_) if shape.dimension == Dimension::D3 => capabilities.has(Features::SLICE_IMAGES),
+            Some(Dimension::D2 | Dimension::D2Multisample) if is_image_unit => true,
+            Some(Dimension::Cube | Dimension::CubeArray) => shape.uses.contains(TextureUses::REINTERPRET),
+            Some(_) => capabilities.has(Features::TEXTURE_VIEWS),
+        };
+        let loops = usage.bound
+            && usage.uses == TextureUses::SAMPLE
+            && !capabilities.has(Features::FEEDBACK_LOOPS)
+            && (self.images.drawn.iter())
+                .any(|&(texture, level)| texture == storage.handle && level.wrapping_sub(image.level) < usage.levels);
+        shape.uses.contains(usage.uses) && format_works && shape_works && !loops
+    }
+
+    /// The place of `image` in an alias of this format.
+    #[cold]
+    pub(super) fn reach_alias(&mut self, image: &Image, format: StoredFormat, usage: Use) -> Result<Image> {
+        let original = &image.storage;
+        let all_layers = (0, original.level_size(image.level)[2]);
+        let (first_layer, layers) = usage.dimension.map_or(all_layers, |_| (image.origin[2], image.size[2]));
+        let mirror = Mirror {
+            seen_as: image.format,
+            format,
+            dimension: usage.dimension.unwrap_or(original.shape.dimension),
+            uses: usage.uses & TextureUses::STORAGE,
+            first_level: image.level,
+            levels: usage.levels,
+            first_layer,
+            layers,
+        };
+        self.settle(original, usage)?;
+        let alias = self.find_alias(original, mirror)?;
+        let possible = alias.storage.shape.uses.contains(usage.uses);
+        mgl_state::require!(possible, InvalidOperation, "the device cannot use this image of {} so", format.gl);
+        let is_drawn_to = self.is_being_written(original.handle);
+        if alias.freshness == Freshness::Stale || alias.freshness == Freshness::Fresh && is_drawn_to {
+            self.copy_mirror(original, &alias, false)?;
+        }
+        original.aliases.update(|other| match other.freshness {
+            _ if other.mirror == mirror && usage.writes => Freshness::Ahead,
+            Freshness::Stale if other.mirror == mirror && !is_drawn_to => Freshness::Fresh,
+            Freshness::Fresh if usage.writes || is_drawn_to => Freshness::Stale,
+            freshness => freshness,
+        });
+        if usage.writes && !usage.bound {
+            self.dirty |= Dirty::TEXTURES | Dirty::IMAGES | Dirty::TARGETS;
+        }
+        let origin = [image.origin[0], image.origin[1], image.origin[2] - first_layer];
+        let place = alias.storage.level(0).part(origin, image.size);
+        if alias.storage.aliases.exist() {
+            self.settle(&alias.storage, usage)?;
+            if usage.writes {
+                self.outdate_aliases(&alias.storage, usage);
+            }
+        }
+        Ok(place)
+    }
+
+    fn find_alias(&mut self, original: &Storage, mirror: Mirror) -> Result<Alias> {
+        self.images.has_aliases = true;
+        let mut list = original.aliases.list.lock();
+        if let Some(alias) = list.iter().find(|alias| alias.mirror == mirror) {
+            return Ok(alias.clone());
+        }
+        let [width, height, _] = original.level_size(mirror.first_level);
+        let Mirror { dimension, levels, uses, .. } = mirror;
+        let shape = Shape { dimension, size: [width, height, mirror.layers], levels, uses, ..original.shape };
+        let storage = Storage::new(&self.device, mirror.format, shape)?;
+        let alias = Alias { mirror, storage, freshness: Freshness::Stale };
+        list.push(alias.clone());
+        original.aliases.any.store(true, Relaxed);
+        // What was resolved to the original must now come through here each time.
+        self.images.resolved.clear();
+        self.dirty |= Dirty::TEXTURES | Dirty::IMAGES;
+        Ok(alias)
+    }
+
+    /// Brings back what was written to a storage's aliases.
+    fn settle(&mut self, original: &Arc<Storage>, usage: Use) -> Result<()> {
+        let ahead: Vec<_> =
+            original.aliases.list.lock().iter().filter(|alias| alias.freshness == Freshness::Ahead).cloned().collect();
+        if ahead.is_empty() {
+            return Ok(());
+        }
+        let dirty = self.dirty;
+        original.aliases.update(|_| Freshness::Stale);
+        ahead.iter().try_for_each(|alias| self.copy_mirror(original, alias, true))?;
+        original.aliases.update(|alias| match ahead.iter().any(|written| written.mirror == alias.mirror) {
+            // The draw that is being prepared has resolved it already, and will write to it again.
+            true if usage.bound && self.is_being_written(alias.storage.handle) => Freshness::Ahead,
+            true if ahead.len() == 1 => Freshness::Fresh,
+            _ => Freshness::Stale,
+        });
+        if usage.bound {
+            self.dirty = dirty | self.dirty & !(Dirty::TEXTURES | Dirty::IMAGES | Dirty::TARGETS);
+        }
+        Ok(())
+    }
+
+    fn outdate_aliases(&mut self, original: &Storage, usage: Use) {
+        self.images.has_aliases = true;
+        original
+            .aliases
+            .update(|alias| if alias.freshness == Freshness::Ahead { alias.freshness } else { Freshness::Stale });
+        if !usage.bound {
+            self.dirty |= Dirty::TEXTURES | Dirty::IMAGES | Dirty::TARGETS;
+        }
+    }
+
+    /// Whether the application's draws can write to a texture as things are bound.
+    fn is_being_written(&self, texture: hal::Texture) -> bool {
+        self.images.drawn.iter().any(|drawn| drawn.0 == texture)
+            || self.images.image_units.iter().any(|unit| unit.written == Some(texture))
+    }
+
+    fn copy_mirror(&mut self, original: &Arc<Storage>, alias: &Alias, back: bool) -> Result<()> {
+        let mirror = alias.mirror;
+        let converts = mirror.seen_as.gl.texel_bytes() != mirror.format.gl.texel_bytes()
+            || mirror.format.gl == original.format.gl && !mirror.format.has_same_bits(original.format);
+        for level in 0..mirror.levels {
+            let copy = alias.storage.level(level);
+            let mut own = original.level(mirror.first_level + level).layers(mirror.first_layer, copy.size[2]);
+            if converts && mirror.seen_as.gl != original.format.gl {
+                own.format = mirror.seen_as;
+            }
+            let (from, to) = if back { (&copy, &own) } else { (&own, &copy) };
+            if converts { self.convert_image(from, to, to.format.aspects()) } else { self.copy_image(from, to) }?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! Filling images with one value. A device clears whole texels; under a write mask, a draw does it.
+
+use mgl_hal::{self as hal, Aspects, Encoding, MAX_COLOR_TARGETS, TextureUses};
+use mgl_state::pixels::zeroed;
+
+use super::alias::Use;
+use super::internal_draw::Pass;
+use super::{Image, StoredFormat};
+use crate::{Context, Result};
+
+/// What a clear writes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ClearValues {
+    /// By colour target: its format, the value, and the channels to write, with red as bit 0.
+    pub colors: [Option<(StoredFormat, [f64; 4], u8)>; MAX_COLOR_TARGETS],
+    pub depth: Option<f64>,
+    /// The value, and the bits to write.
+    pub stencil: Option<(u32, u8)>,
+}
+
+/// A colour as the device takes it: within the GL format's range, with defaults in the channels that GL lacks.
+fn color_words(format: StoredFormat, color: [f64; 4]) -> [u32; 4] {
+    let (present, bits) = (format.gl.base().channels(), format.gl.bits());
+    std::array::from_fn(|at| {
+        let value = if present[at] { color[at] } else { f64::from(at == 3) };
+        let span = 2f64.powi(bits[at].max(2).into());
+        match format.encoding() {
+            Encoding::Uint => value.clamp(0.0, span - 1.0) as u32,
+            Encoding::Sint => value.clamp(-span / 2.0, span / 2.0 - 1.0) as i32 as u32,
+            Encoding::Snorm => (value.clamp(-1.0, 1.0) as f32).to_bits(),
+            Encoding::Float => (value as f32).to_bits(),
+            _ => (value.clamp(0.0, 1.0) as f32).to_bits(),
+        }
+    })
+}
+
+impl Context {
+    /// Clears a rectangle in all layers of some targets.
+    pub(crate) fn clear_targets(&mut self, targets: hal::Targets, rect: hal::Rect, values: &ClearValues) -> Result<()> {
+        let mut clear = hal::Clear { targets, rect, ..Default::default() };
+        let mut masked = Vec::new();
+        for (index, color) in values.colors.iter().enumerate() {
+            let Some((format, color, mask)) = *color else { continue };
+            let (present, words) = (format.channel_mask(), color_words(format, color));
+            if mask & present == present {
+                clear.color_mask |= 1 << index;
+                clear.colors[index] = words;
+            } else if mask & present != 0 {
+                masked.push(Pass::fill(targets, rect, index, mask & present, words));
+            }
+        }
+        if let Some(depth) = values.depth {
+            clear.aspects |= Aspects::DEPTH;
+            clear.depth = (depth as f32).max(0.0).min(1.0);
+        }
+        match values.stencil {
+            Some((value, u8::MAX)) => (clear.aspects, clear.stencil) = (clear.aspects | Aspects::STENCIL, value & 0xff),
+            Some((value, mask @ 1..)) => {
+                let mut pass = Pass::new(targets, rect, "void main() {}".into());
+                pass.stencil(hal::Compare::Always, hal::StencilOp::Replace, value & 0xff, mask);
+                masked.push(pass);
+            }
+            _ => {}
+        }
+        if clear.color_mask != 0 || !clear.aspects.is_empty() {
+            self.device.check(self.queue.clear(&clear))?;
+        }
+        for pass in &mut masked {
+            for layer in 0..targets.layers {
+                let one = |target: hal::Target| match target.texture {
+                    Some(_) => hal::Target { first_layer: target.first_layer + layer, layered: false, ..target },
+                    None => target,
+                };
+                let (colors, depth_stencil) = (targets.colors.map(one), one(targets.depth_stencil));
+                pass.state.targets = hal::Targets { colors, depth_stencil, layers: 1, ..targets };
+                self.run_pass(pass)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells the device that some aspects of an image are no longer needed, if the image is whole layers.
+    pub(crate) fn discard_image(&mut self, image: &Image, aspects: Aspects) -> Result<()> {
+        if image.size[..2] != image.storage.level_size(image.level)[..2] || image.storage.aliases.exist() {
+            return Ok(());
+        }
+        self.device.check(self.queue.invalidate(&image.region(aspects)))
+    }
+
+    /// Fills some aspects of an image with a texel, whose first two numbers are depth and stencil if it has those.
+    pub(crate) fn fill_image(&mut self, image: &Image, aspects: Aspects, texel: [f64; 4]) -> Result<()> {
+        // The numbers are the stored ones, which a clear through the sRGB curve would change.
+        let own = image.storage.format;
+        let direct = image.format.linear() == own || image.format == own && self.switches_srgb();
+        if !image.storage.shape.uses.contains(TextureUses::RENDER) || !direct && image.samples() == 1 {
+            let count = image.size.iter().fold(1usize, |count, &size| count.saturating_mul(size as usize));
+            return self.upload(image, aspects, |layout| {
+                let mut bytes = zeroed(count.saturating_mul(layout.bytes()))?;
+                let (first, rest) = bytes.split_at_mut(layout.bytes());
+                layout.encode(texel, first);
+                rest.chunks_exact_mut(first.len()).for_each(|other| other.copy_from_slice(first));
+                Ok(bytes)
+            });
+        }
+        let image = self.reach(image.linear(), Use::RENDER)?;
+        let mut values = ClearValues {
+            depth: aspects.contains(Aspects::DEPTH).then_some(texel[0]),
+            stencil: aspects.contains(Aspects::STENCIL).then_some((texel[1] as i64 as u32, u8::MAX)),
+            ..Default::default()
+        };
+        values.colors[0] = aspects.contains(Aspects::COLOR).then_some((image.format, texel, 0xf));
+        image.each_layer().try_for_each(|layer| self.clear_targets(layer.targets(), layer.rect(), &values))
+    }
+}

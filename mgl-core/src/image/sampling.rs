@@ -1,0 +1,241 @@
+//! What a draw samples through each texture slot.
+//!
+//! This runs at every change of texture, so the answer is cached by everything that it depends on. A hit takes no
+//! lock. Buffer textures and storages with aliases can change without their texture knowing, and are never cached.
+
+use mgl_hal::{self as hal, Aspects, Features, TextureUses};
+use mgl_state::format::{ComponentKind, InternalFormat};
+use mgl_state::pipeline::Capability;
+use mgl_state::program::ScalarType;
+use mgl_state::texture::{DepthTextureMode, Filter, SamplerState, SrgbDecode, Swizzle, TextureTarget};
+use mgl_transpile::{Channel, TextureKey, TextureSlot};
+
+use super::alias::Use;
+use super::sampler::Sampling;
+use super::storage::Viewpoint;
+use super::texture::{TextureData, TextureObject, dimension};
+use crate::{Context, Result};
+
+/// What the shader must do for a texture slot, and the values behind its hidden constants.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct TextureNeeds {
+    /// Its `slot` is 0.
+    pub key: TextureKey,
+    pub lod_bias: f32,
+    pub border_color: [u32; 4],
+    pub levels: u32,
+    pub samples: u32,
+    pub lod_range: [f32; 3],
+    /// The size of a buffer texture.
+    pub texels: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Resolved {
+    /// The texture's stamp, the sampler's, and the rest of what it depends on.
+    inputs: [u64; 3],
+    sampled: hal::SampledView,
+    needs: TextureNeeds,
+}
+
+const CACHED: usize = 1024;
+
+/// A direct-mapped cache of resolved textures.
+pub(super) struct ResolvedTextures {
+    entries: Box<[Resolved; CACHED]>,
+    /// The device textures that have been cached since it was cleared, as a filter of one bit each.
+    textures: [u64; 16],
+}
+
+impl ResolvedTextures {
+    pub fn new() -> Self {
+        let entries =
+            vec![Resolved::default(); CACHED].try_into().unwrap_or_else(|_| unreachable!("the length is fixed"));
+        Self { entries, textures: [0; 16] }
+    }
+
+    pub fn clear(&mut self) {
+        self.entries.iter_mut().for_each(|entry| entry.inputs[0] = 0);
+        self.textures = [0; 16];
+    }
+
+    fn bit(texture: hal::Texture) -> (usize, u64) {
+        let slot = hal::Handle::slot(texture);
+        (slot / 64 % 16, 1 << (slot % 64))
+    }
+
+    /// Drops what may have been resolved to this texture.
+    pub fn forget(&mut self, texture: hal::Texture) {
+        let (word, bit) = Self::bit(texture);
+        if self.textures[word] & bit != 0 {
+            self.clear();
+        }
+    }
+}
+
+/// The type that a sampler or an image must have for this format.
+pub(super) fn scalar_of(format: InternalFormat) -> ScalarType {
+    match format.kind() {
+        ComponentKind::Int => ScalarType::Int,
+        ComponentKind::Uint => ScalarType::Uint,
+        _ => ScalarType::Float,
+    }
+}
+
+pub(super) fn shader_swizzle(swizzle: [Swizzle; 4]) -> [Channel; 4] {
+    swizzle.map(|source| {
+        [Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha, Channel::Zero, Channel::One][source.index()]
+    })
+}
+
+pub(super) fn device_swizzle(swizzle: [Swizzle; 4]) -> [hal::Swizzle; 4] {
+    use hal::Swizzle::*;
+    swizzle.map(|source| [Red, Green, Blue, Alpha, Zero, One][source.index()])
+}
+
+impl Context {
+    /// What a slot samples on a unit. An incomplete texture, or one of the wrong type, reads as (0, 0, 0, 1).
+    #[inline]
+    pub(crate) fn resolve_texture(
+        &mut self,
+        unit: u32,
+        slot: &TextureSlot,
+        needs: &mut TextureNeeds,
+    ) -> Result<hal::SampledView> {
+        let Some(bound) = self.images.units.get(unit as usize) else { return self.stand_in_texture(slot, needs) };
+        let target = slot.gl_dimension as usize;
+        let seamless = self.pipeline.enabled.has(Capability::TextureCubeMapSeamless);
+        let flags = [slot.scalar as u8, slot.shadow.into(), slot.filtered.into(), seamless.into()];
+        let [texture, sampler] = bound.stamps(target);
+        let inputs =
+            [texture, sampler, u64::from(bound.lod_bias.to_bits()) << 32 | u64::from(u32::from_le_bytes(flags))];
+        let sampler_name = bound.sampler.as_ref().map_or(0, |sampler| sampler.name.get() as usize);
+        let index =
+            (bound.textures[target].name as usize).wrapping_add((sampler_name + target).wrapping_mul(197)) % CACHED;
+        let entry = &self.images.resolved.entries[index];
+        if entry.inputs == inputs {
+            *needs = entry.needs;
+            return Ok(entry.sampled);
+        }
+        self.resolve_uncached(unit as usize, slot, needs, index, inputs)
+    }
+
+    #[inline(never)]
+    fn resolve_uncached(
+        &mut self,
+        unit: usize,
+        slot: &TextureSlot,
+        needs: &mut TextureNeeds,
+        index: usize,
+        mut inputs: [u64; 3],
+    ) -> Result<hal::SampledView> {
+        let texture = self.images.units[unit].textures[slot.gl_dimension as usize].clone();
+        let mut data = texture.data();
+        if data.target == TextureTarget::Buffer {
+            return self.resolve_buffer_texture(&mut data.buffer, slot, needs);
+        }
+        self.gather_consistent(&texture, &mut data)?;
+        inputs[0] = texture.stamp.get();
+        let (sampled, cacheable) = match self.resolve_levels(&texture, &mut data, unit, slot, needs)? {
+            Some(resolved) => resolved,
+            None => (self.stand_in_texture(slot, needs)?, true),
+        };
+        if cacheable {
+            self.images.resolved.entries[index] = Resolved { inputs, sampled, needs: *needs };
+        }
+        Ok(sampled)
+    }
+
+    /// What is sampled of a complete texture, and whether that can be cached.
+    fn resolve_levels(
+        &mut self,
+        texture: &TextureObject,
+        data: &mut TextureData,
+        unit: usize,
+        slot: &TextureSlot,
+        needs: &mut TextureNeeds,
+    ) -> Result<Option<(hal::SampledView, bool)>> {
+        let state = self.images.units[unit].sampler_state(data);
+        let Some(levels) = data.complete_levels(&state) else { return Ok(None) };
+        let mut image = self.gather(texture, data, levels.clone())?;
+        let (format, levels) = (image.format.gl, levels.len() as u32);
+        let aspect =
+            if data.samples_stencil(format) { Aspects::STENCIL } else { image.format.aspects() - Aspects::STENCIL };
+        let scalar = if aspect == Aspects::STENCIL { ScalarType::Uint } else { scalar_of(format) };
+        if scalar != slot.scalar || slot.shadow && aspect != Aspects::DEPTH {
+            return Ok(None);
+        }
+        let viewable = aspect != Aspects::STENCIL || self.device.capabilities.has(Features::STENCIL_VIEWS);
+        mgl_state::require!(viewable, InvalidOperation, "the device cannot sample stencil");
+        if state.srgb_decode == SrgbDecode::Skip {
+            image = image.linear();
+        }
+
+        let bias_limit = self.max_lod_bias();
+        let sampling = Sampling {
+            capabilities: &self.device.capabilities,
+            state: &state,
+            target: data.target,
+            format: image.format,
+            integer: scalar != ScalarType::Float,
+            shadow: slot.shadow,
+            seamless: self.pipeline.enabled.has(Capability::TextureCubeMapSeamless),
+            lod_bias: (state.lod_bias + self.images.units[unit].lod_bias).max(-bias_limit).min(bias_limit),
+        };
+        let spread = if aspect == Aspects::DEPTH {
+            data.parameters.depth_texture_mode.swizzle()
+        } else {
+            format.base().swizzle()
+        };
+        let mut swizzle = Swizzle::compose(spread, data.parameters.swizzle);
+        *needs = TextureNeeds {
+            lod_bias: sampling.lod_bias,
+            levels,
+            samples: image.samples(),
+            lod_range: lod_range(&state, levels),
+            ..Default::default()
+        };
+        if slot.shadow {
+            let plain = if self.is_compatibility() { DepthTextureMode::Luminance } else { DepthTextureMode::Red };
+            needs.key.swizzle = (swizzle != plain.swizzle()).then(|| shader_swizzle(swizzle));
+            swizzle = Swizzle::IDENTITY;
+        }
+        needs.border_color = Swizzle::apply(swizzle, sampling.border(), 0, sampling.one());
+        let desc = if slot.filtered { sampling.describe(&mut needs.key) } else { fetching_sampler(levels) };
+
+        let original = image.storage.clone();
+        let is_emulated_cube =
+            data.target == TextureTarget::CubeArray && !self.device.capabilities.has(Features::CUBE_ARRAYS);
+        let dimension = if is_emulated_cube { hal::Dimension::D2Array } else { dimension(data.target) };
+        let usage = Use { uses: TextureUses::SAMPLE, dimension: Some(dimension), levels, writes: false, bound: true };
+        let image = self.reach(image, usage)?;
+        let view =
+            image.view(Viewpoint { dimension, levels, aspect, swizzle: device_swizzle(swizzle), storage: false })?;
+        let (word, bit) = ResolvedTextures::bit(original.handle);
+        self.images.resolved.textures[word] |= bit;
+        let sampled = hal::SampledView { view: Some(view), sampler: Some(self.device.sampler(&desc)?) };
+        Ok(Some((sampled, !original.aliases.exist())))
+    }
+
+    /// `GL_MAX_TEXTURE_LOD_BIAS`.
+    pub(crate) fn max_lod_bias(&self) -> f32 {
+        let capabilities = &self.device.capabilities;
+        if capabilities.has(Features::SAMPLER_LOD_BIAS) { capabilities.limits.lod_bias } else { 16.0 }
+    }
+}
+
+/// A sampler under which every level of any format can be fetched.
+pub(super) fn fetching_sampler(levels: u32) -> hal::SamplerDesc {
+    hal::SamplerDesc {
+        mipmapped: levels > 1,
+        wrap: [hal::Wrap::ClampToEdge; 3],
+        lod: [-1000.0, 1000.0],
+        ..Default::default()
+    }
+}
+
+fn lod_range(state: &SamplerState, levels: u32) -> [f32; 3] {
+    let Some(filter) = state.min_filter.mipmap_filter() else { return [0.0; 3] };
+    let accessible = |lod: f32| lod.clamp(0.0, (levels - 1) as f32);
+    [accessible(state.min_lod), accessible(state.max_lod), f32::from(filter == Filter::Nearest)]
+}

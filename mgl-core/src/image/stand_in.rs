@@ -1,0 +1,113 @@
+//! What shaders are given where nothing usable is bound: textures that read as (0, 0, 0, 1), and images of zeros.
+
+use std::sync::Arc;
+
+use mgl_hal::{self as hal, Aspects, Dimension, Features, Swizzle, TextureUses};
+use mgl_state::format::InternalFormat;
+use mgl_state::program::{self, ScalarType};
+use mgl_state::texture::TextureTarget;
+use mgl_transpile::TextureSlot;
+use rustc_hash::FxHashMap;
+
+use super::buffer_texture::BufferView;
+use super::formats::is_multisample;
+use super::sampling::fetching_sampler;
+use super::storage::{Shape, Viewpoint};
+use super::{Image, Storage, StoredFormat, TextureNeeds, sample_counts, supported_samples};
+use crate::objects::buffer::BufferStorage;
+use crate::{Context, Result};
+
+/// What a stand-in is for. One that shaders store to is kept apart, so that the others stay zero.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Role {
+    Sampled,
+    Loaded,
+    Stored,
+}
+
+#[derive(Default)]
+pub(super) struct StandIns {
+    textures: FxHashMap<(Dimension, InternalFormat, Role), Image>,
+    buffers: FxHashMap<(hal::Format, Role), BufferView>,
+}
+
+/// The device's name for a shape that generated code declares.
+pub(super) fn declared(dimension: program::Dimension) -> Dimension {
+    super::texture::dimension(TextureTarget::from(dimension))
+}
+
+/// A format of this type that every device can sample and store.
+pub(super) fn format_of(scalar: ScalarType) -> InternalFormat {
+    match scalar {
+        ScalarType::Int => InternalFormat::Rgba8I,
+        ScalarType::Uint => InternalFormat::Rgba8Ui,
+        _ => InternalFormat::Rgba8,
+    }
+}
+
+impl Context {
+    #[cold]
+    pub(super) fn stand_in_texture(
+        &mut self,
+        slot: &TextureSlot,
+        needs: &mut TextureNeeds,
+    ) -> Result<hal::SampledView> {
+        *needs = TextureNeeds::default();
+        let format = if slot.shadow { InternalFormat::Depth16 } else { format_of(slot.scalar) };
+        let dimension = declared(slot.dimension);
+        let view = Some(self.stand_in(dimension, format, Role::Sampled)?);
+        let desc = hal::SamplerDesc { compares: slot.shadow, compare: hal::Compare::Never, ..fetching_sampler(1) };
+        let sampler = (dimension != Dimension::Buffer).then(|| self.device.sampler(&desc)).transpose()?;
+        Ok(hal::SampledView { view, sampler })
+    }
+
+    /// A view of one texel of zeros.
+    pub(super) fn stand_in(&mut self, dimension: Dimension, format: InternalFormat, role: Role) -> Result<hal::View> {
+        let mut stored = StoredFormat::choose(&self.device.capabilities, format, dimension)?;
+        if role != Role::Sampled || dimension == Dimension::Buffer {
+            stored.device = format.exact_storage().unwrap_or(stored.device);
+        }
+        if dimension == Dimension::Buffer {
+            return self.stand_in_buffer(stored.device, role);
+        }
+        let known = self.images.stand_ins.textures.get(&(dimension, format, role)).cloned();
+        let is_new = known.is_none();
+        let image = known.map_or_else(|| self.new_stand_in(dimension, stored, role), Ok)?;
+        if is_new || role == Role::Stored {
+            self.fill_image(&image, image.format.aspects(), [0.0; 4])?;
+            self.images.stand_ins.textures.insert((dimension, format, role), image.clone());
+        }
+        let mut viewpoint =
+            Viewpoint { storage: role != Role::Sampled, ..Viewpoint::plain(dimension, image.format.aspects()) };
+        if role == Role::Sampled && viewpoint.aspect == Aspects::COLOR {
+            viewpoint.swizzle[3] = Swizzle::One;
+        }
+        image.view(viewpoint)
+    }
+
+    fn new_stand_in(&self, dimension: Dimension, format: StoredFormat, role: Role) -> Result<Image> {
+        let capabilities = &self.device.capabilities;
+        let can_view = !is_multisample(dimension) || capabilities.has(Features::MULTISAMPLE_VIEWS);
+        mgl_state::require!(can_view, InvalidOperation, "the device cannot sample multisample textures");
+        let samples =
+            supported_samples(sample_counts(capabilities, format.gl), 1).filter(|_| is_multisample(dimension));
+        let shape = Shape {
+            dimension,
+            size: [1, 1, if matches!(dimension, Dimension::Cube | Dimension::CubeArray) { 6 } else { 1 }],
+            levels: 1,
+            samples: samples.unwrap_or(1),
+            uses: if role == Role::Sampled { TextureUses::empty() } else { TextureUses::STORAGE },
+        };
+        Ok(Storage::new(&self.device, format, shape)?.level(0))
+    }
+
+    fn stand_in_buffer(&mut self, format: hal::Format, role: Role) -> Result<hal::View> {
+        if let Some(known) = self.images.stand_ins.buffers.get(&(format, role)) {
+            return Ok(known.view);
+        }
+        let bytes = format.block_bytes() as usize;
+        let storage = Arc::new(BufferStorage::new(&self.device, bytes, hal::BufferUses::empty())?);
+        let view = BufferView::new(&self.device, storage, 0..bytes, format)?;
+        Ok(self.images.stand_ins.buffers.entry((format, role)).or_insert(view).view)
+    }
+}
