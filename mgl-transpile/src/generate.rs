@@ -16,7 +16,7 @@ use crate::lower::stage_io::wiring::Wiring;
 use crate::lower::stage_io::{
     Outputs, attributes, colors, emit, fragment_inputs, fragment_tests, made_up, system_values, varyings,
 };
-use crate::lower::{Context, Source};
+use crate::lower::{Context, MAX_EXPRESSIONS, Source};
 use crate::place::Usage;
 use crate::{Code, DeviceProgram, KeyFlags, Lacks, Language, Stages, Target, VariantKey};
 
@@ -148,6 +148,7 @@ impl Generator<'_, '_> {
         self.pass("counters", module, |module| counters::lower(module, source, cx));
         self.pass("blocks", module, |module| blocks::lower(module, source, cx));
         self.pass("default-block", module, |module| default_block::lower(module, source, cx));
+        check_size(module)?;
         let needs_constant_index = |variable: &Variable| match (variable.storage, variable.ty.element()) {
             (Storage::Uniform, Some(Type::Sampler(_))) => !cx.texture_arrays || variable.ty.flat_length() == 1,
             (Storage::Uniform, Some(Type::Image(_))) => true,
@@ -227,6 +228,7 @@ impl Generator<'_, '_> {
             self.program.vertex_inputs =
                 self.pass("attributes", module, |module| attributes::lower(module, reflection, cx));
         }
+        check_size(module)?;
         self.pass("finish", module, |module| {
             passes::simplify(module);
             passes::clamp_indices(module);
@@ -236,6 +238,13 @@ impl Generator<'_, '_> {
         }
         Ok(wiring)
     }
+}
+
+fn check_size(module: &Module) -> Result {
+    if module.expressions.len() <= MAX_EXPRESSIONS {
+        return Ok(());
+    }
+    Err(failure(format_args!("the {} shader exceeds the limit of {MAX_EXPRESSIONS} expressions", module.stage.name())))
 }
 
 fn failure(error: impl Display) -> GenerateError {

@@ -41,6 +41,12 @@ impl Place {
         }
     }
 
+    /// The element of an array at a dynamic index.
+    pub fn element(&self, index: ExprId) -> Self {
+        let steps = self.steps.iter().copied().chain([Step::Dynamic(index)]).collect();
+        Self { steps, ..self.part(0) }
+    }
+
     /// One of its elements, columns or members.
     pub fn part(&self, index: u32) -> Self {
         let steps = self.steps.iter().copied().chain([Step::Constant(index)]).collect();

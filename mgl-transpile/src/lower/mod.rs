@@ -14,6 +14,7 @@ use mgl_ir::{Builder, BuiltIn, ExprId, Function, Module, Qualifiers, ScalarKind,
 use mgl_state::program::ShaderStage;
 
 use self::constants::ConstantsBuilder;
+pub use self::relocate::MAX_EXPRESSIONS;
 use self::resources::Slots;
 use crate::link::LinkedStage;
 use crate::{Comparison, Hidden, KeyFlags, Lacks, Linked, Target, VariantKey};

@@ -12,6 +12,13 @@ use rustc_hash::FxHashMap;
 
 use crate::place::{Place, Step};
 
+/// An array of more scalars than this is copied by a loop.
+const MAX_UNROLLED_SCALARS: u32 = 128;
+
+/// Copying a whole struct costs nodes for each member. Past this many, aggregates are left as they are, and
+/// [`generate`](crate::generate) refuses the shader.
+pub const MAX_EXPRESSIONS: usize = 1 << 20;
+
 /// One of the `interpolateAt` functions, with its second operand.
 pub type Interpolant = (Intrinsic, Option<ExprId>);
 
@@ -194,6 +201,15 @@ impl<R: Relocation> Rewriter<'_, '_, R> {
         if self.relocation.is_leaf(place) {
             return self.relocation.load(self.b, place);
         }
+        if self.b.module().expressions.len() > MAX_EXPRESSIONS {
+            return self.b.construct(place.ty.clone(), &[]);
+        }
+        if let Some(length) = loop_length(&place.ty) {
+            let b = self.b;
+            let copy = b.var(b.local("", place.ty.clone()));
+            b.repeat(b.int(length), |index| b.store(b.index(copy, index), self.read(&place.element(index))));
+            return copy;
+        }
         let parts: Vec<_> =
             (0..place.ty.part_count().unwrap_or(0)).map(|index| self.read(&place.part(index))).collect();
         self.b.construct(place.ty.clone(), &parts)
@@ -206,13 +222,21 @@ impl<R: Relocation> Rewriter<'_, '_, R> {
 
     fn write_kept(&mut self, target: &Target, value: ExprId) {
         let (b, place) = (self.b, &target.place);
+        if b.module().expressions.len() > MAX_EXPRESSIONS {
+            return;
+        }
         if self.relocation.is_leaf(place) {
             return self.each_component(target, &mut |relocation, source, component| {
                 relocation.store(b, place, component, b.part(value, source));
             });
         }
+        let whole = |place| Target { place, components: None, pick: None };
+        if let Some(length) = loop_length(&place.ty) {
+            return b
+                .repeat(b.int(length), |index| self.write_kept(&whole(place.element(index)), b.index(value, index)));
+        }
         for index in 0..place.ty.part_count().unwrap_or(0) {
-            self.write_kept(&Target { place: place.part(index), components: None, pick: None }, b.part(value, index));
+            self.write_kept(&whole(place.part(index)), b.part(value, index));
         }
     }
 
@@ -227,6 +251,10 @@ impl<R: Relocation> Rewriter<'_, '_, R> {
             }
         }
     }
+}
+
+fn loop_length(ty: &Type) -> Option<i32> {
+    Some(ty.as_array()?.length? as i32).filter(|_| ty.scalar_count() > MAX_UNROLLED_SCALARS)
 }
 
 /// `index == value`, for an `int` or a `uint`.

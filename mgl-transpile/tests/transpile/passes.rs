@@ -86,6 +86,8 @@ cases! {
     storage_blocks_with_offsets_become_words: Case::new(), "blocks", Compute,
         "[compute 440] layout(local_size_x = 1) in; layout(std430) buffer B { layout(offset = 8) int i; vec2 v[]; };
         void main() { v[atomicMin(i, -1)].y = float(v.length()); }";
+    long_arrays_are_copied_by_a_loop: Case::new(), "blocks", Compute,
+        "[compute 440] layout(local_size_x = 1) in; layout(std430, align = 16) buffer B { int a[5000], b[5000]; }; void main() { a = b; }";
     default_uniforms_are_read_from_the_constants: Case::new(), "default-block", Vertex,
         "[vertex 330] uniform mat2 m; uniform ivec2 a[4];
         void main() { gl_Position = vec4(m * vec2(a[gl_VertexID]), gl_DepthRange.diff, 1); }";

@@ -44,8 +44,9 @@ pub fn lower(module: &mut Module, cx: &Context) {
     });
     for (&(slot, _), &store) in images.declared.iter().filter(|((_, is_store), _)| *is_store) {
         if let Some(&load) = images.declared.get(&(slot, false)) {
-            for flags in [load, store].map(|id| (id, module[id].qualifiers.flags)) {
-                module[flags.0].qualifiers.flags = flags.1 - Flags::RESTRICT | Flags::COHERENT | Flags::VOLATILE;
+            for id in [load, store] {
+                let flags = &mut module[id].qualifiers.flags;
+                *flags = (*flags - Flags::RESTRICT) | Flags::COHERENT | Flags::VOLATILE;
             }
         }
     }
@@ -117,8 +118,8 @@ impl Images<'_> {
             cx.target.is_essl() && !matches!(format, Some(ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui));
         let is_store = one_way && (writes || (!reads && flags.contains(Flags::WRITEONLY)));
         if one_way {
-            flags =
-                flags - Flags::READONLY - Flags::WRITEONLY | if is_store { Flags::WRITEONLY } else { Flags::READONLY };
+            flags.set(Flags::WRITEONLY, is_store);
+            flags.set(Flags::READONLY, !is_store);
         }
         let variable = *self.declared.entry((slot, is_store)).or_insert_with(|| {
             let stage = b.module().stage as u8;
