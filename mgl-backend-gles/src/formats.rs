@@ -157,6 +157,10 @@ pub(crate) fn support(gl: &Gl, parts: &Parts, quirks: Quirks, format: Format) ->
         // SAFETY: the room is as stated.
         unsafe { gl.GetInternalformativ(target, host.internal, SAMPLES, 16, counts.as_mut_ptr()) };
         counts[15] = 1;
+        // ES 3.0 has no multisample integers, though a driver may list counts for them.
+        if is_integer(format) && !parts.has(ES31) {
+            counts.fill(1);
+        }
     }
     FormatSupport {
         uses,

@@ -279,3 +279,43 @@ impl Stage {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lowered(name: &str, language: ShaderLanguage) -> Result<Capabilities> {
+        let api_version = if language == ShaderLanguage::SpirV { [1, 4] } else { [3, 2] };
+        let formats = [FormatSupport { uses: FormatUses::all(), sample_counts: 5 }; 128];
+        let mut device = Capabilities { features: F::all(), api_version, language, formats, ..Capabilities::default() };
+        device.limits.stages = [StageLimits { storage_blocks: 16, ..StageLimits::default() }; Stage::COUNT];
+        name.parse::<DeviceProfile>()?.lower(&mut device).map(|()| device)
+    }
+
+    #[test]
+    fn a_profile_means_what_the_phone_has_through_each_api() {
+        use ShaderLanguage::{Essl320, SpirV};
+        // The version, whether it has geometry shaders and feedback, and the vertex stage's storage blocks.
+        for (name, language, expected) in [
+            ("floor", SpirV, ([1, 1], false, false, 0)),
+            ("mali", SpirV, ([1, 1], true, true, 0)),
+            ("adreno6", SpirV, ([1, 1], true, false, 16)),
+            ("modern", SpirV, ([1, 3], true, false, 0)),
+            ("gles30", Essl320, ([3, 0], false, false, 0)),
+            ("floor", Essl320, ([3, 1], false, false, 0)),
+            ("mali", Essl320, ([3, 2], true, true, 0)),
+            ("adreno6", Essl320, ([3, 2], true, true, 4)),
+        ] {
+            let it = lowered(name, language).unwrap();
+            let found = (it.api_version, it.has(F::GEOMETRY), it.has(F::FEEDBACK), it.limits.stages[0].storage_blocks);
+            assert_eq!(found, expected, "{name} {language:?}");
+            assert!(it.format(Format::Bc7Srgb).uses.is_empty() && !it.format(Format::EacRUnorm).uses.is_empty());
+        }
+    }
+
+    #[test]
+    fn a_profile_that_cannot_apply_says_why() {
+        assert!(lowered("gles30", ShaderLanguage::SpirV).unwrap_err().message().contains("OpenGL ES only"));
+        assert!(lowered("Mali", ShaderLanguage::SpirV).unwrap_err().message().contains("floor, mali"));
+    }
+}

@@ -2,6 +2,7 @@
 
 mod buffers;
 mod draws;
+mod panics;
 mod rig;
 mod textures;
 mod threads;

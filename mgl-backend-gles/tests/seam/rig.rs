@@ -118,8 +118,8 @@ impl Rig {
     pub fn new(device: Arc<dyn Device>, capabilities: Capabilities) -> Self {
         let (queue, texture) =
             (device.create_queue().unwrap(), device.create_texture(&square(Format::Rgba8Unorm)).unwrap());
-        let mut state = State::default();
-        state.targets = Targets { width: SIDE, height: SIDE, layers: 1, samples: 1, ..Targets::default() };
+        let targets = Targets { width: SIDE, height: SIDE, layers: 1, samples: 1, ..Targets::default() };
+        let mut state = State { targets, ..State::default() };
         state.targets.colors[0] = target(texture, Format::Rgba8Unorm);
         state.blend.targets[0].write_mask = 0xF;
         state.viewports[0] = Viewport { width: SIDE as f32, height: SIDE as f32, far: 1.0, ..Viewport::default() };
@@ -158,7 +158,7 @@ impl Rig {
             (true, false) => "uniform highp uvec4 mgl_constants[1];",
         };
         format!(
-            "#version {version} es\n#define AT(n) {at}\nprecision highp float; precision highp int;\n{constants}\n{body}"
+            "#version {version} es\n#extension GL_EXT_texture_buffer : enable\n#define AT(n) {at}\nprecision highp float; precision highp int;\n{constants}\n{body}"
         )
     }
 

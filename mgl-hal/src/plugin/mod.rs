@@ -10,6 +10,8 @@
 mod logging;
 pub(crate) mod object;
 pub(crate) mod table;
+#[cfg(test)]
+mod tests;
 pub(crate) mod wire;
 
 use std::path::Path;

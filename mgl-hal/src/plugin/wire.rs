@@ -136,7 +136,7 @@ impl Value for Option<u64> {
 pub(crate) struct List {
     data: *mut u8,
     len: usize,
-    pub(super) stride: usize,
+    stride: usize,
     free: unsafe extern "C" fn(*mut u8, usize),
 }
 
