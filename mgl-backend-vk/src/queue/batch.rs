@@ -1,0 +1,256 @@
+//! Batches: recording, submission, and what is let go when the device has finished one.
+
+use std::sync::Arc;
+
+use ash::vk;
+use mgl_hal::Result;
+
+use super::Queue;
+use super::queries::BatchQueries;
+use super::resources::Touch;
+use crate::error::During;
+use crate::gpu::{Gpu, Owned};
+use crate::zeroing::Zeroing;
+
+/// A batch is submitted once it keeps this much memory from being reused, or eight times that if it splits a pass.
+const MOST_HELD_BYTES: u64 = 16 << 20;
+/// Outside a pass, the device gains more from starting than a submission costs.
+const COMMANDS_WORTH_SUBMITTING: usize = 1 << 11;
+/// Spare memory and cached sets go after between one and two times this many batches without use.
+const BATCHES_UNTIL_STALE: u64 = 64;
+
+pub struct Batch {
+    pool: Owned<vk::CommandPool>,
+    /// For zeroing, and for the queue's own commands.
+    buffers: [vk::CommandBuffer; 2],
+    serial: u64,
+    last_stamp: u64,
+    pub queries: BatchQueries,
+    zeroing: Zeroing,
+    garbage: Vec<Box<dyn Send>>,
+}
+
+impl Batch {
+    fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let info = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(gpu.physical.family);
+        // SAFETY: the device was made with this family.
+        let pool = gpu.own("making a command pool", |device| unsafe { device.create_command_pool(&info, None) })?;
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(2);
+        // SAFETY: the pool is this thread's.
+        let buffers = unsafe { gpu.raw.allocate_command_buffers(&info) }.during("making command buffers")?;
+        let buffers = [buffers[0], buffers[1]];
+        Ok(Self {
+            pool,
+            buffers,
+            serial: 0,
+            last_stamp: 0,
+            queries: Default::default(),
+            zeroing: Default::default(),
+            garbage: Vec::new(),
+        })
+    }
+
+    pub fn commands(&self) -> vk::CommandBuffer {
+        self.buffers[1]
+    }
+
+    /// Ends the recording and gives the serial.
+    fn submit(&mut self, shared: &crate::device::Shared, semaphores: vk::SubmitInfo<'_>) -> Result<u64> {
+        let gpu = &shared.gpu;
+        // SAFETY: the buffers are this thread's, and the queue keeps what they use until the serial has finished.
+        unsafe {
+            gpu.barrier(self.commands(), vk::PipelineStageFlags::ALL_COMMANDS | vk::PipelineStageFlags::HOST);
+            gpu.raw.end_command_buffer(self.commands()).during("recording commands")?;
+            let mut timeline = shared.timeline.lock();
+            // Held until the submission, so that a failure leaves the list for the next one.
+            let mut zeroing = shared.zeroing.lock();
+            if !zeroing.is_empty() {
+                begin(gpu, self.buffers[0])?;
+                zeroing.record(gpu, self.buffers[0])?;
+                gpu.raw.end_command_buffer(self.buffers[0]).during("recording commands")?;
+            }
+            let serial =
+                timeline.submit(gpu, semaphores.command_buffers(&self.buffers[usize::from(zeroing.is_empty())..]))?;
+            self.zeroing = std::mem::take(&mut zeroing);
+            Ok(serial)
+        }
+    }
+}
+
+fn begin(gpu: &Gpu, commands: vk::CommandBuffer) -> Result<()> {
+    let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+    // SAFETY: the buffer's pool was reset, and is this thread's.
+    unsafe { gpu.raw.begin_command_buffer(commands, &info) }.during("recording commands")
+}
+
+impl Queue {
+    /// The batch that is being recorded.
+    pub(super) fn batch(&mut self) -> Result<&mut Batch> {
+        match &mut self.recording {
+            Some(batch) => Ok(batch),
+            none => {
+                let batch = self.idle.pop().map_or_else(|| Batch::new(&self.gpu), Ok)?;
+                // SAFETY: the device has finished with the batch.
+                unsafe { self.gpu.raw.reset_command_pool(batch.pool.raw, Default::default()) }
+                    .during("resetting a command pool")?;
+                begin(&self.gpu, batch.commands())?;
+                Ok(none.insert(batch))
+            }
+        }
+    }
+
+    /// Where to record a command outside a pass. It goes in front of the open pass unless what it touches forbids that.
+    pub(super) fn outside_pass(&mut self, touches: &[Touch]) -> Result<vk::CommandBuffer> {
+        let commands = self.batch()?.commands();
+        for touch in touches {
+            if self.resources.follows_pass(touch)? {
+                self.end_pass()?;
+            }
+        }
+        for touch in touches {
+            if self.resources.needs_barrier(touch)? {
+                // SAFETY: the open pass is not in the command buffer yet.
+                unsafe { self.gpu.barrier(commands, vk::PipelineStageFlags::ALL_COMMANDS) };
+                self.resources.hazards.barrier();
+                break;
+            }
+        }
+        touches.iter().try_for_each(|touch| self.resources.stamp(touch))?;
+        self.recorded += 1;
+        Ok(commands)
+    }
+
+    #[inline]
+    pub(super) fn is_full(&self) -> bool {
+        let commands = self.recorded + self.pass.list.len();
+        let (most_commands, most_bytes) = match self.resources.hazards.in_pass() {
+            true => (self.gpu.tuning.batch_commands, 8 * MOST_HELD_BYTES),
+            false => (COMMANDS_WORTH_SUBMITTING, MOST_HELD_BYTES),
+        };
+        commands >= most_commands || self.resources.held_bytes >= most_bytes
+    }
+
+    /// Commands call this before they take anything from the batch, or when they are done with it.
+    #[inline]
+    pub(super) fn submit_if_full(&mut self) -> Result<()> {
+        if self.is_full() { self.submit() } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    pub(super) fn submit(&mut self) -> Result<()> {
+        self.submit_with(vk::SubmitInfo::default())
+    }
+
+    /// If this fails the batch is lost, but the queue goes on.
+    pub(super) fn submit_with(&mut self, semaphores: vk::SubmitInfo<'_>) -> Result<()> {
+        let mut outcome = self.end_pass();
+        (self.recorded, self.resources.held_bytes) = (0, 0);
+        if let Some(mut batch) = self.recording.take() {
+            batch.last_stamp = self.resources.hazards.close_batch();
+            match batch.submit(&self.resources.shared, semaphores) {
+                Ok(serial) => self.last_serial = serial,
+                Err(error) => {
+                    batch.queries.abandon();
+                    outcome = Err(error);
+                }
+            }
+            batch.serial = self.last_serial;
+            self.running.push_back(batch);
+            self.counters.submissions += 1;
+            if self.counters.submissions.is_multiple_of(BATCHES_UNTIL_STALE) {
+                self.trim_buffers();
+                self.stale = std::mem::replace(&mut self.stale_next, self.resources.hazards.finished);
+            }
+        }
+        self.sweep();
+        let excess = self.running.len().saturating_sub(self.gpu.tuning.batches_in_flight);
+        self.retire(excess)?;
+        outcome
+    }
+
+    /// Hands the objects that were destroyed to the last batch that may use them.
+    fn sweep(&mut self) {
+        fn bury<T: Send + 'static>(garbage: &mut Vec<Box<dyn Send>>, objects: Vec<T>) {
+            if !objects.is_empty() {
+                garbage.push(Box::new(objects));
+            }
+        }
+        let resources = &mut self.resources;
+        let (shared, garbage) = (&resources.shared, &mut self.garbage);
+        let textures = resources.textures.sweep(&shared.textures);
+        if !textures.is_empty() {
+            bury(garbage, self.framebuffers.without_destroyed(&shared.textures));
+        }
+        bury(garbage, resources.views.sweep(&shared.views));
+        bury(garbage, textures);
+        bury(garbage, resources.buffers.sweep(&shared.buffers));
+        bury(garbage, resources.samplers.sweep(&shared.samplers));
+        bury(garbage, self.programs.sweep(&shared.programs));
+        match self.running.back_mut() {
+            Some(batch) => batch.garbage.append(garbage),
+            None => garbage.clear(),
+        }
+    }
+
+    /// Waits for the oldest `wait_for` batches, and recycles all that have finished.
+    fn retire(&mut self, mut wait_for: usize) -> Result<()> {
+        while let Some(serial) = self.running.front().map(|batch| batch.serial) {
+            let timeline = &self.resources.shared.timeline;
+            if !timeline.wait(serial, 0)? {
+                if wait_for == 0 {
+                    break;
+                }
+                self.counters.waits += 1;
+                timeline.wait(serial, u64::MAX)?;
+            }
+            wait_for = wait_for.saturating_sub(1);
+            let Some(mut batch) = self.running.pop_front() else { break };
+            self.resources.hazards.finished = batch.last_stamp;
+            self.queries.collect(&self.gpu, &mut batch.queries);
+            batch.garbage.clear();
+            batch.zeroing = Zeroing::default();
+            self.idle.push(batch);
+        }
+        let hazards = &self.resources.hazards;
+        for ring in [&mut self.uploads, &mut self.constants] {
+            ring.trim(hazards.now(), hazards.finished, self.stale);
+        }
+        Ok(())
+    }
+
+    /// Whether the device has finished the commands up to `stamp`.
+    #[inline]
+    pub(super) fn has_finished(&mut self, stamp: u64) -> Result<bool> {
+        let hazards = &self.resources.hazards;
+        if stamp > hazards.finished && stamp <= hazards.submitted {
+            self.retire(0)?;
+        }
+        Ok(stamp <= self.resources.hazards.finished)
+    }
+
+    /// Waits for the commands up to `stamp`.
+    pub(super) fn finish(&mut self, stamp: u64) -> Result<()> {
+        if stamp <= self.resources.hazards.finished {
+            return Ok(());
+        }
+        if stamp > self.resources.hazards.submitted {
+            self.submit()?;
+        }
+        let holder = self.running.iter().position(|batch| batch.last_stamp >= stamp);
+        match stamp <= self.resources.hazards.finished {
+            true => Ok(()),
+            false => self.retire(holder.map_or(self.running.len(), |index| index + 1)),
+        }
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        let submitted = self.submit();
+        if let Err(error) = self.retire(self.running.len()).and(submitted) {
+            log::warn!("a context's last commands were lost: {error}");
+        }
+    }
+}

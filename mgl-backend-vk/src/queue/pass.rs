@@ -1,0 +1,264 @@
+//! The open pass: its start, its clears, and its end, when it is recorded.
+
+use ash::vk;
+use mgl_hal::{Aspects, Barriers, Changed, Clear, Rect, Result, Target, Targets, TextureRegion};
+use smallvec::SmallVec;
+
+use super::Queue;
+use super::commands::{Command, CommandList, Span};
+use super::draw::{Bound, EVERYTHING};
+use super::framebuffers::Attachments;
+use super::hazards::{PassUse, Wait};
+use super::replay::Recorder;
+use crate::convert;
+use crate::render_pass::{self, DEPTH, Operations, PARTS, STENCIL};
+
+const FRAGMENT_STAGES: vk::PipelineStageFlags = vk::PipelineStageFlags::from_raw(
+    vk::PipelineStageFlags::EARLY_FRAGMENT_TESTS.as_raw()
+        | vk::PipelineStageFlags::FRAGMENT_SHADER.as_raw()
+        | vk::PipelineStageFlags::LATE_FRAGMENT_TESTS.as_raw()
+        | vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT.as_raw(),
+);
+
+#[derive(Default)]
+pub struct Pass {
+    pub list: CommandList,
+    pub targets: Targets,
+    pub attachments: Attachments,
+    pub operations: Operations,
+    clear_values: [vk::ClearValue; PARTS],
+    /// Whether a command in the list has written to the targets.
+    pub has_drawn: bool,
+    /// Whether its shaders store.
+    pub stores: bool,
+    /// Whether it reads what it writes, which no new pass could have avoided.
+    pub has_loop: bool,
+    pub has_timestamp: bool,
+}
+
+impl Pass {
+    /// Whether a new pass would have anything to wait for.
+    pub fn has_work(&self) -> bool {
+        self.has_drawn || self.operations.cleared != 0
+    }
+
+    fn area(&self) -> Rect {
+        Rect { x: 0, y: 0, width: self.targets.width, height: self.targets.height }
+    }
+}
+
+fn aspect(part: usize) -> Aspects {
+    match part {
+        DEPTH => Aspects::DEPTH,
+        STENCIL => Aspects::STENCIL,
+        _ => Aspects::COLOR,
+    }
+}
+
+/// What a pass covers of one target.
+fn region(targets: &Targets, target: &Target, aspects: Aspects) -> Option<TextureRegion> {
+    let (origin, size) = ([0, 0, target.first_layer], [targets.width, targets.height, targets.layers]);
+    Some(TextureRegion { texture: target.texture?, level: target.level, aspects, origin, size })
+}
+
+/// Both are taken to be whole layers.
+fn covers(outer: &TextureRegion, inner: &TextureRegion) -> bool {
+    (outer.texture, outer.level) == (inner.texture, inner.level)
+        && outer.aspects.contains(inner.aspects)
+        && outer.origin[2] <= inner.origin[2]
+        && outer.origin[2] + outer.size[2] >= inner.origin[2] + inner.size[2]
+}
+
+/// A bit for each part that lies in `outer`.
+fn parts_within(targets: &Targets, outer: &TextureRegion) -> u16 {
+    let within = |&(part, target): &(usize, &Target)| {
+        region(targets, target, aspect(part)).is_some_and(|inner| covers(outer, &inner))
+    };
+    render_pass::parts(targets).filter(within).fold(0, |parts, (part, _)| parts | 1 << part)
+}
+
+impl Queue {
+    /// Keeps the open pass if it has these targets, and starts another otherwise.
+    pub(super) fn enter_pass(&mut self, targets: &Targets) -> Result<()> {
+        if self.resources.hazards.in_pass() && self.pass.targets == *targets {
+            return Ok(());
+        }
+        self.end_pass()?;
+        self.submit_if_full()?;
+        self.batch()?;
+        let attachments = self.framebuffers.get(&self.resources.shared, targets, &mut self.garbage)?;
+        let mut operations = Operations::default();
+        let textures = || targets.colors.iter().chain([&targets.depth_stencil]).filter_map(|target| target.texture);
+        for texture in textures() {
+            let (entry, _) = self.resources.texture(texture, None)?;
+            let discarded = entry.local.discarded.filter(|_| !entry.shared.is_shared() || entry.shared.is_borrowed());
+            operations.not_loaded |= discarded.map_or(0, |discarded| parts_within(targets, &discarded));
+        }
+        let pass = &mut self.pass;
+        (pass.targets, pass.attachments, pass.operations) = (*targets, attachments, operations);
+        (pass.has_drawn, pass.stores, pass.has_loop, pass.has_timestamp) = Default::default();
+        self.bound = Bound::default();
+        self.resources.hazards.open_pass();
+        textures().try_for_each(|texture| self.resources.bind_texture(texture, PassUse::Output, Wait::Fragments))?;
+        // Several layers of one texture are no conflict.
+        self.resources.hazards.conflict = false;
+        Ok(())
+    }
+
+    pub(super) fn end_pass(&mut self) -> Result<()> {
+        if !self.resources.hazards.in_pass() {
+            return Ok(());
+        }
+        self.suspend_scopes();
+        self.dirty = EVERYTHING;
+        self.recorded += self.pass.list.len() + 1;
+        let wait = self.resources.hazards.close_pass();
+        let outcome = self.record_pass(wait);
+        self.pass.list.clear();
+        let Pass { targets, operations, .. } = &self.pass;
+        let (targets, not_stored) = (*targets, operations.not_stored);
+        for (part, target) in render_pass::parts(&targets).filter(|(part, _)| not_stored >> part & 1 != 0) {
+            // A target that was destroyed meanwhile has nothing to remember.
+            let _ = region(&targets, target, aspect(part)).map(|region| self.discard(&region));
+        }
+        outcome
+    }
+
+    fn record_pass(&mut self, wait: Wait) -> Result<()> {
+        let commands = self.batch()?.commands();
+        let (gpu, pass) = (&self.gpu, &mut self.pass);
+        let Attachments { shape, views, framebuffer } = pass.attachments;
+        let (operations, area, layers) = (pass.operations, convert::rect(pass.area()), pass.targets.layers);
+        self.counters.passes += 1;
+        for part in shape.attachments() {
+            let parts = if part == DEPTH && shape.has(STENCIL) { 0b11 << DEPTH } else { 1 << part };
+            self.counters.loads += u64::from((operations.cleared | operations.not_loaded) & parts != parts);
+            self.counters.stores += u64::from(operations.not_stored & parts != parts);
+        }
+        // SAFETY: the list was built for these targets, and the queue keeps all that it names.
+        unsafe {
+            match wait {
+                Wait::Nothing => {}
+                Wait::Fragments => gpu.barrier(commands, FRAGMENT_STAGES),
+                Wait::Everything => gpu.barrier(commands, vk::PipelineStageFlags::ALL_COMMANDS),
+            }
+            if framebuffer == vk::Framebuffer::null() {
+                let parts: [_; PARTS] = std::array::from_fn(|part| {
+                    vk::RenderingAttachmentInfo::default()
+                        .image_view(views[part])
+                        .image_layout(vk::ImageLayout::GENERAL)
+                        .load_op(operations.load(part))
+                        .store_op(operations.store(part))
+                        .clear_value(pass.clear_values[part.min(DEPTH)])
+                });
+                let mut info = vk::RenderingInfo::default()
+                    .render_area(area)
+                    .layer_count(layers)
+                    .color_attachments(&parts[..shape.color_count()]);
+                if shape.has(DEPTH) {
+                    info = info.depth_attachment(&parts[DEPTH]);
+                }
+                if shape.has(STENCIL) {
+                    info = info.stencil_attachment(&parts[STENCIL]);
+                }
+                gpu.raw.cmd_begin_rendering(commands, &info);
+            } else {
+                let values: SmallVec<[_; PARTS]> =
+                    shape.attachments().map(|part| pass.clear_values[part.min(DEPTH)]).collect();
+                let info = vk::RenderPassBeginInfo::default()
+                    .render_pass(self.resources.shared.render_passes.lock().get(gpu, &shape, operations)?)
+                    .framebuffer(framebuffer)
+                    .render_area(area)
+                    .clear_values(&values);
+                gpu.raw.cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE);
+            }
+            let (list, arguments) = pass.list.finish();
+            Recorder::new(gpu, commands).replay(list, arguments, shape.color_count(), layers);
+            match framebuffer == vk::Framebuffer::null() {
+                true => gpu.raw.cmd_end_rendering(commands),
+                false => gpu.raw.cmd_end_render_pass(commands),
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn clear_targets(&mut self, clear: &Clear) -> Result<()> {
+        let targets = &clear.targets;
+        let is_whole = clear.rect == Rect { x: 0, y: 0, width: targets.width, height: targets.height };
+        let is_cleared = |part: usize| {
+            if part < DEPTH { clear.color_mask >> part & 1 != 0 } else { clear.aspects.contains(aspect(part)) }
+        };
+        let cleared = || render_pass::parts(targets).filter(|&(part, _)| is_cleared(part));
+        self.submit_if_full()?;
+        if is_whole {
+            for region in cleared().filter_map(|(_, target)| region(targets, target, clear.aspects | Aspects::COLOR)) {
+                self.resources.texture(region.texture, Some(&region))?;
+            }
+        }
+        // Its draws may sample what is about to be cleared.
+        if self.pass.has_loop {
+            self.end_pass()?;
+        }
+        self.enter_pass(targets)?;
+        self.dirty |= Changed::TARGETS;
+        let parts = cleared().fold(0, |parts, (part, _)| parts | 1 << part);
+        self.pass.operations.not_stored &= !parts;
+        let value = |part: usize, old: vk::ClearValue| {
+            // SAFETY: every bit pattern is a depth and a stencil value.
+            let mut depth_stencil = unsafe { old.depth_stencil };
+            match part {
+                DEPTH => depth_stencil.depth = clear.depth,
+                STENCIL => depth_stencil.stencil = clear.stencil,
+                _ => return vk::ClearValue { color: vk::ClearColorValue { uint32: clear.colors[part] } },
+            }
+            vk::ClearValue { depth_stencil }
+        };
+        if is_whole && !self.pass.has_drawn {
+            self.pass.operations.cleared |= parts;
+            for (part, _) in cleared() {
+                let slot = &mut self.pass.clear_values[part.min(DEPTH)];
+                *slot = value(part, *slot);
+            }
+        } else if parts != 0 {
+            self.suspend_scopes();
+            let colors = cleared().map(|(part, _)| part).filter(|&part| part < DEPTH).map(|part| vk::ClearAttachment {
+                aspect_mask: vk::ImageAspectFlags::COLOR,
+                color_attachment: part as u32,
+                clear_value: value(part, Default::default()),
+            });
+            let aspects =
+                cleared().fold(Aspects::empty(), |aspects, (part, _)| aspects | aspect(part)) - Aspects::COLOR;
+            let depth_stencil = (!aspects.is_empty()).then(|| vk::ClearAttachment {
+                aspect_mask: convert::aspects(aspects),
+                color_attachment: 0,
+                clear_value: value(STENCIL, value(DEPTH, Default::default())),
+            });
+            let span = Span::append(&mut self.pass.list.arguments.clears, colors.chain(depth_stencil));
+            self.pass.list.push(Command::Clear(span, convert::rect(clear.rect)));
+            self.pass.has_drawn = true;
+        }
+        Ok(())
+    }
+
+    /// Spares the open pass the store of a region, or a later pass its load.
+    pub(super) fn discard(&mut self, region: &TextureRegion) -> Result<()> {
+        let (entry, hazards) = self.resources.texture(region.texture, None)?;
+        if entry.local.access.written == hazards.pass {
+            self.pass.operations.not_stored |= parts_within(&self.pass.targets, region);
+            self.dirty |= Changed::TARGETS;
+        } else {
+            let same_place = |earlier: &TextureRegion| TextureRegion { aspects: region.aspects, ..*earlier } == *region;
+            let earlier = entry.local.discarded.filter(same_place).map(|earlier| earlier.aspects);
+            entry.local.discarded =
+                Some(TextureRegion { aspects: region.aspects | earlier.unwrap_or_default(), ..*region });
+        }
+        Ok(())
+    }
+
+    /// Everything but a pass's own stores and loops is ordered without being asked for.
+    pub(super) fn order(&mut self, barriers: Barriers) -> Result<()> {
+        let after_stores = self.pass.stores && !(barriers - Barriers::FEEDBACK_LOOP).is_empty();
+        let after_loop = self.pass.has_loop && barriers.contains(Barriers::FEEDBACK_LOOP);
+        if after_stores || after_loop { self.end_pass() } else { Ok(()) }
+    }
+}

@@ -1,0 +1,170 @@
+//! From the state's groups to a pipeline, by way of a key of six small numbers.
+
+use std::hash::Hash;
+
+use ash::vk;
+use mgl_hal::{self as hal, Blend, DepthStencil, Raster, Result, Topology, VertexLayout};
+use rustc_hash::FxHashMap;
+
+use super::Queue;
+use super::descriptors::SetCache;
+use crate::error::required;
+use crate::layout::SETS;
+use crate::pipeline::PipelineState;
+use crate::render_pass::Shape;
+
+/// Past this the names are forgotten, which costs each state one slow look-up.
+const MOST_NAMES: usize = 4096;
+
+type Key = [u32; 6];
+
+/// Gives each value of one group a number, and never gives a number twice.
+#[derive(Default)]
+struct Names<T> {
+    numbers: FxHashMap<T, u32>,
+    given: u32,
+}
+
+impl<T: Copy + Eq + Hash> Names<T> {
+    /// Sets a group and its number, and tells whether it changed.
+    #[inline]
+    fn set(&mut self, current: &mut T, number: &mut u32, new: &T) -> bool {
+        let changed = current != new;
+        if changed {
+            (*current, *number) = (*new, self.number(new));
+        }
+        changed
+    }
+
+    #[inline(never)]
+    fn number(&mut self, value: &T) -> u32 {
+        if self.numbers.len() >= MOST_NAMES {
+            self.numbers.clear();
+        }
+        *self.numbers.entry(*value).or_insert_with(|| {
+            self.given += 1;
+            self.given
+        })
+    }
+}
+
+/// The state that the next pipeline is for. Each setter tells whether it changed anything.
+#[derive(Default)]
+pub struct Selection {
+    state: PipelineState,
+    key: Key,
+    shapes: Names<Shape>,
+    vertex_layouts: Names<VertexLayout>,
+    rasters: Names<Raster>,
+    depth_stencils: Names<DepthStencil>,
+    blends: Names<Blend>,
+}
+
+macro_rules! setters {
+    ($($setter:ident: $field:ident: $ty:ty, $names:ident, $word:literal;)+) => {$(
+        #[inline]
+        pub fn $setter(&mut self, new: &$ty) -> bool {
+            self.$names.set(&mut self.state.$field, &mut self.key[$word], new)
+        }
+    )+};
+}
+
+impl Selection {
+    setters! {
+        set_shape: shape: Shape, shapes, 0;
+        set_vertex_layout: vertex_layout: VertexLayout, vertex_layouts, 1;
+        set_raster: raster: Raster, rasters, 2;
+        set_depth_stencil: depth_stencil: DepthStencil, depth_stencils, 3;
+        set_blend: blend: Blend, blends, 4;
+    }
+
+    #[inline]
+    pub fn set_assembly(&mut self, (topology, restart): (Topology, bool), viewports: u32) -> bool {
+        (self.state.topology, self.state.restart, self.state.viewports) = (topology, restart, viewports);
+        let word = topology as u32 | u32::from(restart) << 8 | viewports << 16;
+        std::mem::replace(&mut self.key[5], word) != word
+    }
+}
+
+/// What a draw needs of its program, copied out so that a change of program counts no reference.
+#[derive(Clone, Copy, Default)]
+pub struct ProgramFacts {
+    pub layout: vk::PipelineLayout,
+    /// For each set, the index of its cache, which also tells layouts apart.
+    pub sets: [u32; SETS],
+    /// A bit for each set that has descriptors.
+    pub used_sets: u8,
+    pub stores: bool,
+    pub merges_draws: bool,
+    pub constants_size: u32,
+    pub compute: vk::Pipeline,
+}
+
+#[derive(Default)]
+pub struct ProgramUse {
+    facts: Option<ProgramFacts>,
+    last: Option<(Key, vk::Pipeline)>,
+    pipelines: FxHashMap<Key, vk::Pipeline>,
+}
+
+impl Queue {
+    #[inline]
+    pub(super) fn program_facts(&mut self, handle: Option<hal::Program>) -> Result<ProgramFacts> {
+        let entry = self.programs.get(&self.resources.shared.programs, required(handle, "program")?)?;
+        Ok(*entry.local.facts.get_or_insert_with(|| adopt(&entry.shared, &mut self.sets)))
+    }
+
+    /// The program's pipeline for the selection.
+    #[inline]
+    pub(super) fn pipeline(&mut self, handle: Option<hal::Program>) -> Result<vk::Pipeline> {
+        let shared = &self.resources.shared;
+        let entry = self.programs.get(&shared.programs, required(handle, "program")?)?;
+        let (program, key) = (&mut entry.local, self.selection.key);
+        if let Some((_, pipeline)) = program.last.filter(|last| last.0 == key) {
+            return Ok(pipeline);
+        }
+        let pipeline = match program.pipelines.get(&key) {
+            Some(&pipeline) => pipeline,
+            None => {
+                let (pipeline, compiled) = entry.shared.pipeline(shared, &self.selection.state)?;
+                self.counters.compiles += u64::from(compiled);
+                if program.pipelines.len() >= MOST_NAMES {
+                    program.pipelines.clear();
+                }
+                *program.pipelines.entry(key).or_insert(pipeline)
+            }
+        };
+        program.last = Some((key, pipeline));
+        Ok(pipeline)
+    }
+}
+
+/// Makes a cache for each of the program's set layouts that has none.
+#[cold]
+fn adopt(program: &crate::program::Program, caches: &mut SetCaches) -> ProgramFacts {
+    let layout = &program.layout;
+    let mut facts = ProgramFacts {
+        layout: layout.raw.raw,
+        merges_draws: program.merges_draws,
+        constants_size: program.constants_size,
+        compute: program.compute.as_ref().map(|pipeline| pipeline.raw).unwrap_or_default(),
+        ..Default::default()
+    };
+    for (index, set) in layout.sets.iter().enumerate() {
+        facts.sets[index] = *caches.indices.entry(set.id).or_insert_with(|| {
+            caches.caches.push(SetCache::new(set.clone()));
+            caches.caches.len() as u32 - 1
+        });
+        facts.used_sets |= u8::from(!set.slots.is_empty()) << index;
+        facts.stores |= set.slots.iter().any(|slot| slot.written);
+    }
+    facts
+}
+
+/// A cache for each set layout that the queue has met.
+#[derive(Default)]
+pub struct SetCaches {
+    pub caches: Vec<SetCache>,
+    /// By layout id.
+    indices: FxHashMap<u32, u32>,
+}

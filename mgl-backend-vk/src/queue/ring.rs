@@ -1,0 +1,97 @@
+//! Mapped memory that is handed out in order, and comes round again when the device has finished with it.
+
+use std::collections::VecDeque;
+
+use gpu_allocator::MemoryLocation;
+use mgl_hal::Result;
+
+use super::resources::Resources;
+use crate::memory::{Block, Place};
+
+const BLOCK_SIZE: u64 = 256 << 10;
+/// A larger block is made to measure, and freed as soon as it is idle.
+const LARGEST_KEPT: u64 = 16 << 20;
+
+pub struct Ring {
+    location: MemoryLocation,
+    alignment: u64,
+    current: Option<Block>,
+    start: Place,
+    used: u64,
+    capacity: u64,
+    /// Oldest first, each with a stamp of the last batch that used it.
+    full: VecDeque<(Block, u64)>,
+}
+
+impl Ring {
+    /// `alignment` is a power of two.
+    pub fn new(location: MemoryLocation, alignment: u64) -> Self {
+        Self {
+            location,
+            alignment,
+            current: None,
+            start: Place::default(),
+            used: 0,
+            capacity: 0,
+            full: VecDeque::new(),
+        }
+    }
+
+    /// Room for the batch that is being recorded.
+    #[inline]
+    pub fn take(&mut self, resources: &mut Resources, size: u64) -> Result<Place> {
+        if self.used + size > self.capacity {
+            self.next_block(resources, size)?;
+        }
+        let place = self.start.at(self.used);
+        self.used = (self.used + size + self.alignment - 1) & !(self.alignment - 1);
+        Ok(place)
+    }
+
+    /// A copy of `data` for the batch that is being recorded.
+    #[inline]
+    pub fn copy(&mut self, resources: &mut Resources, data: &[u8]) -> Result<Place> {
+        let place = self.take(resources, data.len() as u64)?;
+        // SAFETY: the room was just taken.
+        unsafe { place.bytes(data.len()) }.copy_from_slice(data);
+        Ok(place)
+    }
+
+    #[cold]
+    fn next_block(&mut self, resources: &mut Resources, size: u64) -> Result<()> {
+        let size = if size > LARGEST_KEPT { size } else { size.next_power_of_two().max(BLOCK_SIZE) };
+        self.set_aside(resources.hazards.now());
+        let idle = self.full.iter().take_while(|(_, stamp)| *stamp <= resources.hazards.finished);
+        let fitting = idle.map(|(block, _)| block.size).position(|capacity| capacity == size);
+        let block = match fitting.and_then(|index| self.full.remove(index)) {
+            Some((block, _)) => block,
+            None => Block::new(&resources.shared.gpu, size, self.location)?,
+        };
+        resources.held_bytes += block.size;
+        (self.start, self.capacity) = (block.place(0), block.size);
+        self.current = Some(block);
+        Ok(())
+    }
+
+    fn set_aside(&mut self, stamp: u64) {
+        self.full.extend(self.current.take().map(|block| (block, stamp)));
+        (self.used, self.capacity) = (0, 0);
+    }
+
+    /// Starts the block afresh. The device has finished with all that was taken.
+    pub fn rewind(&mut self) {
+        self.used = 0;
+        self.full.iter_mut().for_each(|entry| entry.1 = entry.1.min(1));
+        if self.capacity > LARGEST_KEPT {
+            (self.current, self.capacity) = (None, 0);
+        }
+    }
+
+    /// Frees the blocks that were last used by `stale`, and the outsized ones that were by `finished`.
+    pub fn trim(&mut self, now: u64, finished: u64, stale: u64) {
+        if self.capacity > LARGEST_KEPT {
+            self.set_aside(now);
+        }
+        self.full.retain(|(block, stamp)| *stamp > if block.size > LARGEST_KEPT { finished } else { stale });
+    }
+}

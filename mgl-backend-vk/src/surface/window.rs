@@ -1,0 +1,87 @@
+//! A window of any platform as a Vulkan surface.
+
+use std::sync::Arc;
+
+use ash::{khr, vk};
+use mgl_hal::{Error, ErrorKind, NativeDisplay, Platform, Result};
+
+use crate::error::During;
+use crate::gpu::Gpu;
+
+pub struct Window {
+    pub raw: vk::SurfaceKHR,
+    api: khr::surface::Instance,
+    gpu: Arc<Gpu>,
+}
+
+impl Window {
+    /// # Safety
+    /// The display's connection and the window outlive it.
+    pub unsafe fn new(gpu: &Arc<Gpu>, display: &NativeDisplay, window: u64) -> Result<Self> {
+        let (entry, instance) = (&gpu.instance.entry, &gpu.instance.raw);
+        let address = std::ptr::with_exposed_provenance_mut(window as usize);
+        if !gpu.instance.has_surfaces_on(display.platform) {
+            return Err(Error::refused(format!("Vulkan has no windows on {:?}", display.platform)));
+        }
+        // SAFETY: the platform's extension is enabled, and the caller vouches for the handles.
+        let raw = unsafe {
+            match display.platform {
+                Platform::Xlib => {
+                    let info = vk::XlibSurfaceCreateInfoKHR::default().dpy(display.connection).window(window as _);
+                    khr::xlib_surface::Instance::new(entry, instance).create_xlib_surface(&info, None)
+                }
+                Platform::Xcb => {
+                    let info =
+                        vk::XcbSurfaceCreateInfoKHR::default().connection(display.connection).window(window as _);
+                    khr::xcb_surface::Instance::new(entry, instance).create_xcb_surface(&info, None)
+                }
+                Platform::Wayland => {
+                    let info = vk::WaylandSurfaceCreateInfoKHR::default().display(display.connection).surface(address);
+                    khr::wayland_surface::Instance::new(entry, instance).create_wayland_surface(&info, None)
+                }
+                _ => {
+                    let info = vk::AndroidSurfaceCreateInfoKHR::default().window(address);
+                    khr::android_surface::Instance::new(entry, instance).create_android_surface(&info, None)
+                }
+            }
+        };
+        let window = Self {
+            raw: raw.during("making a surface")?,
+            api: khr::surface::Instance::new(entry, instance),
+            gpu: gpu.clone(),
+        };
+        // SAFETY: the surface is live.
+        let supported = unsafe {
+            window.api.get_physical_device_surface_support(gpu.physical.raw, gpu.physical.family, window.raw)
+        };
+        match supported.during("asking about a window")? {
+            true => Ok(window),
+            false => Err(Error::new(ErrorKind::SurfaceLost, "this Vulkan device cannot present to the window")),
+        }
+    }
+
+    pub fn capabilities(&self) -> Result<vk::SurfaceCapabilitiesKHR> {
+        // SAFETY: the surface is live.
+        unsafe { self.api.get_physical_device_surface_capabilities(self.gpu.physical.raw, self.raw) }
+            .during("asking a window's size")
+    }
+
+    pub fn formats(&self) -> Result<Vec<vk::SurfaceFormatKHR>> {
+        // SAFETY: the surface is live.
+        unsafe { self.api.get_physical_device_surface_formats(self.gpu.physical.raw, self.raw) }
+            .during("asking a window's formats")
+    }
+
+    pub fn present_modes(&self) -> Result<Vec<vk::PresentModeKHR>> {
+        // SAFETY: the surface is live.
+        unsafe { self.api.get_physical_device_surface_present_modes(self.gpu.physical.raw, self.raw) }
+            .during("asking how a window presents")
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        // SAFETY: its swapchain is dropped first.
+        unsafe { self.api.destroy_surface(self.raw, None) };
+    }
+}

@@ -1,0 +1,104 @@
+//! Running out of memory at each allocation in turn, and losing the device.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use ash::prelude::VkResult;
+use ash::vk;
+use mgl_hal::{Device as _, *};
+
+use super::rig::*;
+
+/// What a test makes a device do wrong.
+#[derive(Default)]
+pub struct Faults {
+    allocations: AtomicU64,
+    /// The number of the allocation that fails, counted from 1.
+    failing: AtomicU64,
+    lost: AtomicBool,
+}
+
+impl Faults {
+    pub fn allocation(&self) -> VkResult<()> {
+        let fails = self.allocations.fetch_add(1, Relaxed) + 1 == self.failing.load(Relaxed);
+        if fails { Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY) } else { Ok(()) }
+    }
+
+    pub fn submission(&self) -> VkResult<()> {
+        if self.lost.load(Relaxed) { Err(vk::Result::ERROR_DEVICE_LOST) } else { Ok(()) }
+    }
+
+    /// How many objects and allocations the device has made.
+    pub fn allocations(&self) -> u64 {
+        self.allocations.load(Relaxed)
+    }
+}
+
+/// Uses a little of everything, and gives the pixel that it drew.
+fn frame(rig: &mut Rig) -> Result<[u8; 4]> {
+    let fragment = "layout(set = 0, binding = 0) uniform C { uint constant; }; layout(set = 1, binding = 0) uniform B { uint value; };
+        layout(set = 2, binding = 0) uniform sampler2D source; layout(location = 0) out vec4 color;
+        void main() { color = unpackUnorm4x8(constant | value) + texelFetch(source, ivec2(0), 0); }";
+    let bindings =
+        [BindingKind::UniformBlock, BindingKind::Texture].map(|kind| binding(kind, Stage::Fragment, Dimension::D2));
+    rig.state.program =
+        Some(rig.try_program(&[(Stage::Vertex, COVER), (Stage::Fragment, fragment)], &bindings, &[])?);
+    let texture = rig.device.create_texture(&texture_desc(Format::Rgba8Unorm))?;
+    let buffer = rig.device.create_buffer(&BufferDesc { size: 16, uses: BufferUses::empty() })?;
+    rig.queue.write_texture(&region(texture, [0; 3], [1; 3]), &packed(4, 1), &[1, 0, 0, 0])?;
+    rig.state.textures[0].view = Some(rig.device.create_view(&view_desc(texture, Format::Rgba8Unorm))?);
+    rig.state.textures[0].sampler = Some(rig.device.create_sampler(&SamplerDesc::default())?);
+    rig.state.uniform_blocks[0] = range(buffer, 0, 16);
+    rig.set_color([0, 2, 0, 0]);
+    let query = rig.queue.create_query(QueryKind::AnySamples, 0)?;
+    rig.queue.begin_query(query)?;
+    rig.queue.clear(&rig.clear_desc(RED))?;
+    for value in [9, 3] {
+        rig.queue.write_buffer(buffer, 0, &[0, 0, value, 0], WriteMode::Discard)?;
+        rig.try_draw(0, 3)?;
+    }
+    rig.queue.end_query(query)?;
+    Ok(rig.try_texels(&whole(rig.target))?[0])
+}
+
+#[test]
+fn each_allocation_may_fail_and_the_queue_goes_on() {
+    let validated = Validated::open(Setup::Baseline);
+    for number in 1.. {
+        let faults = &validated.device.0.gpu.faults;
+        let mut rig = Rig::new(&validated.device, Setup::Baseline).unwrap();
+        faults.failing.store(faults.allocations() + number, Relaxed);
+        let outcome = frame(&mut rig);
+        faults.failing.store(0, Relaxed);
+        assert_eq!(frame(&mut rig).unwrap(), [1, 2, 3, 0], "after allocation {number} failed");
+        validated.assert_silent();
+        match outcome {
+            Err(error) => assert_eq!(error.kind(), ErrorKind::OutOfMemory),
+            Ok(_) => {
+                assert!(number > 10);
+                break;
+            }
+        }
+    }
+    validated.close();
+}
+
+#[test]
+fn an_impossible_texture_is_out_of_memory() {
+    check(Features::empty(), |rig| {
+        let limits = rig.device.0.gpu.capabilities.limits;
+        let size = [limits.texture_size, limits.texture_size, limits.texture_layers];
+        let desc = TextureDesc { dimension: Dimension::D2Array, size, ..texture_desc(Format::Rgba32Float) };
+        assert_eq!(rig.device.create_texture(&desc).unwrap_err().kind(), ErrorKind::OutOfMemory);
+    });
+}
+
+#[test]
+fn a_lost_device_is_an_error_and_closes_cleanly() {
+    let validated = Validated::open(Setup::Newest);
+    let mut rig = Rig::new(&validated.device, Setup::Newest).unwrap();
+    validated.device.0.gpu.faults.lost.store(true, Relaxed);
+    assert_eq!(frame(&mut rig).unwrap_err().kind(), ErrorKind::DeviceLost);
+    drop(rig);
+    validated.close();
+}

@@ -1,0 +1,12 @@
+//! Drives the seam directly, under the validation layers with synchronisation validation.
+//!
+//! Each test runs on every [`Setup`], and fails on any message of the layers.
+
+mod buffers;
+mod draws;
+mod faults;
+mod queries;
+mod rig;
+mod textures;
+
+pub use self::faults::Faults;

@@ -1,0 +1,116 @@
+//! The one Vulkan queue that all contexts submit to, and the serials of their batches.
+//!
+//! Batches finish in the order of their serials, and each ends with a full barrier. So a submitted batch is ordered
+//! before every later one with no semaphore, and a fence of the seam is just a serial.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use ash::vk;
+use mgl_hal::Result;
+use parking_lot::{Mutex, MutexGuard};
+
+use crate::error::During;
+use crate::gpu::{Gpu, Owned};
+
+pub struct Timeline {
+    gpu: Arc<Gpu>,
+    state: Mutex<State>,
+}
+
+/// Holding it is the right to use the Vulkan queue.
+pub struct State {
+    pub queue: vk::Queue,
+    finished: u64,
+    /// The fences of the serials after `finished`. Waiters hold a clone, and do not hold the lock.
+    running: VecDeque<Arc<Owned<vk::Fence>>>,
+    signalled: Vec<Arc<Owned<vk::Fence>>>,
+}
+
+impl State {
+    pub fn submitted(&self) -> u64 {
+        self.finished + self.running.len() as u64
+    }
+
+    /// Gives the batch's serial.
+    ///
+    /// # Safety
+    /// The command buffers are complete, and they and all that they use live until the serial has finished.
+    pub unsafe fn submit(&mut self, gpu: &Arc<Gpu>, info: vk::SubmitInfo<'_>) -> Result<u64> {
+        #[cfg(test)]
+        gpu.faults.submission().during("submitting commands")?;
+        let fence = match self.signalled.pop() {
+            Some(fence) => {
+                // SAFETY: nobody else holds the fence.
+                unsafe { gpu.raw.reset_fences(&[fence.raw]) }.during("resetting a fence")?;
+                fence
+            }
+            // SAFETY: the description is empty.
+            None => {
+                Arc::new(gpu.own("making a fence", |device| unsafe { device.create_fence(&Default::default(), None) })?)
+            }
+        };
+        // SAFETY: the lock is held, and the caller vouches for the commands.
+        unsafe { gpu.raw.queue_submit(self.queue, &[info], fence.raw) }.during("submitting commands")?;
+        self.running.push_back(fence);
+        Ok(self.submitted())
+    }
+
+    fn finish_through(&mut self, serial: u64) {
+        while self.finished < serial {
+            self.finished += 1;
+            self.signalled.extend(self.running.pop_front().filter(|fence| Arc::strong_count(fence) == 1));
+        }
+    }
+}
+
+impl Timeline {
+    pub fn new(gpu: Arc<Gpu>) -> Self {
+        // SAFETY: the device was made with this queue.
+        let queue = unsafe { gpu.raw.get_device_queue(gpu.physical.family, 0) };
+        Self { gpu, state: Mutex::new(State { queue, finished: 0, running: VecDeque::new(), signalled: Vec::new() }) }
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock()
+    }
+
+    /// Waits for at most `timeout` nanoseconds, and tells whether the serial has finished.
+    pub fn wait(&self, serial: u64, timeout: u64) -> Result<bool> {
+        // One fence at a time, since a driver may signal them out of order and only a signalled one can be reset.
+        loop {
+            let (next, fence) = {
+                let state = self.lock();
+                match state.running.front() {
+                    Some(fence) if state.finished < serial => (state.finished + 1, fence.clone()),
+                    _ => return Ok(true),
+                }
+            };
+            // SAFETY: the clone keeps the fence from being reset or destroyed.
+            let signalled = unsafe {
+                match timeout {
+                    0 => self.gpu.raw.get_fence_status(fence.raw),
+                    _ => match self.gpu.raw.wait_for_fences(&[fence.raw], true, timeout) {
+                        Err(vk::Result::TIMEOUT) => Ok(false),
+                        other => other.map(|()| true),
+                    },
+                }
+            };
+            drop(fence);
+            if !signalled.during("waiting for the device")? {
+                return Ok(false);
+            }
+            self.lock().finish_through(next);
+        }
+    }
+
+    /// Waits for every batch and presentation so far.
+    pub fn wait_idle(&self) -> Result<()> {
+        let mut state = self.lock();
+        // SAFETY: the lock is held.
+        unsafe { self.gpu.raw.queue_wait_idle(state.queue) }.during("waiting for the device")?;
+        let submitted = state.submitted();
+        state.finish_through(submitted);
+        Ok(())
+    }
+}
