@@ -6,3 +6,4 @@ mod panics;
 mod rig;
 mod textures;
 mod threads;
+mod windows;

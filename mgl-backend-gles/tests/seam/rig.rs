@@ -36,19 +36,25 @@ pub fn take_errors() -> Vec<String> {
 
 /// Runs a test on the host as it is, and under each profile that takes other paths. No host error may be logged.
 pub fn each_host(test: impl Fn(&mut Rig)) {
+    // SAFETY: the display has no connection.
+    unsafe { each_host_on(&NativeDisplay::default(), test) }
+}
+
+/// # Safety
+/// The display's connection outlives the call.
+pub unsafe fn each_host_on(display: &NativeDisplay, test: impl Fn(&mut Rig)) {
     if log::set_logger(&ErrorLog).is_ok() {
         log::set_max_level(log::LevelFilter::Error);
     }
     for profile in [None, Some(DeviceProfile::Mali), Some(DeviceProfile::Floor), Some(DeviceProfile::Gles30)] {
         println!("as {profile:?}");
-        // SAFETY: the entry is this crate's own, and the display has no connection.
-        let (backend, display) =
-            (unsafe { plugin::load(mgl_backend_gles::plugin_entry) }.unwrap(), NativeDisplay::default());
-        // SAFETY: the display has no connection.
-        let mut adapter = unsafe { backend.probe(&display) }.unwrap()[0];
+        // SAFETY: the entry is this crate's own.
+        let backend = unsafe { plugin::load(mgl_backend_gles::plugin_entry) }.unwrap();
+        // SAFETY: as the caller promises.
+        let mut adapter = unsafe { backend.probe(display) }.unwrap()[0];
         profile.inspect(|profile| profile.lower(&mut adapter.capabilities).unwrap());
-        // SAFETY: the display has no connection.
-        let device = checked(unsafe { backend.open(&display, &adapter) }.unwrap(), &adapter.capabilities);
+        // SAFETY: as the caller promises.
+        let device = checked(unsafe { backend.open(display, &adapter) }.unwrap(), &adapter.capabilities);
         let mut rig = Rig::new(device.into(), adapter.capabilities);
         test(&mut rig);
         rig.queue.flush().unwrap();
