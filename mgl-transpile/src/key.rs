@@ -105,6 +105,8 @@ pub struct TextureKey {
     pub border_comparison: Comparison,
     /// Applied to the result: for buffer textures, and for the depth texture mode of `shadow2D` and its kin.
     pub swizzle: Option<[Channel; 4]>,
+    /// A linearly filtered cube map is not seamless, on a device whose cube maps all are.
+    pub clamp_to_face: bool,
     /// An RGB32 buffer texture is bound as R32, three texels to one.
     pub rgb32: bool,
 }

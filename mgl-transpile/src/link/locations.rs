@@ -1,6 +1,6 @@
 //! Explicit locations of varyings: within the limit, and shared only as GLSL 4.60 §4.4.1 allows.
 
-use mgl_ir::{Flags, Interpolation, Module, Stage, Storage};
+use mgl_ir::{Flags, Interpolation, Module, Profile, Stage, Storage};
 use rustc_hash::FxHashMap;
 
 use super::{Result, require};
@@ -34,7 +34,8 @@ fn check_side(module: &Module, storage: Storage, components: u32, limits: &Limit
         let limit = if is_patch { limits.max_tess_patch_components.max(components) } else { components };
         let (name, end) = (&leaf.name, first.saturating_add(leaf.words()));
         require!(end <= limit, "the {side} `{name}` has location {}, which is past the limit", first / 4);
-        for word in first..end {
+        // In SPIR-V an overlap is undefined, not an error, and old compilers gave every captured block location 0.
+        for word in (first..end).filter(|_| module.version.profile != Profile::Spirv) {
             let (location, slots) = (word / 4, taken.entry(word / 4).or_default());
             if let Some((other, _)) = slots[word as usize % 4] {
                 require!(false, "the {side}s `{}` and `{name}` overlap at location {location}", other.name);

@@ -111,6 +111,8 @@ cases! {
         void main() { c = textureGatherOffset(s, p.xy, o) + textureLod(d, p, 2.0); }";
     cube_arrays_become_arrays_of_faces: Case::new().lacking(Lacks::CUBE_ARRAYS), "textures", Fragment,
         "[fragment 400] uniform samplerCubeArray s; in vec4 p; out vec4 c; void main() { c = textureLod(s, p, 1.0); }";
+    filtering_stops_at_the_edge_of_a_face: Case::texture(TextureKey { clamp_to_face: true, ..TextureKey::default() }), "textures", Fragment,
+        "[fragment 330] uniform samplerCube s; in vec3 p; out vec4 c; void main() { c = texture(s, p); }";
     read_write_images_are_split_and_missing_formats_packed: Case::new().lacking(Lacks::EXTENDED_IMAGE_FORMATS), "images", Compute,
         "[compute 430] layout(local_size_x = 1) in; layout(rgba8) uniform image1D a; layout(rg16_snorm) uniform image2D b;
         writeonly uniform uimage2D plain;

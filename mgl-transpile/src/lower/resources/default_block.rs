@@ -35,7 +35,10 @@ pub fn lower(module: &mut Module, source: Source, cx: &Context) {
         };
         Some((id, home))
     });
-    relocate(module, &mut DefaultBlock { cx, homes: homes.collect() });
+    let homes: FxHashMap<_, _> = homes.collect();
+    if !homes.is_empty() {
+        relocate(module, &mut DefaultBlock { cx, homes });
+    }
 }
 
 impl Relocation for DefaultBlock<'_> {

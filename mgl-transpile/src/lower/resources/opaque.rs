@@ -21,7 +21,9 @@ struct Lift<'a> {
 }
 
 pub fn lift(module: &mut Module, source: Source, cx: &Context) {
-    relocate(module, &mut Lift { cx, source, lifted: FxHashMap::default() });
+    if source.stage.active(Storage::Uniform).any(|(_, uniform)| uniform.ty.contains_opaque()) {
+        relocate(module, &mut Lift { cx, source, lifted: FxHashMap::default() });
+    }
 }
 
 impl Relocation for Lift<'_> {

@@ -3,7 +3,7 @@
 //! These passes assume that samplers and images were lifted into arrays whose `binding` is their first slot, and that
 //! their indices are constant unless the context keeps arrays of samplers.
 
-mod cube_arrays;
+mod cubes;
 mod image_formats;
 pub mod images;
 mod level;

@@ -26,6 +26,9 @@ pub(super) struct Call<'a, 'm> {
 }
 
 pub fn lower(module: &mut Module, cx: &Context) {
+    if cx.slots.borrow().textures.is_empty() {
+        return;
+    }
     let has_derivatives = module.stage == Stage::Fragment;
     let mut declared = FxHashMap::default();
     let mut comparisons = FxHashMap::default();
@@ -224,6 +227,8 @@ impl Call<'_, '_> {
         }
         if self.gl.dimension == Dimension::Cube && self.device.dimension == Dimension::D2 {
             self.project_onto_face();
+        } else if self.gl.dimension == Dimension::Cube && self.key.clamp_to_face {
+            self.clamp_to_face();
         }
         self.add_bias();
         let inside = self.wrap();

@@ -1,10 +1,44 @@
-//! A cube map array as a 2D array of faces (GL 4.6 table 8.19). Filtering then stops at a face's edge.
+//! Cube maps: filtering that stops at the edge of a face, and arrays of them on a device that has none.
 
 use mgl_ir::{ExprId, Intrinsic, Lod, Texture, TextureOp, Type};
 
 use super::textures::Call;
+use crate::Hidden;
 
 impl Call<'_, '_> {
+    /// Keeps the direction half a texel inside its face, so that a seamless filter never reaches the next one.
+    pub(super) fn clamp_to_face(&mut self) {
+        let b = self.b;
+        self.fix_gradients();
+        let call = |intrinsic, operands: &[ExprId]| b.intrinsic(intrinsic, operands);
+        self.texture.coordinate = Some(b.keep(self.coordinate()));
+        let lengths = b.keep(call(Intrinsic::Abs, &[b.slice(self.coordinate(), 0, 3)]));
+        let [x, y, z] = [0, 1, 2].map(|axis| b.part(lengths, axis));
+        let major = b.keep(call(Intrinsic::Max, &[call(Intrinsic::Max, &[x, y]), z]));
+        let texels = b.part(self.extent(), 0);
+        let level = match self.texture.lod {
+            Lod::Level(level) => level,
+            Lod::Gradient(dx, dy) => {
+                let step = call(Intrinsic::Max, &[call(Intrinsic::Length, &[dx]), call(Intrinsic::Length, &[dy])]);
+                call(Intrinsic::Log2, &[b.div(b.mul(step, texels), b.mul(major, b.float(2.0)))])
+            }
+            _ => b.float(0.0),
+        };
+        let last_level = b.part(self.cx.hidden_float(b, Hidden::LodRange(self.key.slot)), 1);
+        let level = call(Intrinsic::Clamp, &[call(Intrinsic::Floor, &[level]), b.float(0.0), last_level]);
+        let share = b.sub(b.float(1.0), b.div(call(Intrinsic::Exp2, &[level]), texels));
+        let bound = b.keep(b.mul(major, call(Intrinsic::Max, &[share, b.float(0.0)])));
+        // On an edge, the later axis is the major one.
+        let along_z = b.ge(z, major);
+        let along_y = b.and(b.ge(y, major), b.not(along_z));
+        let is_major =
+            b.construct(Type::Vector(mgl_ir::ScalarKind::Bool, 3), &[b.not(b.or(along_y, along_z)), along_y, along_z]);
+        self.map_position(3, |direction| {
+            call(Intrinsic::Select, &[call(Intrinsic::Clamp, &[direction, b.neg(bound), bound]), direction, is_major])
+        });
+    }
+
+    /// Turns a direction and a cube into a position and a layer of a 2D array (GL 4.6 table 8.19).
     pub(super) fn project_onto_face(&mut self) {
         let b = self.b;
         self.fix_gradients();
