@@ -90,6 +90,7 @@ impl Sampling<'_> {
         }
         if self.target.is_cube() {
             key.wrap = Default::default();
+            key.clamp_to_face = linear && !self.seamless && !desc.non_seamless;
         }
         if let Some(border) = border.filter(|_| desc.wrap.contains(&hal::Wrap::ClampToBorder)) {
             (desc.border, desc.integer_border) = (border, self.integer);

@@ -198,7 +198,10 @@ impl Context {
         if slot.shadow {
             let plain = if self.is_compatibility() { DepthTextureMode::Luminance } else { DepthTextureMode::Red };
             needs.key.swizzle = (swizzle != plain.swizzle()).then(|| shader_swizzle(swizzle));
-            swizzle = Swizzle::IDENTITY;
+            // Shader packs sample one depth texture both ways in a draw, and some devices then need one view for both.
+            if swizzle[0] != Swizzle::Red {
+                swizzle = Swizzle::IDENTITY;
+            }
         }
         needs.border_color = Swizzle::apply(swizzle, sampling.border(), 0, sampling.one());
         let desc = if slot.filtered { sampling.describe(&mut needs.key) } else { fetching_sampler(levels) };
@@ -208,7 +211,9 @@ impl Context {
             data.target == TextureTarget::CubeArray && !self.device.capabilities.has(Features::CUBE_ARRAYS);
         let dimension = if is_emulated_cube { hal::Dimension::D2Array } else { dimension(data.target) };
         let usage = Use { uses: TextureUses::SAMPLE, dimension: Some(dimension), levels, writes: false, bound: true };
-        let image = self.reach(image, usage)?;
+        // A device without views cannot show a view and its original differently in one draw.
+        let needs_copy = data.is_view && !self.device.capabilities.has(Features::TEXTURE_VIEWS);
+        let image = if needs_copy { self.reach_alias(&image, image.format, usage) } else { self.reach(image, usage) }?;
         let view =
             image.view(Viewpoint { dimension, levels, aspect, swizzle: device_swizzle(swizzle), storage: false })?;
         let (word, bit) = ResolvedTextures::bit(original.handle);

@@ -125,6 +125,7 @@ pub(crate) struct TextureData {
     /// Each level's faces, one after another.
     pub(super) levels: Vec<Option<Level>>,
     pub fixed: Option<FixedStorage>,
+    pub is_view: bool,
     pub buffer: BufferTexture,
     /// What its storage has been needed for, beyond sampling and rendering.
     pub(super) uses: TextureUses,
@@ -217,6 +218,7 @@ impl TextureObject {
             parameters: TextureParameters::new(target, compatibility),
             levels: Vec::new(),
             fixed: None,
+            is_view: false,
             buffer: BufferTexture::new(compatibility),
             uses: TextureUses::empty(),
         };

@@ -4,6 +4,7 @@
 //! pointer beforehand. It wraps the pointer instead, and the command takes the bytes once it knows their number.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use mgl_state::format::InternalFormat;
 use mgl_state::pixels::{PixelStore, PixelTransfer};
@@ -11,6 +12,7 @@ use mgl_state::require;
 use mgl_state::texture::{TextureParameters, TextureTarget};
 
 use crate::context::Dirty;
+use crate::image::TextureUnit;
 use crate::{Context, Result};
 
 /// Where a command finds its pixels. A byte slice converts to it.
@@ -138,6 +140,13 @@ fn require_length(needed: usize, length: usize) -> Result<()> {
     Ok(())
 }
 
+/// What `glPushAttrib` keeps of the texture units.
+#[doc(hidden)]
+pub struct SavedTextures {
+    active_unit: u32,
+    units: Vec<(TextureUnit, [TextureParameters; TextureTarget::COUNT])>,
+}
+
 /// What the compatibility layer builds on.
 #[doc(hidden)]
 impl Context {
@@ -189,6 +198,40 @@ impl Context {
             unit.lod_bias = bias;
             self.dirty |= Dirty::TEXTURES;
         }
+    }
+
+    /// A unit's `GL_TEXTURE_LOD_BIAS`.
+    pub fn unit_lod_bias(&self, unit: u32) -> f32 {
+        self.images.units.get(unit as usize).map_or(0.0, |unit| unit.lod_bias)
+    }
+
+    /// The active unit, and the textures of the first `units` units with their parameters.
+    pub fn save_textures(&self, units: usize) -> SavedTextures {
+        let save =
+            |unit: &TextureUnit| (unit.clone(), unit.textures.each_ref().map(|texture| texture.data().parameters));
+        SavedTextures {
+            active_unit: self.images.active_unit,
+            units: self.images.units.iter().take(units).map(save).collect(),
+        }
+    }
+
+    /// Puts back what was saved. Where a texture was deleted meanwhile, the default one is bound.
+    pub fn restore_textures(&mut self, saved: SavedTextures) -> Result<()> {
+        for (index, (unit, parameters)) in saved.units.into_iter().enumerate().take(self.images.units.len()) {
+            for (mut texture, parameters) in unit.textures.into_iter().zip(parameters) {
+                let target = texture.target.index();
+                let live = self.images.textures.get(texture.name).unwrap_or(&self.images.default_textures[target]);
+                if !Arc::ptr_eq(live, &texture) {
+                    texture = self.images.default_textures[target].clone();
+                } else if std::mem::replace(&mut texture.data().parameters, parameters) != parameters {
+                    self.storage_changed(&texture);
+                }
+                self.images.units[index].textures[target] = texture;
+            }
+            self.images.units[index].lod_bias = unit.lod_bias;
+        }
+        self.dirty |= Dirty::TEXTURES;
+        crate::Textures::active_texture(self, crate::gl::TEXTURE0 + saved.active_unit)
     }
 
     /// A number that changes whenever [`sampled_texture`](Self::sampled_texture) might.

@@ -262,6 +262,7 @@ impl TextureImages for Context {
         let within = |range: Range<u32>, own: &Range<u32>| own.start + range.start..own.start + range.end;
         let (levels, layers) = (within(levels, &fixed.levels), within(taken, &fixed.layers));
         own.fixed = Some(FixedStorage { levels, layers, shared: true, ..fixed });
+        own.is_view = true;
         drop(own);
         self.images.textures.bind(view.name(), false, || object);
         Ok(())
