@@ -63,7 +63,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn open(instance: Arc<Instance>, adapter: &Adapter, platform: Platform) -> Result<Self> {
+    pub fn open(instance: Arc<Instance>, adapter: &Adapter) -> Result<Self> {
         let physical = Physical::describe(&instance, adapter.index)?;
         let supported = FeatureSet::supported(&instance, &physical);
         let mut capabilities = adapter.capabilities;
@@ -78,7 +78,7 @@ impl Gpu {
         let lists_by_extension =
             physical.version < vk::API_VERSION_1_2 && physical.offers(khr::image_format_list::NAME);
         names.extend(lists_by_extension.then_some(khr::image_format_list::NAME));
-        names.extend((platform != Platform::Headless).then_some(khr::swapchain::NAME));
+        names.extend((instance.platform != Platform::Headless).then_some(khr::swapchain::NAME));
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(physical.family).queue_priorities(&[1.0])];
         let info = enabled.chain(vk::DeviceCreateInfo::default().queue_create_infos(&queues), &mut names);

@@ -1,4 +1,4 @@
-//! The Vulkan loader, and an instance with every window system that it offers.
+//! The Vulkan loader, and an instance for one window system.
 
 use std::ffi::{CStr, c_void};
 
@@ -23,22 +23,18 @@ pub struct Instance {
     /// The most that a device may be asked for.
     pub version: u32,
     pub devices: Vec<vk::PhysicalDevice>,
-    platforms: Vec<Platform>,
+    pub platform: Platform,
 }
 
 impl Instance {
-    pub fn new(version: u32, layers: &[&CStr], extensions: &[&CStr]) -> Result<Self> {
+    pub fn new(version: u32, platform: Platform, layers: &[&CStr], extensions: &[&CStr]) -> Result<Self> {
         let entry = load()?;
         // SAFETY: the loader is open.
         if unsafe { entry.try_enumerate_instance_version() }.during("asking for its version")?.is_none() {
             return Err(Error::refused("the Vulkan loader is version 1.0, and 1.1 is needed"));
         }
-        // SAFETY: as above.
-        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.during("listing extensions")?;
-        let offers = |name: &CStr| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
-        let (platforms, mut names): (Vec<_>, Vec<_>) =
-            SURFACE_EXTENSIONS.into_iter().filter(|row| offers(row.1)).unzip();
-        names.extend((!platforms.is_empty()).then_some(khr::surface::NAME));
+        let surface = SURFACE_EXTENSIONS.into_iter().find(|row| row.0 == platform);
+        let names: Vec<_> = surface.into_iter().flat_map(|row| [khr::surface::NAME, row.1]).collect();
         let names: Vec<_> = names.iter().chain(extensions).map(|name| name.as_ptr()).collect();
         let layers: Vec<_> = layers.iter().map(|name| name.as_ptr()).collect();
         let application = vk::ApplicationInfo::default().engine_name(c"mgl").api_version(version);
@@ -47,15 +43,17 @@ impl Instance {
             .enabled_layer_names(&layers)
             .enabled_extension_names(&names);
         // SAFETY: the description borrows everything that it points to.
-        let raw = unsafe { entry.create_instance(&info, None) }.during("starting; is a Vulkan driver installed?")?;
-        let mut instance = Self { raw, entry, version, devices: Vec::new(), platforms };
+        let raw = match unsafe { entry.create_instance(&info, None) } {
+            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(Error::refused("no Vulkan driver is installed")),
+            Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) if surface.is_some() => {
+                return Err(Error::refused(format!("no Vulkan driver can present on {platform:?}")));
+            }
+            other => other.during("starting")?,
+        };
+        let mut instance = Self { raw, entry, version, devices: Vec::new(), platform };
         // SAFETY: the instance is live.
         instance.devices = unsafe { instance.raw.enumerate_physical_devices() }.during("listing devices")?;
         Ok(instance)
-    }
-
-    pub fn has_surfaces_on(&self, platform: Platform) -> bool {
-        self.platforms.contains(&platform)
     }
 }
 

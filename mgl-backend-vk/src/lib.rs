@@ -35,7 +35,7 @@ mod zeroing;
 use std::sync::Arc;
 
 use ash::vk;
-use mgl_hal::{Adapter, Backend, Device, Name, NativeDisplay, Result};
+use mgl_hal::{Adapter, Backend, Device, Name, NativeDisplay, Platform, Result};
 use parking_lot::Mutex;
 
 use crate::instance::Instance;
@@ -55,9 +55,9 @@ struct Vulkan {
 
 impl Vulkan {
     /// An instance through which the adapter offers exactly `version`, so that validation enforces a lowered one.
-    fn instance(&self, version: u32, adapter: Option<u32>) -> Result<Arc<Instance>> {
+    fn instance(&self, version: u32, platform: Platform, adapter: Option<u32>) -> Result<Arc<Instance>> {
         let mut kept = self.instance.lock();
-        if let Some(instance) = &*kept {
+        if let Some(instance) = kept.as_ref().filter(|instance| instance.platform == platform) {
             let offered = match adapter {
                 Some(index) => adapter::Physical::describe(instance, index)?.version,
                 None => instance.version,
@@ -66,7 +66,7 @@ impl Vulkan {
                 return Ok(instance.clone());
             }
         }
-        Ok(kept.insert(Arc::new(Instance::new(version, &[], &[])?)).clone())
+        Ok(kept.insert(Arc::new(Instance::new(version, platform, &[], &[])?)).clone())
     }
 }
 
@@ -76,13 +76,14 @@ impl Backend for Vulkan {
     }
 
     unsafe fn probe(&self, display: &NativeDisplay) -> Result<Vec<Adapter>> {
-        adapter::probe(&*self.instance(instance::NEWEST_VERSION, None)?, display.platform)
+        adapter::probe(&*self.instance(instance::NEWEST_VERSION, display.platform, None)?)
     }
 
     unsafe fn open(&self, display: &NativeDisplay, adapter: &Adapter) -> Result<Box<dyn Device>> {
         let [major, minor] = adapter.capabilities.api_version;
-        let instance = self.instance(vk::make_api_version(0, major, minor, 0), Some(adapter.index))?;
-        let gpu = gpu::Gpu::open(instance, adapter, display.platform)?;
+        let instance =
+            self.instance(vk::make_api_version(0, major, minor, 0), display.platform, Some(adapter.index))?;
+        let gpu = gpu::Gpu::open(instance, adapter)?;
         Ok(Box::new(device::Device::new(gpu, *display)))
     }
 }

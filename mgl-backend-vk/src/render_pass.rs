@@ -68,6 +68,8 @@ pub struct Operations {
     pub cleared: u16,
     pub not_loaded: u16,
     pub not_stored: u16,
+    /// Those that nothing has written to. Only Vulkan 1.3 can keep one without storing it.
+    pub unchanged: u16,
 }
 
 impl Operations {
@@ -80,7 +82,11 @@ impl Operations {
     }
 
     pub fn store(self, part: usize) -> vk::AttachmentStoreOp {
-        if self.not_stored >> part & 1 == 0 { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE }
+        match (self.not_stored >> part & 1, self.unchanged >> part & 1) {
+            (0, 0) => vk::AttachmentStoreOp::STORE,
+            (0, _) => vk::AttachmentStoreOp::NONE,
+            _ => vk::AttachmentStoreOp::DONT_CARE,
+        }
     }
 }
 

@@ -113,13 +113,10 @@ fn text<E>(name: Result<&CStr, E>) -> String {
 }
 
 /// Every usable adapter, or why each one is not.
-pub fn probe(instance: &Instance, platform: Platform) -> Result<Vec<Adapter>> {
-    if platform != Platform::Headless && !instance.has_surfaces_on(platform) {
-        return Err(Error::refused(format!("no Vulkan driver can present on {platform:?}")));
-    }
+pub fn probe(instance: &Instance) -> Result<Vec<Adapter>> {
     let (mut adapters, mut reasons) = (Vec::new(), Vec::new());
     for index in 0..instance.devices.len() as u32 {
-        match adapter(instance, index, platform) {
+        match adapter(instance, index) {
             Ok(adapter) => adapters.push(adapter),
             Err(error) => reasons.push(error.to_string()),
         }
@@ -131,10 +128,10 @@ pub fn probe(instance: &Instance, platform: Platform) -> Result<Vec<Adapter>> {
     }
 }
 
-fn adapter(instance: &Instance, index: u32, platform: Platform) -> Result<Adapter> {
+fn adapter(instance: &Instance, index: u32) -> Result<Adapter> {
     let physical = Physical::describe(instance, index)?;
     let name = text(physical.properties.device_name_as_c_str());
-    if platform != Platform::Headless && !physical.offers(khr::swapchain::NAME) {
+    if instance.platform != Platform::Headless && !physical.offers(khr::swapchain::NAME) {
         return Err(Error::refused(format!("{name} cannot present to a window")));
     }
     let supported = FeatureSet::supported(instance, &physical);

@@ -109,6 +109,7 @@ impl Queue {
                 self.end_pass()?;
             }
         }
+        self.carry_out_clears(|_, texture| touches.iter().any(|touch| touch.texture() == Some(texture)))?;
         for touch in touches {
             if self.resources.needs_barrier(touch)? {
                 // SAFETY: the open pass is not in the command buffer yet.
@@ -145,7 +146,7 @@ impl Queue {
 
     /// If this fails the batch is lost, but the queue goes on.
     pub(super) fn submit_with(&mut self, semaphores: vk::SubmitInfo<'_>) -> Result<()> {
-        let mut outcome = self.end_pass();
+        let mut outcome = self.end_pass().and(self.carry_out_clears(|_, _| true));
         (self.recorded, self.resources.held_bytes) = (0, 0);
         if let Some(mut batch) = self.recording.take() {
             batch.last_stamp = self.resources.hazards.close_batch();

@@ -14,6 +14,7 @@ use super::commands::{Command, Span};
 use super::draw::{ASSEMBLY, PIPELINE};
 use crate::convert;
 use crate::pipeline;
+use crate::render_pass::{DEPTH, STENCIL};
 
 pub const FIXED_FUNCTION: Changed = Changed::TARGETS
     .union(Changed::VERTEX_LAYOUT)
@@ -88,6 +89,8 @@ impl Queue {
         }
         if dirty.contains(Changed::DEPTH_STENCIL) && renew(&mut self.bound.settings.depth_stencil, &state.depth_stencil)
         {
+            let DepthStencil { depth_write, stencil_test, .. } = state.depth_stencil;
+            self.pass.operations.unchanged &= !(u16::from(depth_write) << DEPTH | u16::from(stencil_test) << STENCIL);
             self.pass.list.push(Command::DepthStencil(state.depth_stencil));
             new_pipeline |=
                 self.selection.set_depth_stencil(&pipeline::fixed_depth_stencil(features, &state.depth_stencil));

@@ -192,6 +192,12 @@ impl Hazards {
         self.pass_wait
     }
 
+    /// Forgets a pass that will not be recorded.
+    pub fn drop_pass(&mut self) {
+        self.pass_wait = Wait::Nothing;
+        self.close_pass();
+    }
+
     /// Notes the full barrier that ends a batch, and gives the batch's last stamp.
     pub fn close_batch(&mut self) -> u64 {
         self.submitted = self.clock;

@@ -3,13 +3,14 @@
 //! | File | Its part |
 //! |---|---|
 //! | `draw`, `fixed_function`, `pipelines`, `descriptors`, `scopes` | from the seam's state to a pass's commands |
-//! | `pass`, `commands`, `replay`, `framebuffers` | the open pass, and its recording |
+//! | `pass`, `clears`, `commands`, `replay`, `framebuffers` | the open pass, and its recording |
 //! | `buffers`, `textures`, `dispatch`, `queries`, `present` | the other commands |
 //! | `resources`, `hazards` | what must wait for what |
 //! | `batch`, `ring` | submission, and memory that comes round again |
 
 mod batch;
 mod buffers;
+mod clears;
 mod commands;
 mod descriptors;
 mod dispatch;
@@ -50,6 +51,7 @@ pub struct Queue {
     assembly: Assembly,
     most_ranges: usize,
     pass: pass::Pass,
+    waiting_clears: Vec<clears::WaitingClear>,
     bound: draw::Bound,
     selection: pipelines::Selection,
     scopes: scopes::Scopes,
@@ -92,6 +94,7 @@ impl Queue {
             assembly: Assembly::default(),
             most_ranges: gpu.tuning.batch_commands,
             pass: Default::default(),
+            waiting_clears: Vec::new(),
             bound: Default::default(),
             selection: Default::default(),
             scopes: Default::default(),

@@ -1,11 +1,12 @@
-//! The open pass: its start, its clears, and its end, when it is recorded.
+//! The open pass: its start, and its end, when it is recorded.
 
 use ash::vk;
-use mgl_hal::{Aspects, Barriers, Changed, Clear, Rect, Result, Target, Targets, TextureRegion};
+use mgl_hal::{Aspects, Barriers, Changed, Features, Rect, Result, Target, Targets, TextureRegion};
 use smallvec::SmallVec;
 
 use super::Queue;
-use super::commands::{Command, CommandList, Span};
+use super::clears::depth_stencil_value;
+use super::commands::CommandList;
 use super::draw::{Bound, EVERYTHING};
 use super::framebuffers::Attachments;
 use super::hazards::{PassUse, Wait};
@@ -26,7 +27,7 @@ pub struct Pass {
     pub targets: Targets,
     pub attachments: Attachments,
     pub operations: Operations,
-    clear_values: [vk::ClearValue; PARTS],
+    pub clear_values: [vk::ClearValue; PARTS],
     /// Whether a command in the list has written to the targets.
     pub has_drawn: bool,
     /// Whether its shaders store.
@@ -41,13 +42,13 @@ impl Pass {
     pub fn has_work(&self) -> bool {
         self.has_drawn || self.operations.cleared != 0
     }
-
-    fn area(&self) -> Rect {
-        Rect { x: 0, y: 0, width: self.targets.width, height: self.targets.height }
-    }
 }
 
-fn aspect(part: usize) -> Aspects {
+pub fn area(targets: &Targets) -> Rect {
+    Rect { x: 0, y: 0, width: targets.width, height: targets.height }
+}
+
+pub fn aspect(part: usize) -> Aspects {
     match part {
         DEPTH => Aspects::DEPTH,
         STENCIL => Aspects::STENCIL,
@@ -56,7 +57,7 @@ fn aspect(part: usize) -> Aspects {
 }
 
 /// What a pass covers of one target.
-fn region(targets: &Targets, target: &Target, aspects: Aspects) -> Option<TextureRegion> {
+pub fn region(targets: &Targets, target: &Target, aspects: Aspects) -> Option<TextureRegion> {
     let (origin, size) = ([0, 0, target.first_layer], [targets.width, targets.height, targets.layers]);
     Some(TextureRegion { texture: target.texture?, level: target.level, aspects, origin, size })
 }
@@ -83,11 +84,15 @@ impl Queue {
         if self.resources.hazards.in_pass() && self.pass.targets == *targets {
             return Ok(());
         }
+        self.postpone_clears();
         self.end_pass()?;
         self.submit_if_full()?;
         self.batch()?;
         let attachments = self.framebuffers.get(&self.resources.shared, targets, &mut self.garbage)?;
         let mut operations = Operations::default();
+        if self.gpu.has(Features::DYNAMIC_RENDERING) {
+            operations.unchanged = 1 << DEPTH | 1 << STENCIL;
+        }
         let textures = || targets.colors.iter().chain([&targets.depth_stencil]).filter_map(|target| target.texture);
         for texture in textures() {
             let (entry, _) = self.resources.texture(texture, None)?;
@@ -97,6 +102,7 @@ impl Queue {
         let pass = &mut self.pass;
         (pass.targets, pass.attachments, pass.operations) = (*targets, attachments, operations);
         (pass.has_drawn, pass.stores, pass.has_loop, pass.has_timestamp) = Default::default();
+        self.take_waiting_clears(targets)?;
         self.bound = Bound::default();
         self.resources.hazards.open_pass();
         textures().try_for_each(|texture| self.resources.bind_texture(texture, PassUse::Output, Wait::Fragments))?;
@@ -112,8 +118,11 @@ impl Queue {
         self.suspend_scopes();
         self.dirty = EVERYTHING;
         self.recorded += self.pass.list.len() + 1;
+        let cleared = self.carry_out_clears(|resources, texture| {
+            resources.texture(texture, None).map_or(true, |(entry, hazards)| entry.local.access.last() == hazards.pass)
+        });
         let wait = self.resources.hazards.close_pass();
-        let outcome = self.record_pass(wait);
+        let outcome = self.record_pass(wait).and(cleared);
         self.pass.list.clear();
         let Pass { targets, operations, .. } = &self.pass;
         let (targets, not_stored) = (*targets, operations.not_stored);
@@ -128,12 +137,12 @@ impl Queue {
         let commands = self.batch()?.commands();
         let (gpu, pass) = (&self.gpu, &mut self.pass);
         let Attachments { shape, views, framebuffer } = pass.attachments;
-        let (operations, area, layers) = (pass.operations, convert::rect(pass.area()), pass.targets.layers);
+        let (operations, area, layers) = (pass.operations, convert::rect(area(&pass.targets)), pass.targets.layers);
         self.counters.passes += 1;
         for part in shape.attachments() {
             let parts = if part == DEPTH && shape.has(STENCIL) { 0b11 << DEPTH } else { 1 << part };
             self.counters.loads += u64::from((operations.cleared | operations.not_loaded) & parts != parts);
-            self.counters.stores += u64::from(operations.not_stored & parts != parts);
+            self.counters.stores += u64::from((operations.not_stored | operations.unchanged) & parts != parts);
         }
         // SAFETY: the list was built for these targets, and the queue keeps all that it names.
         unsafe {
@@ -149,7 +158,7 @@ impl Queue {
                         .image_layout(vk::ImageLayout::GENERAL)
                         .load_op(operations.load(part))
                         .store_op(operations.store(part))
-                        .clear_value(pass.clear_values[part.min(DEPTH)])
+                        .clear_value(pass.clear_values[part])
                 });
                 let mut info = vk::RenderingInfo::default()
                     .render_area(area)
@@ -164,7 +173,12 @@ impl Queue {
                 gpu.raw.cmd_begin_rendering(commands, &info);
             } else {
                 let values: SmallVec<[_; PARTS]> =
-                    shape.attachments().map(|part| pass.clear_values[part.min(DEPTH)]).collect();
+                    shape
+                        .attachments()
+                        .map(|part| {
+                            if part < DEPTH { pass.clear_values[part] } else { depth_stencil_value(&pass.clear_values) }
+                        })
+                        .collect();
                 let info = vk::RenderPassBeginInfo::default()
                     .render_pass(self.resources.shared.render_passes.lock().get(gpu, &shape, operations)?)
                     .framebuffer(framebuffer)
@@ -178,64 +192,6 @@ impl Queue {
                 true => gpu.raw.cmd_end_rendering(commands),
                 false => gpu.raw.cmd_end_render_pass(commands),
             }
-        }
-        Ok(())
-    }
-
-    pub(super) fn clear_targets(&mut self, clear: &Clear) -> Result<()> {
-        let targets = &clear.targets;
-        let is_whole = clear.rect == Rect { x: 0, y: 0, width: targets.width, height: targets.height };
-        let is_cleared = |part: usize| {
-            if part < DEPTH { clear.color_mask >> part & 1 != 0 } else { clear.aspects.contains(aspect(part)) }
-        };
-        let cleared = || render_pass::parts(targets).filter(|&(part, _)| is_cleared(part));
-        self.submit_if_full()?;
-        if is_whole {
-            for region in cleared().filter_map(|(_, target)| region(targets, target, clear.aspects | Aspects::COLOR)) {
-                self.resources.texture(region.texture, Some(&region))?;
-            }
-        }
-        // Its draws may sample what is about to be cleared.
-        if self.pass.has_loop {
-            self.end_pass()?;
-        }
-        self.enter_pass(targets)?;
-        self.dirty |= Changed::TARGETS;
-        let parts = cleared().fold(0, |parts, (part, _)| parts | 1 << part);
-        self.pass.operations.not_stored &= !parts;
-        let value = |part: usize, old: vk::ClearValue| {
-            // SAFETY: every bit pattern is a depth and a stencil value.
-            let mut depth_stencil = unsafe { old.depth_stencil };
-            match part {
-                DEPTH => depth_stencil.depth = clear.depth,
-                STENCIL => depth_stencil.stencil = clear.stencil,
-                _ => return vk::ClearValue { color: vk::ClearColorValue { uint32: clear.colors[part] } },
-            }
-            vk::ClearValue { depth_stencil }
-        };
-        if is_whole && !self.pass.has_drawn {
-            self.pass.operations.cleared |= parts;
-            for (part, _) in cleared() {
-                let slot = &mut self.pass.clear_values[part.min(DEPTH)];
-                *slot = value(part, *slot);
-            }
-        } else if parts != 0 {
-            self.suspend_scopes();
-            let colors = cleared().map(|(part, _)| part).filter(|&part| part < DEPTH).map(|part| vk::ClearAttachment {
-                aspect_mask: vk::ImageAspectFlags::COLOR,
-                color_attachment: part as u32,
-                clear_value: value(part, Default::default()),
-            });
-            let aspects =
-                cleared().fold(Aspects::empty(), |aspects, (part, _)| aspects | aspect(part)) - Aspects::COLOR;
-            let depth_stencil = (!aspects.is_empty()).then(|| vk::ClearAttachment {
-                aspect_mask: convert::aspects(aspects),
-                color_attachment: 0,
-                clear_value: value(STENCIL, value(DEPTH, Default::default())),
-            });
-            let span = Span::append(&mut self.pass.list.arguments.clears, colors.chain(depth_stencil));
-            self.pass.list.push(Command::Clear(span, convert::rect(clear.rect)));
-            self.pass.has_drawn = true;
         }
         Ok(())
     }

@@ -82,6 +82,13 @@ impl Touch {
         Self::range(&BufferRange { buffer: start.buffer, offset: start.offset, size }, write)
     }
 
+    pub fn texture(&self) -> Option<hal::Texture> {
+        match *self {
+            Self::Buffer(..) => None,
+            Self::Region(TextureRegion { texture, .. }, _) | Self::Texture(texture, _) => Some(texture),
+        }
+    }
+
     fn writes(&self) -> bool {
         matches!(self, Self::Buffer(.., true) | Self::Region(_, true) | Self::Texture(_, true))
     }

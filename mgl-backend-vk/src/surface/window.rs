@@ -20,7 +20,7 @@ impl Window {
     pub unsafe fn new(gpu: &Arc<Gpu>, display: &NativeDisplay, window: u64) -> Result<Self> {
         let (entry, instance) = (&gpu.instance.entry, &gpu.instance.raw);
         let address = std::ptr::with_exposed_provenance_mut(window as usize);
-        if !gpu.instance.has_surfaces_on(display.platform) {
+        if !matches!(display.platform, Platform::Xlib | Platform::Xcb | Platform::Wayland | Platform::Android) {
             return Err(Error::refused(format!("Vulkan has no windows on {:?}", display.platform)));
         }
         // SAFETY: the platform's extension is enabled, and the caller vouches for the handles.

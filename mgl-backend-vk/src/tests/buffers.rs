@@ -5,8 +5,6 @@ use mgl_hal::{Device as _, *};
 use super::rig::*;
 
 const ANY: Features = Features::empty();
-const BLOCK_COLOR: &str = "layout(set = 1, binding = 0) uniform B { uint value; }; layout(location = 0) out vec4 color;
-    void main() { color = unpackUnorm4x8(value); }";
 const COLORS: [[u8; 4]; 4] = [RED, GREEN, BLUE, [1, 2, 3, 4]];
 
 /// A program that draws the first word of a new buffer.

@@ -7,6 +7,7 @@ mod draws;
 mod faults;
 mod queries;
 mod rig;
+mod sequences;
 mod textures;
 
 pub use self::faults::Faults;

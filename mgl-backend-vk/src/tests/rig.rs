@@ -21,6 +21,9 @@ pub const NOTHING: [u8; 4] = [0; 4];
 /// Covers the viewport with three vertices, counter-clockwise.
 pub const COVER: &str =
     "void main() { gl_Position = vec4(vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 4.0 - 1.0, 0.5, 1); }";
+pub const BLOCK_COLOR: &str =
+    "layout(set = 1, binding = 0) uniform B { uint value; }; layout(location = 0) out vec4 color;
+    void main() { color = unpackUnorm4x8(value); }";
 pub const CONSTANT_COLOR: &str =
     "layout(set = 0, binding = 0) uniform C { uint value; }; layout(location = 0) out vec4 color;
     void main() { color = unpackUnorm4x8(value); }";
@@ -62,9 +65,10 @@ impl Validated {
             std::env::set_var("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT");
         });
         let version = if setup == Setup::Newest { crate::instance::NEWEST_VERSION } else { vk::API_VERSION_1_1 };
-        let instance = Instance::new(version, &[c"VK_LAYER_KHRONOS_validation"], &[ext::debug_utils::NAME]);
+        let instance =
+            Instance::new(version, Platform::Headless, &[c"VK_LAYER_KHRONOS_validation"], &[ext::debug_utils::NAME]);
         let instance = Arc::new(instance.expect("the tests need a Vulkan driver and the validation layers"));
-        let mut adapter = crate::adapter::probe(&instance, Platform::Headless).unwrap()[0];
+        let mut adapter = crate::adapter::probe(&instance).unwrap()[0];
         let messages = Arc::new(Mutex::new(Vec::new()));
         let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
             .message_severity(
@@ -78,7 +82,7 @@ impl Validated {
         if setup != Setup::Newest {
             adapter.capabilities.features -= Features::MULTI_DRAW;
         }
-        let mut gpu = Gpu::open(instance, &adapter, Platform::Headless).unwrap();
+        let mut gpu = Gpu::open(instance, &adapter).unwrap();
         if setup == Setup::Awkward {
             gpu.tuning = crate::gpu::Tuning {
                 dynamic_offsets: false,

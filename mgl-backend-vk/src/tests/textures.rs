@@ -196,3 +196,22 @@ fn image_stores_are_sampled_after_a_barrier() {
         assert_eq!(rig.bottom_row(), [GREEN; 4]);
     });
 }
+
+#[test]
+fn clearing_several_targets_before_drawing_adds_no_pass() {
+    check(ANY, |rig| {
+        let textures = [rig.texture(RED), rig.texture(RED), rig.texture(RED), rig.target];
+        for (texture, color) in textures.into_iter().zip([BLUE, GREEN, GREEN, BLUE]) {
+            rig.state.targets.colors[0] = target(texture);
+            rig.clear(color);
+        }
+        rig.use_sampling(textures[1]);
+        for texture in [textures[0], textures[3]] {
+            rig.state.targets.colors[0] = target(texture);
+            rig.draw_pixel(1);
+        }
+        let rows = textures.map(|texture| rig.texels(&region(texture, [0; 3], [2, 1, 1])));
+        assert_eq!(rows, [[BLUE, GREEN], [GREEN; 2], [GREEN; 2], [BLUE, GREEN]]);
+        rig.assert_passes(2);
+    });
+}
