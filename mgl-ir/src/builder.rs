@@ -6,8 +6,9 @@
 use std::cell::{Cell, RefCell, RefMut};
 
 use crate::{
-    BinaryOp, Block, Callee, Constant, Expr, ExprId, ExprKind, FunctionId, Intrinsic, Module, Name, Scalar, ScalarKind,
-    Span, Statement, StatementKind, Storage, Swizzle, Texture, Type, UnaryOp, VarId, Variable,
+    BinaryOp, Block, BuiltIn, Callee, Constant, Expr, ExprId, ExprKind, FunctionId, Intrinsic, Module, Name,
+    Qualifiers, Scalar, ScalarKind, Span, Statement, StatementKind, Storage, Swizzle, Texture, Type, UnaryOp, VarId,
+    Variable,
 };
 
 /// Adds nodes to a module, and gathers a block of statements.
@@ -181,6 +182,28 @@ impl<'m> Builder<'m> {
     pub fn convert(&self, value: ExprId, kind: ScalarKind) -> ExprId {
         let ty = self.ty(value);
         if ty.kind() == Some(kind) { value } else { self.construct(ty.with_kind(kind), &[value]) }
+    }
+
+    /// The same bits as another 32-bit kind. A bool is 0 or 1.
+    pub fn reinterpret(&self, value: ExprId, kind: ScalarKind) -> ExprId {
+        let intrinsic = match (self.ty(value).kind(), kind) {
+            (Some(ScalarKind::Float), ScalarKind::Uint) => Intrinsic::FloatBitsToUint,
+            (Some(ScalarKind::Float), ScalarKind::Int) => Intrinsic::FloatBitsToInt,
+            (Some(ScalarKind::Uint), ScalarKind::Float) => Intrinsic::UintBitsToFloat,
+            (Some(ScalarKind::Int), ScalarKind::Float) => Intrinsic::IntBitsToFloat,
+            _ => return self.convert(value, kind),
+        };
+        self.intrinsic(intrinsic, &[value])
+    }
+
+    /// A built-in input or output, which is declared if it is not yet.
+    pub fn builtin(&self, storage: Storage, builtin: BuiltIn, ty: Type) -> ExprId {
+        let found = self.module().find_builtin(storage, builtin);
+        self.var(found.unwrap_or_else(|| {
+            let name = builtin.name(self.module().stage, storage == Storage::Output);
+            let qualifiers = Qualifiers { builtin: Some(builtin), ..Qualifiers::default() };
+            self.add_variable(Variable::new(name, ty, storage).with(qualifiers))
+        }))
     }
 
     pub fn intrinsic(&self, intrinsic: Intrinsic, operands: &[ExprId]) -> ExprId {

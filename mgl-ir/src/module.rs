@@ -321,6 +321,11 @@ impl Module {
         id
     }
 
+    /// Adds a function with this body, and makes it the entry point.
+    pub fn define_main(&mut self, body: Block) {
+        self.entry = Some(self.functions.push(Function::new("main", Vec::new(), Type::Void, body)));
+    }
+
     /// Starts building expressions and statements. It costs nothing, so one for a single node is fine.
     pub fn build(&mut self, span: Span) -> Builder<'_> {
         Builder::new(self, span)

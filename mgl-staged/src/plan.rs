@@ -1,0 +1,127 @@
+//! How a program runs when its stages before rasterisation are compute shaders.
+//!
+//! All data lies in one storage block of words, the *arena*, which starts with the [`Header`]. A stage reads the
+//! *records* that the stage before wrote, one for each vertex, through a *list* of primitives: for each, its number
+//! (in the low 30 bits) and then the numbers of its vertices' records. Every address counts words from the arena's start.
+//! The program's own vertex stage only hands on the first [`Staging::raster_words`] of the last records, which it takes
+//! as attributes of four `uint`s.
+
+use serde::{Deserialize, Serialize};
+
+/// The words at the start of the arena, which tell a kernel where its work is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Header {
+    /// How many invocations have work; for a control stage, how many groups.
+    Count,
+    /// The address of the number of primitives in the list, which may be less than `Count` allows for.
+    Total,
+    /// The address of the list.
+    List,
+    /// The first primitive of the list to take.
+    First,
+    /// How many vertices each primitive of the list has.
+    Corners,
+    /// The address of the records that are read.
+    Input,
+    /// The address of the records that are written.
+    Output,
+    /// The address of the [seeds](Work::Vertex) of a vertex or evaluation stage.
+    Seeds,
+    /// The address of a word for each vertex of a vertex or geometry stage: the number of the first vertex of its strip,
+    /// with its stream in the top two bits. A vertex before the start of its own strip does not exist.
+    Strips,
+    /// `gl_BaseVertex`.
+    BaseVertex,
+    /// `gl_BaseInstance`.
+    BaseInstance,
+    /// `gl_DrawID`.
+    DrawId,
+}
+
+/// How many words the header has room for.
+pub const HEADER_WORDS: usize = 16;
+
+/// The stages of a program that run as compute shaders, and what becomes of their output.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Staging {
+    /// In pipeline order, from the vertex stage on.
+    pub kernels: Vec<Kernel>,
+    /// The arena's storage block slot.
+    pub arena_slot: u32,
+    /// The words at the start of the last records that rasterisation needs, a multiple of four. The position is first.
+    pub raster_words: u32,
+    /// The word among those that must be given the primitive's number.
+    pub primitive_word: Option<u32>,
+    /// The word among those that holds the layer.
+    pub layer_word: Option<u32>,
+    /// Whether each layer must be drawn by itself, since the device's vertex stage cannot choose one.
+    pub splits_layers: bool,
+    /// What transform feedback takes from the last records.
+    pub captures: Vec<CapturedWords>,
+}
+
+impl Staging {
+    /// The invocations in a group of any kernel but a control stage's.
+    pub const GROUP_SIZE: u32 = 64;
+    /// A dispatch has rows of this many groups.
+    pub const GROUP_ROW: u32 = 32_768;
+    /// The name of the arena's block in ESSL.
+    pub const ARENA_NAME: &str = "mgl_Arena";
+}
+
+/// One stage as a compute shader. It has that stage's resources and constants.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Kernel {
+    /// The number of the stage that it was.
+    pub stage: u32,
+    /// The compute shader, as the device takes it.
+    pub code: Vec<u8>,
+    /// The words of each record that it writes.
+    pub record_words: u32,
+    /// What one invocation does.
+    pub work: Work,
+}
+
+/// What one invocation of a [`Kernel`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Work {
+    /// Shades a seed: `gl_VertexID`, `gl_InstanceID`, and four words for each vertex input by rising location.
+    Vertex,
+    /// A group makes one patch's record, which starts with the four outer and the two inner levels.
+    Control,
+    /// Shades a seed: the number of a patch's record, `gl_PrimitiveID` and `gl_TessCoord`.
+    Evaluation(Tessellator),
+    /// Runs one invocation on one primitive, and has `max_vertices` records to itself.
+    Geometry {
+        /// Invocations for each primitive.
+        invocations: u32,
+        /// Records for each invocation.
+        max_vertices: u32,
+        /// The vertices of a primitive of its strips: 1, 2 or 3.
+        corners: u32,
+    },
+}
+
+/// The layout of an evaluation stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tessellator {
+    /// The sides of the domain: 2 for isolines, 3 or 4.
+    pub sides: u32,
+    /// 0 for equal spacing, 1 for fractional even and 2 for fractional odd.
+    pub spacing: u32,
+    /// Whether triangles are clockwise.
+    pub clockwise: bool,
+    /// Whether it makes points.
+    pub points: bool,
+}
+
+/// Consecutive words of a record that go to a feedback buffer. Figures count words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CapturedWords {
+    pub stream: u32,
+    pub buffer: u32,
+    pub buffer_stride: u32,
+    pub buffer_offset: u32,
+    pub record_offset: u32,
+    pub count: u32,
+}

@@ -1,0 +1,89 @@
+//! The queries that count primitives. Each is the device's own count, if it has one, plus what the layer corrects it by.
+
+use mgl_hal::{Features, Handle, Query, QueryKind, Queue, Result};
+use rustc_hash::FxHashMap;
+
+struct Counter {
+    kind: QueryKind,
+    stream: u32,
+    is_native: bool,
+    is_running: bool,
+    correction: i64,
+}
+
+#[derive(Default)]
+pub struct Queries {
+    counters: FxHashMap<Query, Counter>,
+    made_up: u32,
+    /// Whether core has paused all queries.
+    pub paused: bool,
+    /// How many that the device knows nothing of count generated primitives now.
+    running_made_up: u32,
+}
+
+impl Queries {
+    pub fn create(&mut self, inner: &mut dyn Queue, native: Features, kind: QueryKind, stream: u32) -> Result<Query> {
+        let needed = match kind {
+            QueryKind::PrimitivesGenerated => Features::PRIMITIVES_GENERATED_QUERY,
+            QueryKind::PrimitivesWritten => Features::FEEDBACK,
+            _ => return inner.create_query(kind, stream),
+        };
+        let is_native = native.contains(needed) && (stream == 0 || native.contains(Features::FEEDBACK_STREAMS));
+        self.made_up = self.made_up.wrapping_add(1);
+        let query = if is_native { inner.create_query(kind, stream)? } else { Query::new(u32::MAX - 1, self.made_up) };
+        self.counters.insert(query, Counter { kind, stream, is_native, is_running: false, correction: 0 });
+        Ok(query)
+    }
+
+    /// Starts or stops a query, and says whether the device knows it.
+    pub fn set_running(&mut self, query: Query, is_running: bool) -> bool {
+        let Some(counter) = self.counters.get_mut(&query) else { return true };
+        if !counter.is_native && (counter.kind, counter.stream) == (QueryKind::PrimitivesGenerated, 0) {
+            self.running_made_up = self.running_made_up + u32::from(is_running) - u32::from(counter.is_running);
+        }
+        (counter.is_running, counter.correction) = (is_running, if is_running { 0 } else { counter.correction });
+        counter.is_native
+    }
+
+    /// Forgets a query, and says whether the device knows it.
+    pub fn destroy(&mut self, query: Query) -> bool {
+        let is_native = self.set_running(query, false);
+        self.counters.remove(&query);
+        is_native
+    }
+
+    pub fn result(&self, inner: &mut dyn Queue, query: Query, wait: bool) -> Result<Option<u64>> {
+        let Some(counter) = self.counters.get(&query) else { return inner.query_result(query, wait) };
+        let own = if counter.is_native { inner.query_result(query, wait)? } else { Some(0) };
+        Ok(own.map(|own| own.saturating_add_signed(counter.correction)))
+    }
+
+    /// Whether the device's own result is the whole truth.
+    pub fn is_exact(&self, query: Query) -> bool {
+        self.counters.get(&query).is_none_or(|counter| counter.is_native && counter.correction == 0)
+    }
+
+    /// Whether even a draw that the device runs by itself must be counted here.
+    #[inline]
+    pub fn counts_every_draw(&self) -> bool {
+        self.running_made_up > 0 && !self.paused
+    }
+
+    pub fn counts(&self, kind: QueryKind, stream: u32) -> bool {
+        !self.paused
+            && self
+                .counters
+                .values()
+                .any(|counter| counter.is_running && (counter.kind, counter.stream) == (kind, stream))
+    }
+
+    /// Counts primitives, of which the device has seen, and may have counted, `seen`.
+    pub fn add(&mut self, kind: QueryKind, stream: u32, primitives: u64, seen: u64) {
+        let is_meant = |counter: &&mut Counter| {
+            !self.paused && counter.is_running && (counter.kind, counter.stream) == (kind, stream)
+        };
+        for counter in self.counters.values_mut().filter(is_meant) {
+            counter.correction += primitives as i64 - if counter.is_native { seen as i64 } else { 0 };
+        }
+    }
+}

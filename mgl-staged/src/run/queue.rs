@@ -1,0 +1,167 @@
+//! The queue's side of the layer: it picks out the draws that are staged, and lets the rest through.
+
+use std::sync::Arc;
+
+use mgl_hal::{
+    Assembly, BufferOffset, Changed, Device, Dispatch, Draw, DrawRange, Feedback, IndexType, IndirectDraw, Program,
+    Query, QueryKind, Queue, QueueLayer, Result, Update,
+};
+
+use super::arena::{Arena, Memory};
+use super::pipeline::{Batch, Run};
+use super::queries::Queries;
+use super::{Shared, StagedProgram};
+
+pub struct StagedQueue {
+    shared: Arc<Shared>,
+    memory: Memory,
+    /// The last program, and how it is staged.
+    current: (Option<Program>, Option<Arc<StagedProgram>>),
+    /// What is left of the feedback buffers.
+    feedback: Feedback,
+    /// Whether the device itself is capturing, which only the first captured draw can tell.
+    is_feedback_native: bool,
+    queries: Queries,
+    /// Whether the device last saw a state of the layer's own.
+    is_disturbed: bool,
+}
+
+impl StagedQueue {
+    pub(super) fn new(shared: Arc<Shared>, device: Arc<dyn Device>) -> Self {
+        let (memory, current, feedback, queries) =
+            (Memory::new(device), (None, None), Feedback::default(), Queries::default());
+        Self { shared, memory, current, feedback, is_feedback_native: false, queries, is_disturbed: false }
+    }
+
+    /// Whether the layer has a part in a draw.
+    #[inline]
+    fn is_involved(&mut self, update: &Update) -> bool {
+        let program = update.state.program;
+        if program != self.current.0 {
+            self.current = (program, program.and_then(|program| self.shared.programs.read().get(&program).cloned()));
+        }
+        self.current.1.is_some() || self.queries.counts_every_draw()
+    }
+
+    /// Readies the device for a command of core's own.
+    #[inline]
+    fn resume<'a>(&mut self, inner: &mut dyn Queue, update: &Update<'a>, is_captured: bool) -> Result<Update<'a>> {
+        if is_captured && !std::mem::replace(&mut self.is_feedback_native, true) {
+            inner.set_feedback(&self.feedback)?;
+        }
+        Ok(Update {
+            changed: if std::mem::take(&mut self.is_disturbed) { Changed::all() } else { update.changed },
+            ..*update
+        })
+    }
+
+    /// Runs draws of a staged program, or only counts the primitives of any other.
+    fn stage(
+        &mut self,
+        inner: &mut dyn Queue,
+        update: &Update,
+        assembly: Assembly,
+        batches: impl Iterator<Item = Batch>,
+    ) -> Result<()> {
+        self.is_disturbed = true;
+        let arena = Arena::new(&self.shared, &mut self.memory, inner, update, self.queries.paused);
+        let (program, feedback) = (self.current.1.as_deref(), assembly.captured.then_some(&mut self.feedback));
+        let mut run = Run { arena, state: update.state, assembly, program, feedback, queries: &mut self.queries };
+        batches.into_iter().try_for_each(|batch| run.draw(batch))
+    }
+}
+
+fn read_words<const N: usize>(inner: &mut dyn Queue, at: BufferOffset, count: usize) -> Result<[u32; N]> {
+    let mut words = [0; N];
+    at.buffer
+        .map_or(Ok(()), |buffer| inner.read_buffer(buffer, at.offset, bytemuck::cast_slice_mut(&mut words[..count])))?;
+    Ok(words)
+}
+
+fn indirect_batches(inner: &mut dyn Queue, draw: &IndirectDraw) -> Result<Vec<Batch>> {
+    let most = if draw.count.buffer.is_some() { read_words::<1>(inner, draw.count, 1)?[0] } else { draw.draws };
+    let is_indexed = draw.assembly.index_type != IndexType::None;
+    let read = |draw_id| {
+        let offset = draw.arguments.offset + u64::from(draw_id) * u64::from(draw.stride);
+        let [count, instances, first, fourth, fifth] =
+            read_words(inner, BufferOffset { offset, ..draw.arguments }, 4 + usize::from(is_indexed))?;
+        let (base_vertex, base_instance) = if is_indexed { (fourth as i32, fifth) } else { (0, fourth) };
+        Ok(Batch { range: DrawRange { first, count, base_vertex }, instances, base_instance, draw_id })
+    };
+    (0..most.min(draw.draws)).map(read).collect()
+}
+
+impl QueueLayer for StagedQueue {
+    fn draw(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
+        if self.is_involved(update) {
+            let Draw { instances, base_instance, .. } = *draw;
+            let batches =
+                draw.ranges.iter().zip(0..).map(|(&range, draw_id)| Batch { range, instances, base_instance, draw_id });
+            self.stage(inner, update, draw.assembly, batches)?;
+        }
+        if self.current.1.is_some() {
+            return Ok(());
+        }
+        let update = self.resume(inner, update, draw.assembly.captured)?;
+        inner.draw(&update, draw)
+    }
+
+    fn draw_indirect(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &IndirectDraw) -> Result<()> {
+        if self.is_involved(update) {
+            let batches = indirect_batches(inner, draw)?;
+            self.stage(inner, update, draw.assembly, batches.into_iter())?;
+        }
+        if self.current.1.is_some() {
+            return Ok(());
+        }
+        let update = self.resume(inner, update, draw.assembly.captured)?;
+        inner.draw_indirect(&update, draw)
+    }
+
+    fn dispatch(&mut self, inner: &mut dyn Queue, update: &Update<'_>, dispatch: &Dispatch) -> Result<()> {
+        let update = self.resume(inner, update, false)?;
+        inner.dispatch(&update, dispatch)
+    }
+
+    fn set_feedback(&mut self, inner: &mut dyn Queue, feedback: &Feedback) -> Result<()> {
+        self.feedback = *feedback;
+        if std::mem::take(&mut self.is_feedback_native) { inner.set_feedback(&Feedback::default()) } else { Ok(()) }
+    }
+
+    fn create_query(&mut self, inner: &mut dyn Queue, kind: QueryKind, stream: u32) -> Result<Query> {
+        self.queries.create(inner, self.shared.native.features, kind, stream)
+    }
+
+    fn destroy_query(&mut self, inner: &mut dyn Queue, query: Query) {
+        if self.queries.destroy(query) {
+            inner.destroy_query(query);
+        }
+    }
+
+    fn begin_query(&mut self, inner: &mut dyn Queue, query: Query) -> Result<()> {
+        if self.queries.set_running(query, true) { inner.begin_query(query) } else { Ok(()) }
+    }
+
+    fn end_query(&mut self, inner: &mut dyn Queue, query: Query) -> Result<()> {
+        if self.queries.set_running(query, false) { inner.end_query(query) } else { Ok(()) }
+    }
+
+    fn pause_queries(&mut self, inner: &mut dyn Queue, paused: bool) -> Result<()> {
+        self.queries.paused = paused;
+        inner.pause_queries(paused)
+    }
+
+    fn query_result(&mut self, inner: &mut dyn Queue, query: Query, wait: bool) -> Result<Option<u64>> {
+        self.queries.result(inner, query, wait)
+    }
+
+    fn copy_query(
+        &mut self,
+        inner: &mut dyn Queue,
+        query: Query,
+        destination: &BufferOffset,
+        wide: bool,
+    ) -> Result<bool> {
+        Ok(self.queries.is_exact(query) && inner.copy_query(query, destination, wide)?)
+    }
+}

@@ -1,0 +1,238 @@
+//! One stage as a compute shader: its inputs become loads from the arena, and its outputs variables that are stored there.
+
+use mgl_ir::visit::{rewrite_expressions, rewrite_statements};
+use mgl_ir::{
+    Barrier, Builder, BuiltIn, ExprId, ExprKind, Function, Intrinsic, Module, Primitive, Qualifiers, ScalarKind, Span,
+    Stage, StageLayout, StatementKind, Storage, Type, VarId, Variable, Winding,
+};
+use rustc_hash::FxHashMap;
+
+use super::record::{Arena, Field, Record, Words, is_for_patch};
+use crate::plan::{Header, Staging, Tessellator, Work};
+
+/// The strip of a record that a geometry stage left unused: it starts after any vertex.
+const NO_STRIP: u32 = (1 << 30) - 1;
+
+struct Kernel<'a> {
+    stage: Stage,
+    work: Work,
+    arena: Words,
+    inputs: &'a Record,
+    record: &'a Record,
+    /// The locations of a vertex stage's inputs, rising.
+    attributes: Vec<u32>,
+    outputs: Vec<(Variable, VarId)>,
+    /// Which piece of work this invocation or group has.
+    id: VarId,
+    /// The address of its seed, or of its entry in the list.
+    source: VarId,
+}
+
+pub fn convert(module: &mut Module, inputs: &Record, record: &Record, arena: &Arena) -> Work {
+    let (stage, work) = (module.stage, work(module));
+    let outputs: Vec<_> = module.globals_in(Storage::Output).map(|(id, output)| (output.clone(), id)).collect();
+    for (_, id) in &outputs {
+        module[*id].storage = if work == Work::Control { Storage::Shared } else { Storage::Private };
+        module[*id].qualifiers = Qualifiers::default();
+    }
+    let [id, source] =
+        ["work", "source"].map(|name| module.add_variable(Variable::new(name, Type::UINT, Storage::Private)));
+    let mut attributes: Vec<_> =
+        module.globals_in(Storage::Input).filter_map(|(_, input)| input.qualifiers.location).collect();
+    attributes.sort_unstable();
+    let kernel = Kernel { stage, work, arena: arena.declare(module), inputs, record, attributes, outputs, id, source };
+    let old_inputs: FxHashMap<_, _> =
+        module.globals_in(Storage::Input).map(|(id, input)| (id, input.clone())).collect();
+    module.globals.retain(|global| !old_inputs.contains_key(global));
+    rewrite_expressions(module, |b, expr| {
+        let (place, vertex) =
+            if let ExprKind::Index(array, index) = b.kind(expr) { (array, Some(index)) } else { (expr, None) };
+        let ExprKind::Variable(id) = b.kind(place) else { return None };
+        let input = old_inputs.get(&id)?;
+        let is_per_vertex = input.ty.is_array() && !is_for_patch(input);
+        (is_per_vertex == vertex.is_some()).then(|| kernel.input(b, input, vertex, &b.ty(expr)))
+    });
+    let emitted = matches!(work, Work::Geometry { .. }).then(|| kernel.emissions(module));
+
+    let shader = module.entry.take();
+    let b = module.build(Span::default());
+    kernel.main(&b, emitted, || shader.into_iter().for_each(|shader| _ = b.call(shader, &[])));
+    let body = b.finish();
+    module.define_main(body);
+    let size = if work == Work::Control { record.vertices } else { Staging::GROUP_SIZE };
+    (module.stage, module.layout) =
+        (Stage::Compute, StageLayout { local_size: Some([size, 1, 1]), ..StageLayout::default() });
+    mgl_ir::passes::simplify(module);
+    mgl_ir::passes::clamp_indices(module);
+    work
+}
+
+fn work(module: &Module) -> Work {
+    let layout = &module.layout;
+    match module.stage {
+        Stage::TessControl => Work::Control,
+        Stage::TessEvaluation => Work::Evaluation(Tessellator {
+            sides: layout.input_primitive.map_or(3, Primitive::vertex_count),
+            spacing: layout.spacing.map_or(0, |spacing| spacing as u32),
+            clockwise: layout.winding == Some(Winding::Clockwise),
+            points: layout.point_mode,
+        }),
+        Stage::Geometry => Work::Geometry {
+            invocations: layout.invocations.unwrap_or(1),
+            max_vertices: layout.max_vertices.unwrap_or(1).max(1),
+            corners: layout.output_primitive.map_or(1, Primitive::vertex_count),
+        },
+        _ => Work::Vertex,
+    }
+}
+
+fn lane(b: &Builder) -> ExprId {
+    b.builtin(Storage::Input, BuiltIn::LocalInvocationIndex, Type::UINT)
+}
+
+impl Kernel<'_> {
+    /// The value of an input, or of one vertex's element of it.
+    fn input(&self, b: &Builder, input: &Variable, vertex: Option<ExprId>, ty: &Type) -> ExprId {
+        let (arena, source, field) = (self.arena, b.var(self.source), Field::of(input));
+        let (seed, header) = (|word| arena.at(b, source, word), |word| arena.header(b, word));
+        let number = match (field, self.work) {
+            (Field::BuiltIn(BuiltIn::VertexId), _) => seed(0),
+            (Field::BuiltIn(BuiltIn::InstanceId), _) => seed(1),
+            (Field::BuiltIn(BuiltIn::InstanceIndex), _) => b.add(seed(1), header(Header::BaseInstance)),
+            (Field::BuiltIn(BuiltIn::BaseVertex), _) => header(Header::BaseVertex),
+            (Field::BuiltIn(BuiltIn::BaseInstance), _) => header(Header::BaseInstance),
+            (Field::BuiltIn(BuiltIn::DrawId), _) => header(Header::DrawId),
+            (Field::BuiltIn(BuiltIn::PrimitiveId), Work::Evaluation(_)) => seed(1),
+            (Field::BuiltIn(BuiltIn::PrimitiveId), _) => b.bit_and(seed(0), b.uint(NO_STRIP)),
+            (Field::BuiltIn(BuiltIn::InvocationId), Work::Geometry { invocations, .. }) => {
+                b.rem(b.var(self.id), b.uint(invocations))
+            }
+            (Field::BuiltIn(BuiltIn::InvocationId), _) => lane(b),
+            (Field::BuiltIn(BuiltIn::PatchVertices), Work::Control) => header(Header::Corners),
+            (Field::BuiltIn(BuiltIn::PatchVertices), _) => b.uint(self.inputs.vertices),
+            (Field::BuiltIn(BuiltIn::TessCoord), _) => return arena.load(b, source, 2, ty),
+            (Field::Location(location), Work::Vertex) => {
+                let position = self.attributes.iter().position(|&attribute| attribute == location);
+                return arena.load(b, source, 2 + 4 * position.unwrap_or(0) as u32, ty);
+            }
+            _ => {
+                return self
+                    .inputs
+                    .offset(field)
+                    .map_or(b.zero(ty), |offset| arena.load(b, b.keep(self.address(b, vertex)), offset, ty));
+            }
+        };
+        b.convert(number, ty.kind().unwrap_or(ScalarKind::Int))
+    }
+
+    /// The address from which an input's offset counts.
+    fn address(&self, b: &Builder, vertex: Option<ExprId>) -> ExprId {
+        let (arena, source, stride) = (self.arena, b.var(self.source), b.uint(self.inputs.words()));
+        let vertex = |count| {
+            let vertex = vertex.map_or(b.uint(0), |vertex| b.convert(vertex, ScalarKind::Uint));
+            b.intrinsic(Intrinsic::Min, &[vertex, b.sub(count, b.uint(1))])
+        };
+        if self.stage != Stage::TessEvaluation {
+            return arena.item(
+                b,
+                Header::Input,
+                arena.at(b, b.add(source, vertex(arena.header(b, Header::Corners))), 1),
+                stride,
+            );
+        }
+        let patch = arena.item(b, Header::Input, arena.at(b, source, 0), stride);
+        b.add(patch, b.mul(vertex(b.uint(self.inputs.vertices)), b.uint(self.inputs.vertex_words())))
+    }
+
+    /// Stores the outputs in the record with a number.
+    fn store_outputs(&self, b: &Builder, number: ExprId) {
+        let address = b.keep(self.arena.item(b, Header::Output, number, b.uint(self.record.words())));
+        let own_vertex = b.keep(b.add(address, b.mul(lane(b), b.uint(self.record.vertex_words()))));
+        for (output, id) in &self.outputs {
+            let store = |address, value| {
+                self.arena.store(b, address, self.record.offset(Field::of(output)).unwrap_or(0), value)
+            };
+            match self.work {
+                Work::Control if is_for_patch(output) => {
+                    b.if_then(b.eq(lane(b), b.uint(0)), || store(address, b.var(*id)))
+                }
+                Work::Control => store(own_vertex, b.index(b.var(*id), lane(b))),
+                _ => store(address, b.var(*id)),
+            }
+        }
+    }
+
+    /// The records of a geometry stage's invocation.
+    fn own_records(&self, b: &Builder) -> [ExprId; 2] {
+        let count = if let Work::Geometry { max_vertices, .. } = self.work { max_vertices } else { 1 };
+        let first = b.mul(b.var(self.id), b.uint(count));
+        [first, b.add(first, b.uint(count))]
+    }
+
+    fn strip_of(&self, b: &Builder, record: ExprId) -> ExprId {
+        self.arena.at(b, b.add(self.arena.header(b, Header::Strips), record), 0)
+    }
+
+    /// Replaces a geometry stage's statements. Gives the variables that hold the next record and its strip's first.
+    fn emissions(&self, module: &mut Module) -> [VarId; 2] {
+        let variables =
+            ["next", "strip"].map(|name| module.add_variable(Variable::new(name, Type::UINT, Storage::Private)));
+        let b = module.build(Span::default());
+        let stream = b.add_variable(Variable::new("stream", Type::UINT, Storage::Parameter(mgl_ir::Direction::In)));
+        let [next, strip] = variables.map(|variable| b.var(variable));
+        b.if_then(b.lt(next, self.own_records(&b)[1]), || {
+            self.store_outputs(&b, next);
+            b.store(self.strip_of(&b, next), b.bit_or(strip, b.shl(b.var(stream), b.uint(30))));
+            b.store(next, b.add(next, b.uint(1)));
+        });
+        let body = b.finish();
+        let emit = module.functions.push(Function::new("emit", vec![stream], Type::Void, body));
+        rewrite_statements(module, |b, statement| match statement {
+            StatementKind::EmitVertex { stream } => _ = b.call(emit, &[b.uint(stream)]),
+            StatementKind::EndPrimitive { .. } => b.store(strip, next),
+            other => b.push(other),
+        });
+        variables
+    }
+
+    fn main(&self, b: &Builder, emitted: Option<[VarId; 2]>, shade: impl Fn()) {
+        let (arena, id, source) = (self.arena, b.var(self.id), b.var(self.source));
+        let group = b.builtin(Storage::Input, BuiltIn::WorkGroupId, Type::Vector(ScalarKind::Uint, 3));
+        let group = b.add(b.mul(b.part(group, 1), b.uint(Staging::GROUP_ROW)), b.part(group, 0));
+        b.store(
+            id,
+            if self.work == Work::Control { group } else { b.add(b.mul(group, b.uint(Staging::GROUP_SIZE)), lane(b)) },
+        );
+        let entry = |primitive| {
+            let primitive = b.add(arena.header(b, Header::First), primitive);
+            let address = arena.item(b, Header::List, primitive, b.add(arena.header(b, Header::Corners), b.uint(1)));
+            (address, b.lt(primitive, arena.at(b, arena.header(b, Header::Total), 0)))
+        };
+        let seed = |words| arena.item(b, Header::Seeds, id, b.uint(words));
+        let (address, exists) = match self.work {
+            Work::Vertex => (seed(2 + 4 * self.attributes.len() as u32), b.le(self.strip_of(b, id), id)),
+            Work::Control => entry(id),
+            Work::Evaluation(_) => (seed(5), b.bool(true)),
+            Work::Geometry { invocations, .. } => entry(b.div(id, b.uint(invocations))),
+        };
+        b.if_then(b.lt(id, arena.header(b, Header::Count)), || {
+            let [first, end] = self.own_records(b);
+            emitted.into_iter().flatten().for_each(|variable| b.store(b.var(variable), first));
+            b.if_then(exists, || {
+                b.store(source, address);
+                shade();
+                if self.work == Work::Control {
+                    b.push(StatementKind::Barrier(Barrier::Control));
+                }
+                if emitted.is_none() {
+                    self.store_outputs(b, id);
+                }
+            });
+            if let Some(next) = emitted.map(|[next, _]| b.var(next)) {
+                b.repeat(b.convert(b.sub(end, next), ScalarKind::Int), |unused| {
+                    b.store(self.strip_of(b, b.add(next, b.convert(unused, ScalarKind::Uint))), b.uint(NO_STRIP));
+                });
+            }
+        });
+    }
+}

@@ -1,0 +1,122 @@
+//! Turns the stages before rasterisation into compute shaders, where the device cannot run them as they are.
+//!
+//! Runs last, on stages that were lowered as if the device had everything, so their interfaces are already matched
+//! vectors. The `plan` module describes the result.
+
+mod kernels;
+mod raster;
+mod record;
+
+use mgl_ir::visit::any_statement;
+use mgl_ir::{BuiltIn, Module, Stage, StatementKind, Storage, Type};
+
+pub(crate) use self::record::storage_qualifiers;
+use self::record::{Arena, Field, Record};
+use crate::Staged;
+use crate::plan::{CapturedWords, Kernel, Staging};
+
+/// What splitting needs to know beside the code.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    /// What the device lacks.
+    pub staged: Staged,
+    /// Whether the code will be ESSL, not SPIR-V.
+    pub is_essl: bool,
+    /// How many storage block slots the program has.
+    pub storage_slots: u32,
+    /// For ESSL, the outputs that make up the captured record. SPIR-V has decorations instead.
+    pub captured: &'a [String],
+}
+
+/// Whether the device would fail on these stages. The fragment stage is last.
+pub fn is_needed(modules: &[&Module], request: &Request) -> bool {
+    let Some((fragment, earlier @ [.., last])) = modules.split_last() else { return false };
+    let has = |stage| earlier.iter().any(|module| module.stage == stage);
+    let writes = |builtin| last.find_builtin(Storage::Output, builtin).is_some();
+    let captures = !request.captured.is_empty() || last.layout.uses_xfb;
+    let stores = |module: &&Module| {
+        let is_memory = |&id: &mgl_ir::VarId| {
+            module[id].storage == Storage::Buffer || matches!(module[id].ty.innermost(), Type::Image(_))
+        };
+        module.globals.iter().any(is_memory)
+    };
+    let streams =
+        last.bodies().any(|body| any_statement(body, |s| matches!(s.kind, StatementKind::EmitVertex { stream: 1.. })));
+    let reads_primitive = fragment.find_builtin(Storage::Input, BuiltIn::PrimitiveId).is_some();
+    [
+        (Staged::GEOMETRY, has(Stage::Geometry) || reads_primitive),
+        (Staged::TESSELLATION, has(Stage::TessEvaluation)),
+        (Staged::FEEDBACK, captures),
+        (Staged::STREAMS, streams),
+        (Staged::STORES, earlier.iter().any(stores)),
+        (Staged::POINT_SIZE, last.stage != Stage::Vertex && writes(BuiltIn::PointSize)),
+        (Staged::LAYER, last.stage != Stage::Geometry && writes(BuiltIn::Layer)),
+    ]
+    .into_iter()
+    .any(|(feature, is_used)| is_used && request.staged.contains(feature))
+}
+
+/// Makes kernels of the stages before `fragment`, which `write` turns into the device's code.
+///
+/// Gives the vertex stage that takes their place, and the plan for [`attach`](crate::attach).
+pub fn split<E>(
+    earlier: Vec<Module>,
+    fragment: &mut Module,
+    request: &Request,
+    write: impl Fn(&Module) -> Result<Vec<u8>, E>,
+) -> Result<(Module, Vec<u8>), E> {
+    let arena = Arena { slot: request.storage_slots, is_essl: request.is_essl };
+    let splits_layers = request.is_essl || request.staged.contains(Staged::LAYER);
+    let (count, mut kernels, mut record, mut raster) =
+        (earlier.len(), Vec::new(), Record::default(), (Module::new(Stage::Vertex), 0));
+    let mut captured = Vec::new();
+    for (position, mut module) in earlier.into_iter().enumerate() {
+        let inputs = std::mem::replace(&mut record, Record::of(&module));
+        if position + 1 == count {
+            raster = raster::hand_on(&module, &mut record, fragment, splits_layers);
+            captured = captures(&module, &record, request.captured);
+        }
+        let stage = module.stage as u32;
+        let work = kernels::convert(&mut module, &inputs, &record, &arena);
+        kernels.push(Kernel { stage, code: write(&module)?, record_words: record.words(), work });
+    }
+    let ((vertex, raster_words), captures) = (raster, captured);
+    let word = |builtin| record.offset(Field::BuiltIn(builtin));
+    let (primitive_word, layer_word) = (word(BuiltIn::PrimitiveId), word(BuiltIn::Layer));
+    let splits_layers = splits_layers && layer_word.is_some();
+    let plan =
+        Staging { kernels, arena_slot: arena.slot, raster_words, primitive_word, layer_word, splits_layers, captures };
+    Ok((vertex, postcard::to_allocvec(&plan).unwrap_or_default()))
+}
+
+/// Reads what the last stage asks of transform feedback: ESSL's one record, or Vulkan's decorations.
+fn captures(module: &Module, record: &Record, names: &[String]) -> Vec<CapturedWords> {
+    let outputs = || module.globals_in(Storage::Output).map(|(_, output)| output);
+    let words_of = |output: &mgl_ir::Variable| {
+        let (record_offset, count) = (record.offset(Field::of(output)).unwrap_or(0), output.ty.scalar_count());
+        CapturedWords { stream: 0, buffer: 0, buffer_stride: 0, buffer_offset: 0, record_offset, count }
+    };
+    let mut captures = Vec::new();
+    let mut add = |next: CapturedWords| match captures.last_mut() {
+        Some(last @ CapturedWords { .. })
+            if (last.buffer, last.buffer_offset + last.count, last.record_offset + last.count)
+                == (next.buffer, next.buffer_offset, next.record_offset) =>
+        {
+            last.count += next.count;
+        }
+        _ => captures.push(next),
+    };
+    let named = || names.iter().filter_map(|name| outputs().find(|output| *output.name == **name));
+    let (buffer_stride, mut buffer_offset) = (named().map(|output| output.ty.scalar_count()).sum(), 0);
+    for output in named() {
+        add(CapturedWords { buffer_stride, buffer_offset, ..words_of(output) });
+        buffer_offset += output.ty.scalar_count();
+    }
+    for output in outputs().filter(|output| output.qualifiers.xfb_offset.is_some()) {
+        let said = &output.qualifiers;
+        let [stream, buffer, stride, offset] =
+            [said.stream, said.xfb_buffer, said.xfb_stride, said.xfb_offset].map(Option::unwrap_or_default);
+        add(CapturedWords { stream, buffer, buffer_stride: stride / 4, buffer_offset: offset / 4, ..words_of(output) });
+    }
+    captures
+}

@@ -1,0 +1,51 @@
+//! The vertex stage that hands finished records to the rasteriser.
+
+use mgl_ir::{BuiltIn, Interpolation, Module, Qualifiers, ScalarKind, Span, Stage, Storage, Type, Variable};
+
+use super::record::{Field, Record, assemble};
+
+const UVEC4: Type = Type::Vector(ScalarKind::Uint, 4);
+
+/// Moves what rasterisation needs to the front of the last stage's record. Gives the new stage, and how many words that is.
+pub fn hand_on(last: &Module, record: &mut Record, fragment: &mut Module, splits_layers: bool) -> (Module, u32) {
+    let is_read = |field| fragment.globals_in(Storage::Input).any(|(_, input)| Field::of(input) == field);
+    let outputs = last.globals_in(Storage::Output).map(|(_, output)| (Field::of(output), output.clone()));
+    let mut outputs: Vec<_> =
+        outputs.filter(|(field, _)| matches!(field, Field::BuiltIn(_)) || is_read(*field)).collect();
+    if let Some(primitive) = fragment.find_builtin(Storage::Input, BuiltIn::PrimitiveId) {
+        // The device would count the primitives that it is given, and may have no such input at all.
+        let location = outputs.iter().filter_map(|(_, output)| output.qualifiers.location).map(|taken| taken + 1).max();
+        let qualifiers = Qualifiers {
+            location: location.or(Some(0)),
+            interpolation: Some(Interpolation::Flat),
+            ..Qualifiers::default()
+        };
+        fragment[primitive] = Variable::new("mgl_primitive", Type::INT, Storage::Input).with(qualifiers);
+        let field = Field::BuiltIn(BuiltIn::PrimitiveId);
+        outputs.push((field, Variable { storage: Storage::Output, ..fragment[primitive].clone() }));
+        record.vertex.push((field, 1));
+    }
+    let is_needed = |field: &Field| outputs.iter().any(|(needed, _)| needed == field);
+    record.vertex.sort_by_key(|(field, _)| (*field != Field::BuiltIn(BuiltIn::Position), !is_needed(field)));
+    let words: u32 = record.vertex.iter().filter(|(field, _)| is_needed(field)).map(|(_, words)| words).sum();
+
+    let mut module = Module::new(Stage::Vertex);
+    let b = module.build(Span::default());
+    let attribute = |location| {
+        let qualifiers = Qualifiers { location: Some(location), ..Qualifiers::default() };
+        b.var(b.add_variable(Variable::new(format!("mgl_attribute{location}"), UVEC4, Storage::Input).with(qualifiers)))
+    };
+    let attributes: Vec<_> = (0..words.div_ceil(4)).map(attribute).collect();
+    for (field, mut output) in
+        outputs.into_iter().filter(|(field, _)| !splits_layers || *field != Field::BuiltIn(BuiltIn::Layer))
+    {
+        (output.qualifiers.xfb_offset, output.qualifiers.stream) = (None, None);
+        let value = assemble(&b, &output.ty, record.offset(field).unwrap_or(0), &|word| {
+            b.part(attributes[word as usize / 4], word % 4)
+        });
+        b.store(b.var(b.add_variable(output)), value);
+    }
+    let body = b.finish();
+    module.define_main(body);
+    (module, words.next_multiple_of(4))
+}
