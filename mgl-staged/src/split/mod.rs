@@ -29,12 +29,12 @@ pub struct Request<'a> {
 }
 
 /// Whether the device would fail on these stages. The fragment stage is last.
-pub fn is_needed(modules: &[&Module], request: &Request) -> bool {
+pub fn is_needed(modules: &[Module], request: &Request) -> bool {
     let Some((fragment, earlier @ [.., last])) = modules.split_last() else { return false };
     let has = |stage| earlier.iter().any(|module| module.stage == stage);
     let writes = |builtin| last.find_builtin(Storage::Output, builtin).is_some();
     let captures = !request.captured.is_empty() || last.layout.uses_xfb;
-    let stores = |module: &&Module| {
+    let stores = |module: &Module| {
         let is_memory = |&id: &mgl_ir::VarId| {
             module[id].storage == Storage::Buffer || matches!(module[id].ty.innermost(), Type::Image(_))
         };
