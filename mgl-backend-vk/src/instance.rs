@@ -24,6 +24,8 @@ pub struct Instance {
     pub version: u32,
     pub devices: Vec<vk::PhysicalDevice>,
     pub platform: Platform,
+    /// Whether Xlib's windows are reached through XCB, which is all that some drivers know.
+    pub through_xcb: bool,
 }
 
 impl Instance {
@@ -36,21 +38,26 @@ impl Instance {
         let surface = SURFACE_EXTENSIONS.into_iter().find(|row| row.0 == platform);
         let names: Vec<_> = surface.into_iter().flat_map(|row| [khr::surface::NAME, row.1]).collect();
         let names: Vec<_> = names.iter().chain(extensions).map(|name| name.as_ptr()).collect();
-        let layers: Vec<_> = layers.iter().map(|name| name.as_ptr()).collect();
+        let layer_names: Vec<_> = layers.iter().map(|name| name.as_ptr()).collect();
         let application = vk::ApplicationInfo::default().engine_name(c"mgl").api_version(version);
         let info = vk::InstanceCreateInfo::default()
             .application_info(&application)
-            .enabled_layer_names(&layers)
+            .enabled_layer_names(&layer_names)
             .enabled_extension_names(&names);
         // SAFETY: the description borrows everything that it points to.
         let raw = match unsafe { entry.create_instance(&info, None) } {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(Error::refused("no Vulkan driver is installed")),
+            Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) if platform == Platform::Xlib => {
+                let mut instance = Self::new(version, Platform::Xcb, layers, extensions)?;
+                (instance.platform, instance.through_xcb) = (platform, true);
+                return Ok(instance);
+            }
             Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) if surface.is_some() => {
                 return Err(Error::refused(format!("no Vulkan driver can present on {platform:?}")));
             }
             other => other.during("starting")?,
         };
-        let mut instance = Self { raw, entry, version, devices: Vec::new(), platform };
+        let mut instance = Self { raw, entry, version, devices: Vec::new(), platform, through_xcb: false };
         // SAFETY: the instance is live.
         instance.devices = unsafe { instance.raw.enumerate_physical_devices() }.during("listing devices")?;
         Ok(instance)

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Instant;
 
 use ash::vk;
 use mgl_hal::Result;
@@ -45,8 +46,8 @@ impl State {
                 unsafe { gpu.raw.reset_fences(&[fence.raw]) }.during("resetting a fence")?;
                 fence
             }
-            // SAFETY: the description is empty.
             None => {
+                // SAFETY: the description is empty.
                 Arc::new(gpu.own("making a fence", |device| unsafe { device.create_fence(&Default::default(), None) })?)
             }
         };
@@ -77,6 +78,7 @@ impl Timeline {
 
     /// Waits for at most `timeout` nanoseconds, and tells whether the serial has finished.
     pub fn wait(&self, serial: u64, timeout: u64) -> Result<bool> {
+        let start = (timeout != 0 && timeout != u64::MAX).then(Instant::now);
         // One fence at a time, since a driver may signal them out of order and only a signalled one can be reset.
         loop {
             let (next, fence) = {
@@ -86,6 +88,7 @@ impl Timeline {
                     _ => return Ok(true),
                 }
             };
+            let timeout = timeout.saturating_sub(start.map_or(0, |start| start.elapsed().as_nanos() as u64));
             // SAFETY: the clone keeps the fence from being reset or destroyed.
             let signalled = unsafe {
                 match timeout {

@@ -215,7 +215,7 @@ impl Queue {
             self.idle.push(batch);
         }
         let hazards = &self.resources.hazards;
-        for ring in [&mut self.uploads, &mut self.constants] {
+        for ring in [&mut self.uploads, &mut self.downloads, &mut self.constants] {
             ring.trim(hazards.now(), hazards.finished, self.stale);
         }
         Ok(())

@@ -81,10 +81,6 @@ impl Ring {
     /// Starts the block afresh. The device has finished with all that was taken.
     pub fn rewind(&mut self) {
         self.used = 0;
-        self.full.iter_mut().for_each(|entry| entry.1 = entry.1.min(1));
-        if self.capacity > LARGEST_KEPT {
-            (self.current, self.capacity) = (None, 0);
-        }
     }
 
     /// Frees the blocks that were last used by `stale`, and the outsized ones that were by `finished`.

@@ -1,5 +1,6 @@
 //! A window of any platform as a Vulkan surface.
 
+use std::ffi::c_void;
 use std::sync::Arc;
 
 use ash::{khr, vk};
@@ -26,13 +27,17 @@ impl Window {
         // SAFETY: the platform's extension is enabled, and the caller vouches for the handles.
         let raw = unsafe {
             match display.platform {
-                Platform::Xlib => {
+                Platform::Xlib if !gpu.instance.through_xcb => {
                     let info = vk::XlibSurfaceCreateInfoKHR::default().dpy(display.connection).window(window as _);
                     khr::xlib_surface::Instance::new(entry, instance).create_xlib_surface(&info, None)
                 }
-                Platform::Xcb => {
-                    let info =
-                        vk::XcbSurfaceCreateInfoKHR::default().connection(display.connection).window(window as _);
+                Platform::Xlib | Platform::Xcb => {
+                    let connection = if display.platform == Platform::Xlib {
+                        xcb_connection(display.connection)?
+                    } else {
+                        display.connection
+                    };
+                    let info = vk::XcbSurfaceCreateInfoKHR::default().connection(connection).window(window as _);
                     khr::xcb_surface::Instance::new(entry, instance).create_xcb_surface(&info, None)
                 }
                 Platform::Wayland => {
@@ -76,6 +81,19 @@ impl Window {
         // SAFETY: the surface is live.
         unsafe { self.api.get_physical_device_surface_present_modes(self.gpu.physical.raw, self.raw) }
             .during("asking how a window presents")
+    }
+}
+
+/// # Safety
+/// `display` is an open Xlib `Display`.
+unsafe fn xcb_connection(display: *mut c_void) -> Result<*mut c_void> {
+    let refusal = |error| Error::refused(format!("this Vulkan driver needs libX11-xcb for Xlib windows: {error}"));
+    // SAFETY: the library is X's own, and the function has this type. The connection belongs to the display.
+    unsafe {
+        let library = libloading::Library::new("libX11-xcb.so.1").map_err(refusal)?;
+        let get =
+            library.get::<unsafe extern "C" fn(*mut c_void) -> *mut c_void>(c"XGetXCBConnection").map_err(refusal)?;
+        Ok(get(display))
     }
 }
 

@@ -63,7 +63,7 @@ fn frame(rig: &mut Rig) -> Result<[u8; 4]> {
 
 #[test]
 fn each_allocation_may_fail_and_the_queue_goes_on() {
-    let validated = Validated::open(Setup::Baseline);
+    let validated = Validated::open(Setup::Baseline, NativeDisplay::default());
     for number in 1.. {
         let faults = &validated.device.0.gpu.faults;
         let mut rig = Rig::new(&validated.device, Setup::Baseline).unwrap();
@@ -95,7 +95,7 @@ fn an_impossible_texture_is_out_of_memory() {
 
 #[test]
 fn a_lost_device_is_an_error_and_closes_cleanly() {
-    let validated = Validated::open(Setup::Newest);
+    let validated = Validated::open(Setup::Newest, NativeDisplay::default());
     let mut rig = Rig::new(&validated.device, Setup::Newest).unwrap();
     validated.device.0.gpu.faults.lost.store(true, Relaxed);
     assert_eq!(frame(&mut rig).unwrap_err().kind(), ErrorKind::DeviceLost);

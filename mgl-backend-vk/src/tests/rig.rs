@@ -58,7 +58,7 @@ unsafe extern "system" fn note(
 }
 
 impl Validated {
-    pub fn open(setup: Setup) -> Self {
+    pub fn open(setup: Setup, display: NativeDisplay) -> Self {
         static ENVIRONMENT: Once = Once::new();
         // SAFETY: no test reads the environment outside the standard library before it has passed this point.
         ENVIRONMENT.call_once(|| unsafe {
@@ -66,7 +66,7 @@ impl Validated {
         });
         let version = if setup == Setup::Newest { crate::instance::NEWEST_VERSION } else { vk::API_VERSION_1_1 };
         let instance =
-            Instance::new(version, Platform::Headless, &[c"VK_LAYER_KHRONOS_validation"], &[ext::debug_utils::NAME]);
+            Instance::new(version, display.platform, &[c"VK_LAYER_KHRONOS_validation"], &[ext::debug_utils::NAME]);
         let instance = Arc::new(instance.expect("the tests need a Vulkan driver and the validation layers"));
         let mut adapter = crate::adapter::probe(&instance).unwrap()[0];
         let messages = Arc::new(Mutex::new(Vec::new()));
@@ -91,7 +91,7 @@ impl Validated {
                 batches_in_flight: 1,
             };
         }
-        Self { device: crate::device::Device::new(gpu, NativeDisplay::default()), messages, messenger }
+        Self { device: crate::device::Device::new(gpu, display), messages, messenger }
     }
 
     pub fn assert_silent(&self) {
@@ -120,7 +120,7 @@ pub fn check(features: Features, test: impl Fn(&mut Rig)) {
     static DEVICES: LazyLock<Mutex<HashMap<Setup, Validated>>> = LazyLock::new(Default::default);
     for setup in [Setup::Newest, Setup::Baseline, Setup::Awkward] {
         let mut devices = DEVICES.lock();
-        let validated = devices.entry(setup).or_insert_with(|| Validated::open(setup));
+        let validated = devices.entry(setup).or_insert_with(|| Validated::open(setup, NativeDisplay::default()));
         validated.messages.lock().clear();
         if validated.device.0.gpu.has(features) {
             println!("on {setup:?}");
