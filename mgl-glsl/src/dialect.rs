@@ -39,6 +39,10 @@ pub const ALWAYS: Gate = gate!(110, 100);
 pub const DESKTOP: Gate = gate!(110, NEVER);
 pub const GLSL_120: Gate = gate!(120, 300);
 pub const GLSL_130: Gate = gate!(130, 300);
+/// What came with GLSL 1.30 and also with `GL_EXT_gpu_shader4`: above all, real integers.
+pub const INTEGERS: Gate = gate!(130, 300, EXT_gpu_shader4);
+/// What only that extension has.
+pub const GPU_SHADER_4: Gate = gate!(NEVER, NEVER, EXT_gpu_shader4);
 pub const GLSL_150: Gate = gate!(150, NEVER);
 pub const PACK_420: Gate = gate!(420, NEVER, ARB_shading_language_420pack);
 pub const GPU_SHADER_5: Gate = gate!(400, NEVER, ARB_gpu_shader5);
@@ -101,7 +105,9 @@ impl<'a> Dialect<'a> {
             (false, true) => Extensions::all(),
             (false, false) => Extensions::all() - Extensions::ARB_compatibility,
         };
-        self.options.extensions & possible
+        // Shader packs use this one without asking whether the context has it.
+        let assumed = if self.options.strict { Extensions::empty() } else { Extensions::EXT_gpu_shader4 };
+        (self.options.extensions | assumed) & possible
     }
 
     /// Whether the version is at least the given one of its family.

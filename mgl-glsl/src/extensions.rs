@@ -96,6 +96,8 @@ bitflags::bitflags! {
         const ARB_viewport_array = 1 << 42;
         /// `GL_EXT_draw_instanced`
         const EXT_draw_instanced = 1 << 43;
+        /// `GL_EXT_gpu_shader4`
+        const EXT_gpu_shader4 = 1 << 46;
         /// `GL_EXT_shader_integer_mix`
         const EXT_shader_integer_mix = 1 << 44;
         /// `GL_EXT_texture_array`

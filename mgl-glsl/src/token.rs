@@ -164,6 +164,9 @@ impl Token {
     pub fn text<'n>(&self, names: &'n Names<'_>) -> Cow<'n, str> {
         match self.kind {
             Kind::Identifier | Kind::Number => names.text(self.symbol).into(),
+            Kind::Stray if (self.symbol.0 as u8).is_ascii_graphic() => {
+                char::from(self.symbol.0 as u8).to_string().into()
+            }
             Kind::Stray => (self.symbol.0 as u8).escape_ascii().to_string().into(),
             kind => kind.text().into(),
         }

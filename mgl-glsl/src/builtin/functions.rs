@@ -66,7 +66,7 @@ impl Form {
     pub fn kind_gate(&self, kind: ScalarKind) -> Gate {
         match (kind, self.operation) {
             (ScalarKind::Double, _) => DOUBLES,
-            (ScalarKind::Int, Operation::Intrinsic(Intrinsic::Abs | Intrinsic::Sign)) => GLSL_130,
+            (ScalarKind::Int, Operation::Intrinsic(Intrinsic::Abs | Intrinsic::Sign)) => INTEGERS,
             // These came with GLSL 1.30 too, but desktop compilers have always had them and shaders rely on that.
             (ScalarKind::Int, Operation::Intrinsic(Intrinsic::Min | Intrinsic::Max | Intrinsic::Clamp)) => {
                 gate!(110, 300)
@@ -161,7 +161,8 @@ fn arithmetic(name: &str) -> Option<&'static [Form]> {
         "sign" => intrinsic!(Sign, "g", SIGNED, ALWAYS),
         "floor" => intrinsic!(Floor, "g", REAL, ALWAYS),
         "trunc" => intrinsic!(Trunc, "g", REAL, GLSL_130),
-        "round" => intrinsic!(Round, "g", REAL, GLSL_130),
+        "round" => intrinsic!(Round, "g", REAL, INTEGERS),
+        "truncate" => intrinsic!(Trunc, "g", FLOAT, GPU_SHADER_4),
         "roundEven" => intrinsic!(RoundEven, "g", REAL, GLSL_130),
         "ceil" => intrinsic!(Ceil, "g", REAL, ALWAYS),
         "fract" => intrinsic!(Fract, "g", REAL, ALWAYS),

@@ -32,7 +32,7 @@ pub struct TextureFunction {
     level: Level,
     /// How many offsets it takes: none, one or four.
     offsets: u8,
-    /// The only sampler that it takes, if its name says, as `texture2D` does.
+    /// The only shape of sampler that it takes, if its name says, as `texture2D` does.
     pub legacy: Option<ImageType>,
     gate: Gate,
 }
@@ -63,46 +63,49 @@ fn take(name: &mut &str, prefix: &str) -> bool {
 }
 
 impl TextureFunction {
+    fn plain(op: TextureOp, gate: Gate) -> Self {
+        Self { op, projects: false, level: Level::Implicit, offsets: 0, legacy: None, gate }
+    }
+
     pub fn named(name: &str) -> Option<Self> {
-        let plain = |op, gate| Self { op, projects: false, level: Level::Implicit, offsets: 0, legacy: None, gate };
+        let plain = Self::plain;
         Some(match name {
-            "textureSize" => plain(TextureOp::Size, GLSL_130),
             "textureQueryLod" => plain(TextureOp::QueryLod, gate!(400, NEVER, ARB_texture_query_lod)),
             "textureQueryLOD" => plain(TextureOp::QueryLod, gate!(NEVER, NEVER, ARB_texture_query_lod)),
             "textureQueryLevels" => plain(TextureOp::Levels, gate!(430, NEVER, ARB_texture_query_levels)),
             "textureSamples" => plain(TextureOp::Samples, SAMPLES),
-            "texelFetch" => plain(TextureOp::Fetch, GLSL_130),
-            "texelFetchOffset" => Self { offsets: 1, ..plain(TextureOp::Fetch, GLSL_130) },
             "textureGather" => plain(TextureOp::Gather(0), GATHER),
             "textureGatherOffset" => Self { offsets: 1, ..plain(TextureOp::Gather(0), GATHER) },
             "textureGatherOffsets" => Self { offsets: 4, ..plain(TextureOp::Gather(0), GPU_SHADER_5) },
-            _ => return Self::sampling(name),
+            _ => return Self::composed(name),
         })
     }
 
-    /// `texture` or `shadow`, perhaps a shape, and then any of `Proj`, `Lod`, `Grad`, `Offset` and `ARB`.
-    fn sampling(mut name: &str) -> Option<Self> {
-        let shadow = take(&mut name, "shadow");
-        if !shadow && !take(&mut name, "texture") {
-            return None;
-        }
-        let shapes = ["1DArray", "2DArray", "2DRect", "1D", "2D", "3D", "Cube"];
+    /// A stem, perhaps a shape, and then any of `Proj`, `Lod`, `Grad`, `Offset` and `ARB`.
+    fn composed(mut name: &str) -> Option<Self> {
+        use TextureOp::{Fetch, Sample, Size};
+        let stems = [("textureSize", Size), ("texelFetch", Fetch), ("texture", Sample), ("shadow", Sample)];
+        let (stem, op) = stems.into_iter().find(|(stem, _)| take(&mut name, stem))?;
+        let shadow = stem == "shadow";
+        let shapes = ["1DArray", "2DArray", "2DRect", "1D", "2D", "3D", "Cube", "Buffer"];
         let shape = shapes.into_iter().find(|shape| take(&mut name, shape));
         let legacy = shape.and_then(|shape| types::shape(Float, shape)).map(|image| ImageType { shadow, ..image });
-        let projects = take(&mut name, "Proj");
-        let levels = [("Lod", Level::Lod), ("Grad", Level::Gradient), ("", Level::Implicit)];
-        let (_, level) = levels.into_iter().find(|(word, _)| take(&mut name, word))?;
-        let (offsets, gate) = match (legacy, level, name) {
-            (None, _, "" | "Offset") if !shadow => (u8::from(!name.is_empty()), GLSL_130),
-            (Some(ImageType { dimension: Dimension::D3 | Dimension::Cube, shadow: true, .. }), ..) => return None,
-            (Some(ImageType { arrayed: false, .. }), Level::Gradient, "ARB") => (0, TEXTURE_LOD),
-            (Some(ImageType { arrayed: true, .. }), Level::Implicit | Level::Lod, "") => {
-                (0, gate!(NEVER, NEVER, EXT_texture_array))
-            }
-            (Some(_), Level::Implicit | Level::Lod, "") => (0, ALWAYS),
+        let projects = op == Sample && take(&mut name, "Proj");
+        let levels = [("Lod", Level::Lod), ("Grad", Level::Gradient)];
+        let level = levels.into_iter().find(|(word, _)| op == Sample && take(&mut name, word));
+        let level = level.map_or(Level::Implicit, |(_, level)| level);
+        let offsets = u8::from(op != Size && take(&mut name, "Offset"));
+        let is_original =
+            |image: ImageType| op == Sample && offsets == 0 && !(shadow && image.dimension == Dimension::Cube);
+        let gate = match (legacy, name) {
+            (None, "") if !shadow => GLSL_130,
+            (Some(image), "ARB") if is_original(image) && level == Level::Gradient && !image.arrayed => TEXTURE_LOD,
+            (Some(image), "") if !is_original(image) || level == Level::Gradient => GPU_SHADER_4,
+            (Some(image), "") if image.arrayed => gate!(NEVER, NEVER, EXT_texture_array, EXT_gpu_shader4),
+            (Some(_), "") => ALWAYS,
             _ => return None,
         };
-        Some(Self { op: TextureOp::Sample, projects, level, offsets, legacy, gate })
+        Some(Self { op, projects, level, offsets, legacy, gate })
     }
 
     /// The versions in which a stage has a function of this name.
@@ -110,7 +113,7 @@ impl TextureFunction {
         match self.op {
             TextureOp::QueryLod if stage != Stage::Fragment => gate!(NEVER, NEVER),
             _ if self.gate == ALWAYS && self.level == Level::Lod && stage != Stage::Vertex => {
-                gate!(130, NEVER, ARB_shader_texture_lod)
+                gate!(130, NEVER, ARB_shader_texture_lod, EXT_gpu_shader4)
             }
             // The extensions that add samplers add their functions too.
             _ if self.gate == GLSL_130 && !self.projects && self.offsets == 0 => {
@@ -123,12 +126,13 @@ impl TextureFunction {
     /// The overload for a sampler, if there is one. `given` is the number of arguments after the sampler, and `width`
     /// the number of components in the first of them.
     pub fn signature(&self, image: ImageType, given: usize, width: u8) -> Option<Signature> {
-        if self.legacy.is_some_and(|only| only != image) {
+        if self.legacy.is_some_and(|only| ImageType { kind: image.kind, ..only } != image) {
             return None;
         }
         let is_filtered = !image.multisampled && image.dimension != Dimension::Buffer;
         let has_levels = is_filtered && image.dimension != Dimension::Rect;
-        let mut signature = Signature { parameters: SmallVec::new(), gate: ALWAYS };
+        let gate = if self.legacy.is_some() && image.kind != Float { GPU_SHADER_4 } else { ALWAYS };
+        let mut signature = Signature { parameters: SmallVec::new(), gate };
         let parameters = &mut signature.parameters;
         match self.op {
             TextureOp::Size if has_levels => parameters.push((Role::Level, Type::INT)),

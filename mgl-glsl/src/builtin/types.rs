@@ -16,6 +16,7 @@ pub fn named(name: &str) -> Option<(Type, Gate)> {
         "int" => return Some((Type::INT, ALWAYS)),
         "float" => return Some((Type::FLOAT, ALWAYS)),
         "uint" => return Some((Type::UINT, GLSL_130)),
+        "unsigned" => return Some((Type::UINT, GPU_SHADER_4)),
         "double" => return Some((Type::DOUBLE, DOUBLES)),
         "atomic_uint" => return Some((Type::AtomicCounter, ATOMIC_COUNTERS)),
         _ => {}
@@ -40,7 +41,7 @@ pub fn is_reserved(ty: &Type, dialect: &Dialect<'_>) -> bool {
 fn composite(kind: ScalarKind, name: &str) -> Option<(Type, Gate)> {
     let gate = |otherwise| match kind {
         Double => DOUBLES,
-        Uint => GLSL_130,
+        Uint => INTEGERS,
         _ => otherwise,
     };
     let matrix = |columns: u8, rows: u8| Type::matrix(kind, columns - b'0', rows - b'0');
@@ -94,9 +95,11 @@ fn sampler_gate(image: ImageType) -> Gate {
         _ if image.multisampled => gate!(150, if image.arrayed { NEVER } else { 310 }, ARB_texture_multisample),
         Dimension::Cube if image.arrayed => CUBE_ARRAYS,
         Dimension::Rect if image.kind == Float => RECTANGLES,
-        Dimension::Rect | Dimension::Buffer => gate!(140, NEVER),
-        _ if image.kind != Float || (image.shadow && image.dimension == Dimension::Cube) => gate!(130, es),
-        _ if image.arrayed => gate!(130, es, EXT_texture_array),
+        Dimension::Rect | Dimension::Buffer => gate!(140, NEVER, EXT_gpu_shader4),
+        _ if image.kind != Float || (image.shadow && image.dimension == Dimension::Cube) => {
+            gate!(130, es, EXT_gpu_shader4)
+        }
+        _ if image.arrayed => gate!(130, es, EXT_texture_array, EXT_gpu_shader4),
         _ => gate!(110, es),
     }
 }

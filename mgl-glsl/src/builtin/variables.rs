@@ -144,8 +144,10 @@ fn integer_input(builtin: BuiltIn, gate: Gate) -> Predefined {
 fn vertex(name: &str) -> Option<Predefined> {
     let attribute = |builtin, ty| Predefined::fixed_function(Input, builtin, ty);
     Some(match name {
-        "gl_VertexID" => integer_input(BuiltIn::VertexId, GLSL_130),
-        "gl_InstanceID" => integer_input(BuiltIn::InstanceId, gate!(140, 300, ARB_draw_instanced, EXT_draw_instanced)),
+        "gl_VertexID" => integer_input(BuiltIn::VertexId, INTEGERS),
+        "gl_InstanceID" => {
+            integer_input(BuiltIn::InstanceId, gate!(140, 300, ARB_draw_instanced, EXT_draw_instanced, EXT_gpu_shader4))
+        }
         "gl_InstanceIDARB" => integer_input(BuiltIn::InstanceId, gate!(NEVER, NEVER, ARB_draw_instanced)),
         "gl_InstanceIDEXT" => integer_input(BuiltIn::InstanceId, gate!(NEVER, NEVER, EXT_draw_instanced)),
         "gl_BaseVertex" => integer_input(BuiltIn::BaseVertex, gate!(460, NEVER)),
@@ -200,7 +202,7 @@ fn fragment(name: &str, limits: &Limits) -> Option<Predefined> {
         "gl_FragCoord" => Predefined::new(Input, BuiltIn::FragCoord, Type::VEC4, ALWAYS),
         "gl_FrontFacing" => Predefined::new(Input, BuiltIn::FrontFacing, Type::BOOL, ALWAYS),
         "gl_PointCoord" => Predefined::new(Input, BuiltIn::PointCoord, Type::VEC2, ALWAYS),
-        "gl_PrimitiveID" => integer_input(BuiltIn::PrimitiveId, GLSL_150),
+        "gl_PrimitiveID" => integer_input(BuiltIn::PrimitiveId, gate!(150, NEVER, EXT_gpu_shader4)),
         "gl_Layer" => integer_input(BuiltIn::Layer, layer_and_viewport),
         "gl_ViewportIndex" => integer_input(BuiltIn::ViewportIndex, layer_and_viewport),
         "gl_SampleID" => integer_input(BuiltIn::SampleId, SAMPLE_SHADING),

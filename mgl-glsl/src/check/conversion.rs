@@ -23,7 +23,7 @@ fn kind_gate(from: ScalarKind, to: ScalarKind) -> Option<Gate> {
     match (from, to) {
         _ if from == to => Some(ALWAYS),
         (Int, Uint) => Some(GPU_SHADER_5),
-        (Int | Uint, Float) => Some(gate!(120, NEVER)),
+        (Int | Uint, Float) => Some(gate!(120, NEVER, EXT_gpu_shader4)),
         (Int | Uint | Float, Double) => Some(ALWAYS),
         _ => None,
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Checker;
 use super::layout::Ids;
 use super::qualifiers::{Declared, Words};
-use crate::dialect::{DESKTOP, GLSL_130, GLSL_150, Gate, NEVER};
+use crate::dialect::{DESKTOP, GLSL_150, GPU_SHADER_4, Gate, INTEGERS, NEVER};
 use crate::keyword::Qualifier;
 use crate::log::Result;
 use crate::token::{Position, Symbol};
@@ -65,7 +65,10 @@ impl Checker<'_> {
         if self.faces_the_api(storage) {
             self.check_api_variable(variable, &what, at)?;
         } else {
-            if declared.has(Qualifier::Varying) && variable.qualifiers.interpolation.is_some() {
+            if declared.has(Qualifier::Varying)
+                && variable.qualifiers.interpolation.is_some()
+                && !self.dialect.has(GPU_SHADER_4)
+            {
                 tolerate!(self, at, "`varying` takes no interpolation qualifier");
             }
             self.check_varying(&variable.ty, &variable.qualifiers, storage, at)?;
@@ -96,7 +99,7 @@ impl Checker<'_> {
         let fits = kind.is_some() && (is_input || (kind != Some(Double) && !ty.innermost().is_matrix()));
         ensure!(self, fits, at, "{what} cannot be `{ty}`");
         let needs = [
-            (self.facts.of(ty).has_integer(), GLSL_130),
+            (self.facts.of(ty).has_integer(), INTEGERS),
             (kind == Some(Double), gate!(410, NEVER, ARB_vertex_attrib_64bit)),
             (is_input && ty.is_array(), GLSL_150),
             (self.facts.of(ty).depth > 1, DESKTOP),
@@ -133,7 +136,7 @@ impl Checker<'_> {
         let facts = self.facts.of(ty);
         ensure!(self, !facts.opaque && !facts.has(Bool), at, "`{ty}` cannot pass between stages");
         let needs = [
-            (facts.has_integer(), GLSL_130),
+            (facts.has_integer(), INTEGERS),
             (ty.innermost().as_struct().is_some(), gate!(150, 300)),
             (facts.depth > 1, DESKTOP),
         ];

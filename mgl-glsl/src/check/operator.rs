@@ -5,7 +5,7 @@ use mgl_ir::{BinaryOp, ExprKind, ScalarKind, Type, UnaryOp};
 use super::Checker;
 use super::value::Value;
 use crate::ast;
-use crate::dialect::GLSL_130;
+use crate::dialect::INTEGERS;
 use crate::log::Result;
 use crate::token::{Kind, Position};
 
@@ -63,7 +63,7 @@ impl Checker<'_> {
         ensure!(self, fits, at, "`{}` cannot take `{ty}`", operator.text());
         match operator {
             Kind::Plus => return Ok(Value { place: None, ..operand }),
-            Kind::Tilde => self.dialect.require(GLSL_130, at, "the operator `~`"),
+            Kind::Tilde => self.dialect.require(INTEGERS, at, "the operator `~`"),
             _ => {}
         }
         Ok(self.operation(ExprKind::Unary(op, operand.id), &[operand], at))
@@ -83,7 +83,7 @@ impl Checker<'_> {
             Kind::Xor => a == b && *a == Type::BOOL,
             Kind::Equal | Kind::NotEqual => a == b && *a != Type::Void && !self.is_opaque(a),
             _ => {
-                self.dialect.require(GLSL_130, at, format_args!("the operator `{text}`"));
+                self.dialect.require(INTEGERS, at, format_args!("the operator `{text}`"));
                 let shapes_fit = if is_shift { b.is_scalar() || a.rows() == b.rows() } else { pairs(a, b) };
                 is_integer(a) && is_integer(b) && shapes_fit
             }

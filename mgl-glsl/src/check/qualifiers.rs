@@ -2,13 +2,13 @@
 //!
 //! Which of them may stand where is for each kind of declaration to say, through [`Checker::allow`].
 
-use mgl_ir::{Flags, Interpolation, StageLayout};
+use mgl_ir::{Flags, Interpolation, Stage, StageLayout};
 use smallvec::SmallVec;
 
 use super::Checker;
 use super::layout::Ids;
 use crate::ast::{self, Name};
-use crate::dialect::{Gate, NEVER, PACK_420};
+use crate::dialect::{GPU_SHADER_4, Gate, PACK_420};
 use crate::keyword::Qualifier;
 use crate::log::Result;
 use crate::token::Position;
@@ -86,7 +86,12 @@ impl Checker<'_> {
         let mut seen = Words::empty();
         for &(word, at) in &written.words {
             let (group, flag) = meaning(word);
-            self.check_order(word, seen, at)?;
+            if (declared.storage, word) == (Some(Qualifier::Varying), Qualifier::Out) && self.stage() == Stage::Fragment
+            {
+                self.dialect.require(GPU_SHADER_4, at, "`varying out`");
+            } else {
+                self.check_order(word, seen, at)?;
+            }
             ensure!(self, !declared.ir.flags.intersects(flag), at, "`{}` is given twice", word.text());
             if !declared.has(word) {
                 declared.words.push((word, at));
@@ -125,7 +130,12 @@ impl Checker<'_> {
         // A layout may come ahead of anything, and memory qualifiers stand anywhere.
         let ordered = seen - Words::MEMORY - Words::LAYOUT - group;
         if ordered.bits() > group.bits() {
-            let gate = if group == Words::PRECISE { Gate { es: NEVER, ..ANY_ORDER } } else { ANY_ORDER };
+            let gate = match (group, ordered) {
+                (Words::INTERPOLATION, Words::AUXILIARY) => {
+                    Gate { extensions: ANY_ORDER.extensions | GPU_SHADER_4.extensions, ..ANY_ORDER }
+                }
+                _ => ANY_ORDER,
+            };
             self.dialect.require(gate, at, format_args!("`{}` after the qualifiers before it", word.text()));
         }
         Ok(())

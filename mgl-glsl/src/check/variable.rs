@@ -1,6 +1,6 @@
 //! Declarations of variables, and their initializers (GLSL 4.60 §4.3).
 
-use mgl_ir::{ExprKind, Stage, Storage, Type, Variable};
+use mgl_ir::{ExprKind, Flags, Stage, Storage, Type, Variable};
 
 use super::Checker;
 use super::layout::Ids;
@@ -61,7 +61,7 @@ impl Checker<'_> {
         if matches!(word, Qualifier::Attribute | Qualifier::Varying) && self.dialect.es && self.dialect.version >= 300 {
             tolerate!(self, at, "`{}` is not in {}", word.text(), self.dialect.name());
         }
-        if matches!(word, Qualifier::In | Qualifier::Out) {
+        if matches!(word, Qualifier::In | Qualifier::Out) && !declared.has(Qualifier::Varying) {
             let gate = gate!(
                 130,
                 300,
@@ -104,7 +104,14 @@ impl Checker<'_> {
         }
         let is_const = declared.has(Qualifier::Const);
         match value {
-            Some(value) if is_const && value.constant => return self.declare(name, Binding::Constant(value.id)),
+            Some(value) if is_const && value.constant => {
+                // Its uses are folded, but the linker compares it with its namesakes in other shader objects.
+                if storage == Storage::Private {
+                    variable.qualifiers.flags |= Flags::CONST;
+                    self.module.add_variable(Variable { initializer: self.constant_of(value).cloned(), ..variable });
+                }
+                return self.declare(name, Binding::Constant(value.id));
+            }
             None if is_const => fail!(self, at, "the constant `{}` needs an initializer", variable.name),
             _ => {}
         }

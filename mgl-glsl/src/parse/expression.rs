@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Parser;
 use crate::ast::{Expr, ExprId, ExprKind, ExprList, Literal};
 
-use crate::dialect::{DOUBLES, GLSL_120, GLSL_130, PACK_420};
+use crate::dialect::{DOUBLES, GLSL_120, GLSL_130, INTEGERS, PACK_420};
 use crate::keyword::{Keyword, Word};
 use crate::lexer::integer_value;
 use crate::log::Result;
@@ -145,8 +145,7 @@ impl Parser<'_> {
 
     /// Passes the `void` of `(void)`.
     pub(super) fn skip_lone_void(&mut self) {
-        let is_lone = self.peek().kind == Kind::Identifier && self.ahead(1).kind == Kind::RightParen;
-        self.next += usize::from(is_lone && self.names.text(self.peek().symbol) == "void");
+        self.next += usize::from(self.ahead(1).kind == Kind::RightParen && self.is_text(0, "void"));
     }
 
     fn arguments(&mut self) -> Result<ExprList> {
@@ -210,7 +209,7 @@ impl Parser<'_> {
             tolerate!(self, at, "`{text}` does not fit in 32 bits");
         }
         if unsigned.is_some() {
-            self.dialect.require(GLSL_130, at, "the suffix `u`");
+            self.dialect.require(INTEGERS, at, "the suffix `u`");
             return Some(Literal::Uint(value as u32));
         }
         Some(Literal::Int(value as i32))

@@ -77,6 +77,11 @@ impl Parser<'_> {
         (token.kind == Kind::Identifier).then(|| self.words[token.symbol.index()])
     }
 
+    fn is_text(&self, distance: usize, text: &str) -> bool {
+        let token = self.ahead(distance);
+        token.kind == Kind::Identifier && self.names.text(token.symbol) == text
+    }
+
     /// The keyword that the next token is, here.
     fn keyword(&self) -> Option<Keyword> {
         use keyword::Qualifier::{Buffer, Layout, Subroutine};
@@ -131,6 +136,8 @@ impl Parser<'_> {
         let Token { symbol, at, .. } = *self.peek();
         match self.word(0) {
             Some(Word::Name) => {}
+            // The two words of `unsigned int` go on as one name.
+            Some(Word::Reserved) if self.is_text(0, "unsigned") && self.is_text(1, "int") => self.next += 1,
             None | Some(Word::Keyword(_)) => return Err(self.unexpected("a name")),
             Some(word) => {
                 let text = self.names.text(symbol);

@@ -42,6 +42,8 @@ fn a_version_or_an_extension_brings_each_built_in() {
             "110: vec4 v = ftransform() + gl_LightSource[1].diffuse + gl_TextureMatrixInverseTranspose[0][0];",
             "120: #extension GL_ARB_draw_instanced : enable\nint i = gl_InstanceIDARB;",
             "150: #extension GL_ARB_gpu_shader5 : enable\nint i = findMSB(3u);",
+            "110: #extension GL_EXT_gpu_shader4 : enable\nuniform usampler2D s; flat varying unsigned int u;
+            void f() { u = texelFetch2DOffset(s, textureSize2D(s, 0), 0, ivec2(1)).x >> unsigned int(truncate(1.5)); }",
             "460: int i = gl_DrawID; bool b = anyInvocation(true);",
         ],
     );

@@ -12,6 +12,7 @@ fn what_shader_packs_write_compiles_with_a_warning_unless_strict() {
         "120: uint u = 1u << 2; flat varying int i; void f() { switch (i) { case 1: default: break; } }",
         "120: uniform sampler2D s; vec4 v = texelFetch(s, ivec2(0), 0) + texture2DLod(s, vec2(0), 1.0);",
         "150: layout(location = 0) out vec4 color; layout(std430) buffer B { int i[]; };",
+        "120: uniform sampler2D s; varying out vec4 color; vec4 v = texelFetch2D(s, ivec2(0), 0);",
         "110: float f = 1;",
         "330: uniform sampler2D texture; vec4 v = texture(texture, vec2(0));",
         "400: sample in float f; float g() { float sample = f; sample *= 2.0; return sample; }",
