@@ -88,6 +88,9 @@ impl Writer<'_> {
             Storage::Uniform | Storage::Buffer if variable.ty.is_block() => self.block_declaration(id, &name),
             Storage::Uniform | Storage::Buffer => self.uniform(variable, &name),
             Storage::Shared => format!("shared {}", self.declarator(&variable.ty, &name)),
+            _ if variable.qualifiers.flags.contains(Flags::CONST) && variable.initializer.is_some() => {
+                format!("const {}", self.initialized(variable, &name))
+            }
             _ => self.initialized(variable, &name),
         };
         self.put(&(declaration + ";\n"));

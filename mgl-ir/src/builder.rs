@@ -261,6 +261,10 @@ impl<'m> Builder<'m> {
         self.block.borrow_mut().push(Statement { kind, span: self.span.get() });
     }
 
+    pub(crate) fn reserve(&self, statements: usize) {
+        self.block.borrow_mut().reserve(statements);
+    }
+
     /// Appends finished statements.
     pub fn extend(&self, statements: impl IntoIterator<Item = Statement>) {
         let statements: Block = statements.into_iter().collect();

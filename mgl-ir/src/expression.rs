@@ -153,8 +153,11 @@ impl ExprKind {
     /// The operands, in order.
     pub fn operands(&self) -> Operands {
         let mut operands = Operands::new();
-        if !matches!(self, Self::Constant(_)) {
-            self.clone().for_each_operand_mut(|operand| operands.push(*operand));
+        match self {
+            Self::Constant(_) | Self::Variable(_) => {}
+            Self::Index(a, b) | Self::Binary(_, a, b) => operands.extend([*a, *b]),
+            Self::Construct(own) | Self::Intrinsic(_, own) => operands.extend_from_slice(own),
+            _ => self.clone().for_each_operand_mut(|operand| operands.push(*operand)),
         }
         operands
     }

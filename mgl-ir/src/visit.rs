@@ -84,6 +84,7 @@ pub fn rewrite_bodies(module: &mut Module, mut replace: impl FnMut(&Builder<'_>,
 impl Builder<'_> {
     /// [`rewrite_statements`] for one block, whose result is appended.
     pub fn rewrite_block(&self, block: Block, replace: &mut impl FnMut(&Self, StatementKind)) {
+        self.reserve(block.len());
         for Statement { mut kind, span } in block {
             for inner in kind.blocks_mut() {
                 *inner = self.block(|| self.rewrite_block(std::mem::take(inner), replace));
@@ -105,11 +106,18 @@ impl Builder<'_> {
     }
 
     fn rewrite_once(&self, expr: ExprId, done: &mut FxHashMap<ExprId, ExprId>, replace: &mut impl Replace) -> ExprId {
+        let (span, depth) = {
+            let expr = &self.module()[expr];
+            (expr.span, expr.depth)
+        };
+        // A shared node stays shared, or a rewrite could take exponential time. A leaf is not worth remembering.
+        if depth == 1 {
+            return replace(self.at(span), expr).unwrap_or(expr);
+        }
         if let Some(&result) = done.get(&expr) {
             return result;
         }
         let rebuilt = self.map_operands(expr, |operand| self.rewrite_once(operand, done, replace));
-        let span = self.module()[expr].span;
         let result = replace(self.at(span), rebuilt).unwrap_or(rebuilt);
         done.insert(expr, result);
         result

@@ -6,8 +6,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::statement_count;
-use super::unroll::{MAX_UNROLLED_STATEMENTS, trip_count};
+use super::size;
+use super::unroll::{MAX_UNROLLED_NODES, trip_count};
 use crate::visit::{for_each_statement, rewrite_bodies};
 use crate::{BinaryOp, Block, Builder, Constant, ExprId, ExprKind, Module, Statement, StatementKind, Storage, VarId};
 
@@ -17,13 +17,18 @@ pub(super) type WantsUnrolling<'a> = &'a dyn Fn(&Module, &[Statement]) -> bool;
 pub(super) fn fold(module: &mut Module, wants_unrolling: WantsUnrolling<'_>) {
     let written: FxHashSet<_> = module.bodies().flat_map(|body| written_in(module, body)).collect();
     let fixed: FxHashMap<_, _> = (module.globals_in(Storage::Private).filter(|(id, _)| !written.contains(id)))
-        .filter_map(|(id, global)| Some((id, global.initializer.clone()?)))
+        .filter_map(|(id, global)| Some((id, global.initializer.clone().filter(is_small)?)))
         .collect();
-    let mut folder = Folder { fixed, known: FxHashMap::default(), wants_unrolling, budget: MAX_UNROLLED_STATEMENTS };
+    let mut folder = Folder { fixed, known: FxHashMap::default(), wants_unrolling, budget: MAX_UNROLLED_NODES };
     rewrite_bodies(module, |b, _, body| {
         folder.known.clear();
         folder.block(b, body);
     });
+}
+
+/// A larger table stays in its variable, since a writer looks at a constant wherever it is used.
+fn is_small(constant: &Constant) -> bool {
+    constant.values.len() <= 256
 }
 
 pub(super) fn written_in(module: &Module, block: &[Statement]) -> Vec<VarId> {
@@ -59,7 +64,8 @@ impl Folder<'_> {
             (StatementKind::Store { place, value }, Some(folded)) => {
                 (*place, *value) = (self.expression(b, *place), folded);
                 let module = b.module();
-                if let (ExprKind::Variable(local), Some(value)) = (&module[*place].kind, module.as_constant(folded))
+                if let (ExprKind::Variable(local), Some(value)) =
+                    (&module[*place].kind, module.as_constant(folded).filter(|value| is_small(value)))
                     && !module[*local].storage.is_global()
                 {
                     self.known.insert(*local, value.clone());
@@ -113,7 +119,7 @@ impl Folder<'_> {
             return None;
         }
         let trips = trip_count(&module, body, continuing, &self.known)?;
-        self.budget = self.budget.checked_sub(trips * (statement_count(body) + continuing.len()))?;
+        self.budget = self.budget.checked_sub(trips * (size(&module, body) + size(&module, continuing)))?;
         Some((0..trips).flat_map(|_| body[1..].iter().chain(continuing)).cloned().collect())
     }
 

@@ -5,15 +5,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{LimitError, statement_count};
+use super::{LimitError, size};
 use crate::visit::{any_statement, for_each_statement_mut};
 use crate::{
     Block, Builder, Callee, Direction, ExprId, ExprKind, Function, FunctionId, MAX_BLOCK_DEPTH, Module, Statement,
     StatementKind, Storage, VarId, Variable,
 };
 
-/// Inlining may add this many statements to a module.
-pub const MAX_INLINED_STATEMENTS: usize = 200_000;
+/// Inlining may add this many statements and expression nodes to a module.
+pub const MAX_INLINED_NODES: usize = 500_000;
 
 /// Inlines every function that takes a sampler, an image or an atomic counter, or something that holds one.
 pub fn inline_opaque_parameters(module: &mut Module) -> Result<(), LimitError> {
@@ -34,7 +34,7 @@ pub fn inline(module: &mut Module, choose: impl Fn(&Module, FunctionId) -> bool)
         b.rewrite_block(body, &mut |b, statement| match statement {
             StatementKind::Call { callee: Callee::Function(id), ref arguments, result } if chosen[id.index()] => {
                 added += sizes[id.index()] + arguments.len();
-                if added <= MAX_INLINED_STATEMENTS {
+                if added <= MAX_INLINED_NODES {
                     let callee = b.module()[id].clone();
                     expand(b, callee, arguments, result);
                 }
@@ -42,13 +42,13 @@ pub fn inline(module: &mut Module, choose: impl Fn(&Module, FunctionId) -> bool)
             other => b.push(other),
         });
         let body = b.finish();
-        if added > MAX_INLINED_STATEMENTS {
-            return Err(LimitError { what: "inlined statements", limit: MAX_INLINED_STATEMENTS });
+        if added > MAX_INLINED_NODES {
+            return Err(LimitError { what: "inlined operations", limit: MAX_INLINED_NODES });
         }
         if depth(&body) > MAX_BLOCK_DEPTH {
             return Err(LimitError { what: "nested blocks", limit: MAX_BLOCK_DEPTH as usize });
         }
-        sizes[caller.index()] = statement_count(&body);
+        sizes[caller.index()] = size(module, &body);
         module[caller].body = Some(body);
     }
     module.functions.iter_mut().filter(|(id, _)| chosen[id.index()]).for_each(|(_, function)| function.body = None);

@@ -10,11 +10,11 @@ mod unroll;
 
 pub use clamp::clamp_indices;
 pub use indices::{MAX_INDEX_CASES, make_indices_constant};
-pub use inline::{MAX_INLINED_STATEMENTS, inline, inline_opaque_parameters};
+pub use inline::{MAX_INLINED_NODES, inline, inline_opaque_parameters};
 pub use precise::propagate_precise;
-pub use unroll::{MAX_UNROLLED_STATEMENTS, MAX_UNROLLED_TRIPS};
+pub use unroll::{MAX_UNROLLED_NODES, MAX_UNROLLED_TRIPS};
 
-use crate::visit::for_each_statement;
+use crate::visit::{for_each_expression, for_each_statement};
 use crate::{Module, Statement};
 
 /// A pass would have made more code than its limit allows.
@@ -32,8 +32,16 @@ pub fn simplify(module: &mut Module) {
     dead_code::remove_dead_code(module);
 }
 
-fn statement_count(block: &[Statement]) -> usize {
+/// The statements and expression nodes that a copy of a block would have.
+fn size(module: &Module, block: &[Statement]) -> usize {
     let mut count = 0;
-    for_each_statement(block, &mut |_| count += 1);
+    for_each_statement(block, &mut |statement| {
+        count += 1;
+        statement
+            .kind
+            .operands()
+            .into_iter()
+            .for_each(|operand| for_each_expression(module, operand, &mut |_| count += 1));
+    });
     count
 }

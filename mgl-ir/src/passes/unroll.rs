@@ -7,8 +7,8 @@ use crate::{Constant, ExprId, ExprKind, Module, Statement, StatementKind, VarId}
 
 /// A loop that runs more often is not unrolled.
 pub const MAX_UNROLLED_TRIPS: usize = 32;
-/// Once unrolling has made this many statements in a module, the remaining loops stay.
-pub const MAX_UNROLLED_STATEMENTS: usize = 8192;
+/// Once unrolling has made this many statements and expression nodes in a module, the remaining loops stay.
+pub const MAX_UNROLLED_NODES: usize = 50_000;
 
 /// The trips of a loop whose first statement is its only way out, given the values of locals before it.
 pub(super) fn trip_count(

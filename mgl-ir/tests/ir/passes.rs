@@ -227,5 +227,5 @@ fn exponential_inlining_names_its_limit() {
         source += &format!("void f{level}(sampler2D t) {{ f{0}(t); f{0}(t); }}", level - 1);
     }
     let error = inline_opaque_parameters(&mut shader(&(source + "void main() { f39(s); }"))).unwrap_err();
-    assert_eq!(error.to_string(), "the shader is too large: the limit of 200000 inlined statements is exceeded");
+    assert_eq!(error.to_string(), "the shader is too large: the limit of 500000 inlined operations is exceeded");
 }
