@@ -25,6 +25,16 @@ pub enum Code {
     Essl(String),
 }
 
+impl Code {
+    /// The bytes that a device takes.
+    pub fn into_bytes(self) -> Vec<u8> {
+        match self {
+            Self::SpirV(words) => words.into_iter().flat_map(u32::to_ne_bytes).collect(),
+            Self::Essl(text) => text.into_bytes(),
+        }
+    }
+}
+
 /// One monolithic program for a device, with matched interfaces.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DeviceProgram {
@@ -48,6 +58,8 @@ pub struct DeviceProgram {
     pub clip_distances: u32,
     /// ESSL only, when the key captures: the record that the device's transform feedback writes.
     pub feedback: Option<FeedbackRecord>,
+    /// For `mgl_staged::attach`; empty unless the stages before rasterisation run as kernels.
+    pub staging: Vec<u8>,
 }
 
 /// The layout of the constants: the input programs' default blocks, then the hidden values. Figures count words.

@@ -71,10 +71,27 @@ pub fn generate_traced(stages: &Stages, key: &VariantKey, target: &Target, trace
     let slots = cx.slots.into_inner();
     (program.uniform_blocks, program.storage_blocks) = (slots.uniform_blocks, slots.storage_blocks);
     (program.textures, program.images) = (slots.textures, slots.images);
-    for Shader { module, .. } in &shaders {
+    let modules = shaders.into_iter().map(|shader| shader.module).collect();
+    for module in &split_if_needed(modules, &mut program, target)? {
         program.stages.push((ShaderStage::ALL[module.stage as usize], write(module, target)?));
     }
     Ok(program)
+}
+
+/// Moves the stages before rasterisation into kernels, if the device cannot run them.
+fn split_if_needed(mut modules: Vec<Module>, program: &mut DeviceProgram, target: &Target) -> Result<Vec<Module>> {
+    let request = mgl_staged::Request {
+        staged: target.staged,
+        is_essl: target.is_essl(),
+        storage_slots: program.storage_blocks.len() as u32,
+        captured: program.feedback.as_ref().map_or(&[], |record| &record.varyings),
+    };
+    let is_needed = mgl_staged::is_needed(&modules, &request);
+    let Some(mut fragment) = modules.pop_if(|_| is_needed) else { return Ok(modules) };
+    let write = |kernel: &Module| write(kernel, target).map(Code::into_bytes);
+    let (vertex, plan) = mgl_staged::split(modules, &mut fragment, &request, write)?;
+    program.staging = plan;
+    Ok(vec![vertex, fragment])
 }
 
 /// A stage on its way to the device.
@@ -93,6 +110,9 @@ fn gather_stages<'a>(sources: &[Source<'a>], cx: &Context) -> Result<Vec<Shader<
     refuse(evaluation.is_some() && cx.lacks(Lacks::TESSELLATION), "the device has no tessellation shaders")?;
     refuse(find(Stage::Geometry).is_some() && cx.lacks(Lacks::GEOMETRY), "the device has no geometry shaders")?;
     refuse(is_compute && cx.target.language == Language::Essl300, "the device has no compute shaders")?;
+    let reads_primitive_id = find(Stage::Fragment)
+        .is_some_and(|source| source.linked.reflection.flags.contains(ProgramFlags::READS_PRIMITIVE_ID));
+    refuse(reads_primitive_id && cx.target.language == Language::Essl300, "the device has no gl_PrimitiveID")?;
     let shaders = Stage::ALL.into_iter().filter_map(|stage| {
         let source = find(stage);
         let module = match (source, stage) {

@@ -107,6 +107,8 @@ pub struct Target {
     pub constants_as_array: bool,
     /// How many four-component locations can pass between two stages.
     pub varying_locations: u32,
+    /// What the device has only through `mgl-staged`. A program that uses any of it is split into kernels.
+    pub staged: mgl_staged::Staged,
 }
 
 impl Target {
@@ -117,7 +119,7 @@ impl Target {
             Language::Essl310 => Lacks::DEPTH_ZERO_TO_ONE | Lacks::GPU_SHADER5,
             _ => Lacks::DEPTH_ZERO_TO_ONE,
         };
-        Self { language, lacks, constants_as_array: false, varying_locations: 32 }
+        Self { language, lacks, constants_as_array: false, varying_locations: 32, staged: Default::default() }
     }
 
     /// Whether the language is ESSL.

@@ -52,7 +52,13 @@ fn size_members(variable: &mut Variable, name: &str) -> Result {
     for (index, member) in members.iter_mut().enumerate() {
         if variable.storage != Storage::Buffer || index != last || member.ty.part_count().is_some() {
             let used = variable.member_max_index.iter().filter(|(used, _)| *used as usize == index);
-            member.ty = sized(&member.ty, used.map(|(_, max)| *max).max(), &format!("{name}.{}", member.name))?;
+            let (max_index, name) = (used.map(|(_, max)| *max).max(), format!("{name}.{}", member.name));
+            let is_sized = member.ty.as_array().is_none_or(|array| array.length.or(max_index).is_some());
+            require!(
+                is_sized || variable.storage != Storage::Buffer,
+                "`{name}` has no size, but is not its block's last member"
+            );
+            member.ty = sized(&member.ty, max_index, &name)?;
         }
     }
     variable.ty = variable.ty.with_innermost(Type::Struct(StructType { members, ..block.clone() }.into()));

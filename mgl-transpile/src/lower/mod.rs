@@ -10,7 +10,7 @@ mod words;
 
 use std::cell::RefCell;
 
-use mgl_ir::{Builder, BuiltIn, ExprId, Function, Module, Qualifiers, ScalarKind, Span, Storage, Type, Variable};
+use mgl_ir::{Builder, ExprId, Function, Module, ScalarKind, Span, Type};
 use mgl_state::program::ShaderStage;
 
 use self::constants::ConstantsBuilder;
@@ -54,15 +54,6 @@ pub struct Source<'a> {
     pub program: ShaderStage,
     pub linked: &'a Linked,
     pub stage: &'a LinkedStage,
-}
-
-/// A built-in input or output, which is declared if it is not yet.
-fn builtin(b: &Builder, storage: Storage, builtin: BuiltIn, ty: Type) -> ExprId {
-    let found = b.module().find_builtin(storage, builtin);
-    b.var(found.unwrap_or_else(|| {
-        let qualifiers = Qualifiers { builtin: Some(builtin), ..Qualifiers::default() };
-        b.add_variable(Variable::new(format!("gl_{builtin:?}"), ty, storage).with(qualifiers))
-    }))
 }
 
 /// Runs statements before the rest of `main`.

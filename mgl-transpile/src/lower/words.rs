@@ -4,7 +4,7 @@
 //! row-major matrices or explicit offsets.
 
 use mgl_ir::layout::{Layout, Shape};
-use mgl_ir::{BinaryOp, Builder, ExprId, Intrinsic, ScalarKind, Type};
+use mgl_ir::{Builder, ExprId, Intrinsic, ScalarKind, Type};
 
 use super::relocate::{offset, sum};
 use crate::place::Step;
@@ -29,29 +29,15 @@ pub fn gather(b: &Builder, components: &[Component]) -> ExprId {
     }
 }
 
-/// The same bits as another 32-bit kind. A boolean is 0 or 1.
-pub fn reinterpret(b: &Builder, value: ExprId, kind: ScalarKind) -> ExprId {
-    use ScalarKind::*;
-    let intrinsic = match (b.ty(value).kind(), kind) {
-        (Some(Float), Uint) => Intrinsic::FloatBitsToUint,
-        (Some(Float), Int) => Intrinsic::FloatBitsToInt,
-        (Some(Uint), Float) => Intrinsic::UintBitsToFloat,
-        (Some(Int), Float) => Intrinsic::IntBitsToFloat,
-        (Some(Uint), Bool) => return b.binary(BinaryOp::NotEqualEach, value, b.zero(&b.ty(value))),
-        _ => return b.convert(value, kind),
-    };
-    b.intrinsic(intrinsic, &[value])
-}
-
 /// The scalar or vector that has these words.
 pub fn from_words(b: &Builder, words: &[Component], ty: &Type) -> ExprId {
     match ty.kind() {
         Some(ScalarKind::Double) => {
             let pack =
-                |pair| b.intrinsic(Intrinsic::PackDouble2x32, &[reinterpret(b, gather(b, pair), ScalarKind::Uint)]);
+                |pair| b.intrinsic(Intrinsic::PackDouble2x32, &[b.reinterpret(gather(b, pair), ScalarKind::Uint)]);
             gather(b, &words.chunks(2).map(|pair| (pack(pair), 0)).collect::<Vec<_>>())
         }
-        kind => reinterpret(b, gather(b, words), kind.unwrap_or(ScalarKind::Uint)),
+        kind => b.reinterpret(gather(b, words), kind.unwrap_or(ScalarKind::Uint)),
     }
 }
 
@@ -63,7 +49,7 @@ pub fn to_words(b: &Builder, value: ExprId, kind: ScalarKind) -> Vec<Component> 
         }
         _ => vec![value],
     };
-    let pieces = pieces.into_iter().map(|piece| reinterpret(b, piece, kind));
+    let pieces = pieces.into_iter().map(|piece| b.reinterpret(piece, kind));
     pieces.flat_map(|piece| (0..b.ty(piece).rows()).map(move |index| (piece, index))).collect()
 }
 

@@ -33,8 +33,9 @@ pub fn reflect(stage: &mut LinkedStage, limits: &Limits) -> Result<Subroutines> 
     let mut subroutines = Subroutines::default();
     for &(id, index) in &indices {
         let name = module[id].name.to_string();
+        let namesakes = module.functions.iter().filter(|(_, function)| *function.name == name).count();
+        require!(namesakes == 1, "the subroutine `{name}` is overloaded");
         for other in &subroutines.functions {
-            require!(other.name != name, "the subroutine `{name}` is overloaded");
             require!(other.index != index, "the subroutines `{}` and `{name}` both have index {index}", other.name);
         }
         subroutines.functions.push(Subroutine { name, index });

@@ -23,6 +23,11 @@ fn shader_objects_of_a_stage_must_agree() {
                 "static recursion",
                 "[vertex 330] void f(); void g() { f(); } void main() {}\n[vertex 330] void g(); void f() { g(); }",
             ),
+            (
+                "`f` is overloaded",
+                "[vertex 400] subroutine void T(); subroutine(T) void f() {} void f(int i) {} void main() {}",
+            ),
+            ("initialisers that differ", "[vertex 330] const int a = 1; void main() {}\n[vertex 330] const int a = 2;"),
             ("both float and int", "[vertex 330] float a; void main() {}\n[vertex 330] int a;"),
             ("initialisers that differ", "[vertex 330] float a = 1.0; void main() {}\n[vertex 330] float a = 2.0;"),
             (

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Claim, SlotKind};
 use crate::lower::relocate::{Atomic, Relocation, flat_index, relocate};
-use crate::lower::words::{Address, UVEC4, gather, reinterpret, to_words};
+use crate::lower::words::{Address, UVEC4, gather, to_words};
 use crate::lower::{Context, Source};
 use crate::place::Place;
 use crate::reflect::Placement;
@@ -167,7 +167,7 @@ pub fn atomic_on_word(b: &Builder, word: ExprId, Atomic { op, value, compare }: 
     let before = b.local("", Type::UINT);
     let emit = |op, value, compare: Option<ExprId>| {
         let (value, compare) =
-            (reinterpret(b, value, ScalarKind::Uint), compare.map(|c| reinterpret(b, c, ScalarKind::Uint)));
+            (b.reinterpret(value, ScalarKind::Uint), compare.map(|c| b.reinterpret(c, ScalarKind::Uint)));
         b.push(StatementKind::Atomic { op, target: AtomicTarget::Place(word), value, compare, result: Some(before) });
     };
     match op {
@@ -185,5 +185,5 @@ pub fn atomic_on_word(b: &Builder, word: ExprId, Atomic { op, value, compare }: 
         }
         _ => emit(op, value, compare),
     }
-    reinterpret(b, b.var(before), kind)
+    b.reinterpret(b.var(before), kind)
 }

@@ -6,7 +6,7 @@
 use mgl_ir::{Builder, ExprId, Intrinsic, ScalarKind, Type};
 
 use super::textures::apply_swizzle;
-use crate::lower::words::{UVEC4, gather, reinterpret};
+use crate::lower::words::{UVEC4, gather};
 use crate::{Channel, ImageFormat};
 
 /// How the bits of a channel are read.
@@ -98,7 +98,7 @@ impl Conversion {
                 Encoding::Integer => field,
                 Encoding::Unorm => scaled(),
                 Encoding::Snorm => b.intrinsic(Intrinsic::Max, &[scaled(), b.float(-1.0)]),
-                Encoding::Float if width == 32 => reinterpret(b, field, ScalarKind::Float),
+                Encoding::Float if width == 32 => b.reinterpret(field, ScalarKind::Float),
                 // The small floats are halves without a sign and with a shorter mantissa.
                 Encoding::Float => {
                     b.part(b.intrinsic(Intrinsic::UnpackHalf2x16, &[b.shl(field, b.uint(15 - width.min(15)))]), 0)
@@ -132,7 +132,7 @@ impl Conversion {
             };
             let word = &mut words[start as usize / 32];
             let operands =
-                [*word, reinterpret(b, field, ScalarKind::Uint), b.int((start % 32) as i32), b.int(width as i32)];
+                [*word, b.reinterpret(field, ScalarKind::Uint), b.int((start % 32) as i32), b.int(width as i32)];
             *word = b.intrinsic(Intrinsic::BitfieldInsert, &operands);
         }
         if self.device == ImageFormat::R32ui {

@@ -11,7 +11,7 @@ use super::varyings::select_leaf;
 use crate::VertexInput;
 use crate::lower::Context;
 use crate::lower::relocate::{Relocation, relocate};
-use crate::lower::words::{from_words, reinterpret};
+use crate::lower::words::from_words;
 use crate::place::Place;
 use crate::reflect::scalar_type;
 use crate::varying::{Leaf, builtin_attribute_location, leaves};
@@ -67,7 +67,7 @@ impl Attributes<'_> {
             (VertexInput { location, attribute, scalar, upper_half, builtin: leaf.qualifiers.builtin.is_some() }, value)
         });
         // Attributes that alias may differ in type.
-        reinterpret(b, value, seen)
+        b.reinterpret(value, seen)
     }
 }
 

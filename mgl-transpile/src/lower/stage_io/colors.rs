@@ -9,7 +9,7 @@ use super::fragment_tests::discard_if;
 use super::rasterizer::POINT_SIZE_VARYING;
 use super::{Outputs, extra_input};
 use crate::lower::words::{Component, gather};
-use crate::lower::{Context, add_epilogue, builtin, clamp_unit, compare};
+use crate::lower::{Context, add_epilogue, clamp_unit, compare};
 use crate::reflect::scalar_type;
 use crate::{Comparison, FragmentOutput, Hidden, KeyFlags, Lacks};
 
@@ -82,7 +82,7 @@ fn assemble(b: &Builder, outputs: &Outputs, cx: &Context) -> Colors {
 
 /// How much of its pixel a round point covers. Fragments that it misses are discarded.
 fn point_coverage(b: &Builder) -> ExprId {
-    let from_centre = b.sub(builtin(b, Storage::Input, BuiltIn::PointCoord, Type::VEC2), b.float(0.5));
+    let from_centre = b.sub(b.builtin(Storage::Input, BuiltIn::PointCoord, Type::VEC2), b.float(0.5));
     let inside = b.sub(b.float(0.5), b.intrinsic(Intrinsic::Length, &[from_centre]));
     let coverage =
         b.keep(clamp_unit(b, b.add(b.mul(inside, extra_input(b, POINT_SIZE_VARYING, Type::FLOAT)), b.float(0.5))));

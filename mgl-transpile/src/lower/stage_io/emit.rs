@@ -10,7 +10,7 @@ use mgl_ir::{
 use super::wiring::Wiring;
 use super::{Outputs, capture};
 use crate::lower::words::{gather, to_words};
-use crate::lower::{Context, add_epilogue, builtin};
+use crate::lower::{Context, add_epilogue};
 use crate::reflect::Capture;
 use crate::{FeedbackRecord, Lacks, Linked};
 
@@ -106,7 +106,7 @@ fn store_builtins(b: &Builder, outputs: &Outputs, wiring: &Wiring, stores: &mut 
     let passed_on =
         outputs.value(BuiltIn::Position).filter(|_| wiring.position).map(|value| (BuiltIn::Position, value));
     for &(which, value) in outputs.builtins.iter().chain(&passed_on) {
-        let place = builtin(b, Storage::Output, which, b.ty(value));
+        let place = b.builtin(Storage::Output, which, b.ty(value));
         if outputs.written(which).any(|output| output.leaf.qualifiers.flags.contains(Flags::INVARIANT)) {
             let variable = b.module().root(place);
             variable.into_iter().for_each(|variable| b.module()[variable].qualifiers.flags |= Flags::INVARIANT);

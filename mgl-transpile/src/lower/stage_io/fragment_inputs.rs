@@ -4,7 +4,7 @@ use mgl_ir::{Builder, BuiltIn, ExprId, Interpolation, Module, Qualifiers, Storag
 
 use super::extra_input;
 use super::rasterizer::DEPTH_VARYING;
-use crate::lower::{Context, add_prologue, builtin, substitute};
+use crate::lower::{Context, add_prologue, substitute};
 use crate::{Hidden, KeyFlags, Lacks};
 
 pub fn lower(module: &mut Module, cx: &Context) {
@@ -56,7 +56,7 @@ fn lower_frag_coord(module: &mut Module, cx: &Context) {
 
 /// ESSL's origin is at the top. Vulkan's is in row 0, which is GL's bottom row.
 fn point_coord(b: &Builder, cx: &Context) -> ExprId {
-    let own = builtin(b, Storage::Input, BuiltIn::PointCoord, Type::VEC2);
+    let own = b.builtin(Storage::Input, BuiltIn::PointCoord, Type::VEC2);
     if cx.has(KeyFlags::POINT_ORIGIN_LOWER_LEFT) != cx.target.is_essl() {
         return own;
     }
@@ -74,7 +74,7 @@ fn lower_color(module: &mut Module, color: BuiltIn, [front, back]: [BuiltIn; 2],
         let back =
             module.add_variable(Variable::new(format!("gl_{back:?}"), Type::VEC4, Storage::Input).with(qualifiers));
         substitute(module, variable, |b, front| {
-            b.conditional(builtin(b, Storage::Input, BuiltIn::FrontFacing, Type::BOOL), front, b.var(back))
+            b.conditional(b.builtin(Storage::Input, BuiltIn::FrontFacing, Type::BOOL), front, b.var(back))
         });
     }
 }

@@ -6,7 +6,7 @@ use mgl_ir::{Builder, BuiltIn, ExprId, Intrinsic, Module, ScalarKind, StatementK
 use super::extra_input;
 use super::fragment_inputs::unclamped_depth;
 use super::rasterizer::Clipping;
-use crate::lower::{Context, add_epilogue, add_prologue, builtin, clamp_unit};
+use crate::lower::{Context, add_epilogue, add_prologue, clamp_unit};
 use crate::{Hidden, KeyFlags, Lacks};
 
 pub(super) fn discard_if(b: &Builder, condition: ExprId) {
@@ -20,7 +20,7 @@ pub fn lower(module: &mut Module, clipping: &Clipping, has_side_effects: bool, c
         }
         if cx.has(KeyFlags::POLYGON_STIPPLE) {
             let pixel =
-                b.convert(b.slice(builtin(b, Storage::Input, BuiltIn::FragCoord, Type::VEC4), 0, 2), ScalarKind::Uint);
+                b.convert(b.slice(b.builtin(Storage::Input, BuiltIn::FragCoord, Type::VEC4), 0, 2), ScalarKind::Uint);
             let pixel = b.keep(b.bit_and(pixel, b.uint(31)));
             let row = cx.constants.hidden_element(b, Hidden::PolygonStipple, b.part(pixel, 1));
             discard_if(b, b.lt(b.shl(row, b.part(pixel, 0)), b.uint(1 << 31)));
@@ -44,7 +44,7 @@ pub fn lower(module: &mut Module, clipping: &Clipping, has_side_effects: bool, c
             let ends = b.parts(cx.hidden_float(b, Hidden::DepthRange));
             let [least, greatest] = [Intrinsic::Min, Intrinsic::Max].map(|pick| b.intrinsic(pick, &ends));
             b.store(
-                builtin(b, Storage::Output, BuiltIn::FragDepth, Type::FLOAT),
+                b.builtin(Storage::Output, BuiltIn::FragDepth, Type::FLOAT),
                 b.intrinsic(Intrinsic::Clamp, &[depth, least, greatest]),
             );
         } else if let Some(own) = own_depth.filter(|_| !cx.target.is_essl()) {

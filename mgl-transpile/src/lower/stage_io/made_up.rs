@@ -1,16 +1,16 @@
 //! The stages that GL does without but a device needs.
 
-use mgl_ir::{BuiltIn, Function, Module, Span, Stage, Storage, Type, Variable};
+use mgl_ir::{BuiltIn, Module, Span, Stage, Storage, Type, Variable};
 
 use crate::Hidden;
 use crate::link::LinkedStage;
-use crate::lower::{Context, builtin};
+use crate::lower::Context;
 use crate::varying::{is_per_vertex, leaves, vertex_type};
 
 /// A stage that does nothing.
 pub fn empty(stage: Stage) -> Module {
     let mut module = Module::new(stage);
-    module.entry = Some(module.functions.push(Function::new("main", Vec::new(), Type::Void, Vec::new())));
+    module.define_main(Vec::new());
     module
 }
 
@@ -20,7 +20,7 @@ pub fn control(evaluation: &LinkedStage, cx: &Context) -> Module {
     let mut module = Module::new(Stage::TessControl);
     module.layout.patch_vertices = Some(vertices);
     let b = module.build(Span::default());
-    let invocation = builtin(&b, Storage::Input, BuiltIn::InvocationId, Type::INT);
+    let invocation = b.builtin(Storage::Input, BuiltIn::InvocationId, Type::INT);
     let stage = Stage::TessEvaluation;
     for (id, input) in evaluation.active(Storage::Input).filter(|(_, input)| is_per_vertex(stage, input)) {
         let ty = Type::array(vertex_type(stage, input), vertices);
@@ -35,10 +35,10 @@ pub fn control(evaluation: &LinkedStage, cx: &Context) -> Module {
     for (level, value) in
         [(BuiltIn::TessLevelOuter, Hidden::TessLevelOuter), (BuiltIn::TessLevelInner, Hidden::TessLevelInner)]
     {
-        let places = b.parts(builtin(&b, Storage::Output, level, Type::array(Type::FLOAT, value.words())));
+        let places = b.parts(b.builtin(Storage::Output, level, Type::array(Type::FLOAT, value.words())));
         places.into_iter().zip(b.parts(cx.hidden_float(&b, value))).for_each(|(place, value)| b.store(place, value));
     }
     let body = b.finish();
-    module.entry = Some(module.functions.push(Function::new("main", Vec::new(), Type::Void, body)));
+    module.define_main(body);
     module
 }

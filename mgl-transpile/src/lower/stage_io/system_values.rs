@@ -3,12 +3,12 @@
 
 use mgl_ir::{Builder, BuiltIn, ExprId, Module, ScalarKind, Storage, Type};
 
-use crate::lower::{Context, builtin, substitute};
+use crate::lower::{Context, substitute};
 use crate::{Hidden, Lacks};
 
 pub fn lower(module: &mut Module, cx: &Context) {
     let native = !cx.lacks(Lacks::DRAW_PARAMETERS);
-    let input = |b: &Builder, which| b.convert(builtin(b, Storage::Input, which, Type::INT), ScalarKind::Int);
+    let input = |b: &Builder, which| b.convert(b.builtin(Storage::Input, which, Type::INT), ScalarKind::Int);
     let base_instance =
         |b: &Builder| if native { input(b, BuiltIn::BaseInstance) } else { cx.hidden_int(b, Hidden::BaseInstance) };
     let mut replace = |which, formula: &dyn Fn(&Builder, ExprId) -> ExprId| {

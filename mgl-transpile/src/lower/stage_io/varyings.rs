@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 use super::wiring::{Wiring, Word, source};
 use super::{Outputs, is_carried, per_vertex_block};
 use crate::Lacks;
+use crate::lower::Context;
 use crate::lower::relocate::{Interpolant, Relocation, is_index, relocate};
 use crate::lower::words::{from_words, gather, to_words};
-use crate::lower::{Context, builtin};
 use crate::place::{Place, Step, Usage};
 use crate::varying::{Leaf, is_per_vertex, leaves, vertex_type};
 
@@ -185,7 +185,7 @@ impl Varyings<'_> {
         if !location.is_premultiplied(self.cx) {
             return value;
         }
-        b.mul(value, b.part(builtin(b, Storage::Input, BuiltIn::FragCoord, Type::VEC4), 3))
+        b.mul(value, b.part(b.builtin(Storage::Input, BuiltIn::FragCoord, Type::VEC4), 3))
     }
 
     fn write(&mut self, b: &Builder, place: &Place, component: u8, value: ExprId) {
@@ -201,7 +201,7 @@ impl Varyings<'_> {
         }
         let Some((leaf, words)) = declared.leaf(&constant_path(steps)).cloned() else { return };
         // An invocation may write only its own vertex, and ESSL wants that spelled out.
-        let vertex = vertex.map(|_| builtin(b, Storage::Input, BuiltIn::InvocationId, Type::INT));
+        let vertex = vertex.map(|_| b.builtin(Storage::Input, BuiltIn::InvocationId, Type::INT));
         if leaf.qualifiers.builtin == Some(BuiltIn::Position) && self.wiring.position {
             return b.store(b.part(self.vector(b, None, vertex, vertices), component.into()), value);
         }
