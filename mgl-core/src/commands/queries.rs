@@ -1,0 +1,370 @@
+//! Asynchronous queries and conditional rendering (GL 4.6 §4.2, §10.9).
+
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use mgl_hal::{self as hal, Features, QueryKind};
+use mgl_state::{gl, gl_error, require};
+
+use crate::context::Dirty;
+use crate::objects::NameTable;
+use crate::*;
+
+pub(crate) struct QueryObject {
+    target: QueryTarget,
+    index: u32,
+    /// The device's query, unless mgl counts by itself.
+    device: Option<hal::Query>,
+    /// Whether the device's query has a part of the result that is not in `sum`.
+    pending: bool,
+    sum: u64,
+    pub label: String,
+}
+
+impl QueryObject {
+    fn new(target: QueryTarget) -> Self {
+        Self { target, index: 0, device: None, pending: false, sum: 0, label: String::new() }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct QueryState {
+    pub objects: NameTable<QueryObject>,
+    /// The target, index and name of each query that is running.
+    running: Vec<(QueryTarget, u32, u32)>,
+    pub condition: Option<Condition>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Condition {
+    query: Query,
+    mode: ConditionMode,
+    passes: Option<bool>,
+}
+
+fn is_occlusion(target: QueryTarget) -> bool {
+    target <= QueryTarget::AnySamplesPassedConservative
+}
+
+fn is_overflow(target: QueryTarget) -> bool {
+    matches!(target, QueryTarget::FeedbackOverflow | QueryTarget::FeedbackStreamOverflow)
+}
+
+fn counts_primitives(target: QueryTarget) -> bool {
+    matches!(target, QueryTarget::PrimitivesGenerated | QueryTarget::PrimitivesWritten)
+}
+
+fn check_index(target: QueryTarget, index: u32) -> Result<()> {
+    let count = if counts_primitives(target) || target == QueryTarget::FeedbackStreamOverflow { 4 } else { 1 };
+    require!(index < count, InvalidValue, "{target} has no index {index}");
+    Ok(())
+}
+
+/// The host's clock in nanoseconds, for a device that has no timer.
+fn host_time() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_nanos() as u64 + 1
+}
+
+impl QueryState {
+    pub fn any_running(&self) -> bool {
+        !self.running.is_empty()
+    }
+
+    pub fn watches_overflow(&self) -> bool {
+        self.running.iter().any(|running| is_overflow(running.0))
+    }
+
+    pub fn note_overflow(&mut self, stream: u32) {
+        for &(target, index, name) in &self.running {
+            let watches = target == QueryTarget::FeedbackOverflow
+                || (target, index) == (QueryTarget::FeedbackStreamOverflow, stream);
+            self.objects.get_mut(name).into_iter().for_each(|query| query.sum |= u64::from(watches));
+        }
+    }
+
+    fn is_running(&self, query: Query) -> bool {
+        self.running.iter().any(|running| running.2 == query.name())
+    }
+
+    fn object(&mut self, query: Query) -> Result<&mut QueryObject> {
+        self.objects
+            .get_mut(query.name())
+            .ok_or_else(|| gl_error!(InvalidOperation, "{query} is not the name of a query"))
+    }
+}
+
+impl Context {
+    /// The kind of the device's query for a target; `None` if the device has none.
+    fn query_kind(&self, target: QueryTarget) -> Option<QueryKind> {
+        use {QueryKind as K, QueryTarget as T};
+        let statistic = |kind| (kind, Features::PIPELINE_STATISTICS);
+        let has = |feature| self.device.capabilities.has(feature);
+        let (kind, needs) = match target {
+            T::SamplesPassed if has(Features::EXACT_SAMPLE_COUNTS) => (K::Samples, Features::empty()),
+            T::SamplesPassed | T::AnySamplesPassed | T::AnySamplesPassedConservative => {
+                (K::AnySamples, Features::empty())
+            }
+            T::TimeElapsed => (K::TimeElapsed, Features::TIMESTAMPS),
+            T::Timestamp => (K::Timestamp, Features::TIMESTAMPS),
+            T::PrimitivesGenerated => (K::PrimitivesGenerated, Features::PRIMITIVES_GENERATED_QUERY),
+            T::PrimitivesWritten => (K::PrimitivesWritten, Features::FEEDBACK),
+            T::FeedbackOverflow | T::FeedbackStreamOverflow => return None,
+            T::VerticesSubmitted => statistic(K::VerticesSubmitted),
+            T::PrimitivesSubmitted => statistic(K::PrimitivesSubmitted),
+            T::VertexShaderInvocations => statistic(K::VertexInvocations),
+            T::TessControlShaderPatches => statistic(K::ControlPatches),
+            T::TessEvaluationShaderInvocations => statistic(K::EvaluationInvocations),
+            T::GeometryShaderInvocations => statistic(K::GeometryInvocations),
+            T::GeometryShaderPrimitivesEmitted => statistic(K::GeometryPrimitives),
+            T::ClippingInputPrimitives => statistic(K::ClippingInput),
+            T::ClippingOutputPrimitives => statistic(K::ClippingOutput),
+            T::FragmentShaderInvocations => statistic(K::FragmentInvocations),
+            T::ComputeShaderInvocations => statistic(K::ComputeInvocations),
+        };
+        has(needs).then_some(kind)
+    }
+
+    fn counter_bits(&self, target: QueryTarget) -> u32 {
+        match self.query_kind(target) {
+            Some(QueryKind::AnySamples) => 1,
+            None if is_overflow(target) => 1,
+            None if !matches!(target, QueryTarget::TimeElapsed | QueryTarget::Timestamp) => 0,
+            _ => 64,
+        }
+    }
+
+    /// Empties a query for a new measurement, and returns its device query.
+    fn reset_query(&mut self, query: Query, target: QueryTarget, index: u32) -> Result<Option<hal::Query>> {
+        require!(!self.queries.is_running(query), InvalidOperation, "query {query} is running");
+        let (kind, any_name) = (self.query_kind(target), self.is_compatibility() && target != QueryTarget::Timestamp);
+        self.queries.objects.bind(query.name(), any_name, || QueryObject::new(target));
+        let object = self.queries.object(query)?;
+        require!(object.target == target, InvalidOperation, "query {query} measures {}", object.target);
+        if let Some(other_stream) = object.device.take_if(|_| object.index != index) {
+            self.queue.destroy_query(other_stream);
+        }
+        if let (None, Some(kind)) = (object.device, kind) {
+            let stream = if self.device.capabilities.has(Features::FEEDBACK_STREAMS) { index } else { 0 };
+            object.device = Some(self.device.check(self.queue.create_query(kind, stream))?);
+        }
+        (object.index, object.sum, object.pending) = (index, 0, false);
+        Ok(object.device)
+    }
+
+    /// A query's result, if it is there or is waited for.
+    fn query_result(&mut self, query: Query, wait: bool) -> Result<Option<u64>> {
+        let object = self.queries.object(query)?;
+        if let Some(device) = object.device.filter(|_| object.pending) {
+            let Some(part) = self.device.check(self.queue.query_result(device, wait))? else { return Ok(None) };
+            (object.sum, object.pending) = (object.sum.wrapping_add(part), false);
+        }
+        Ok(Some(object.sum))
+    }
+
+    /// On a device with one vertex stream, stops the counts of one of GL's streams and starts those of another.
+    pub(crate) fn count_other_stream(&mut self, from: Option<u32>, to: Option<u32>) -> Result<()> {
+        let every_stream = self.device.capabilities.has(Features::FEEDBACK_STREAMS);
+        for (target, index, name) in self.queries.running.clone().into_iter().filter(|_| from != to) {
+            let Some(query) = Query::from_name(name).filter(|_| counts_primitives(target)) else { continue };
+            let object = self.queries.object(query)?;
+            let (Some(device), counts) = (object.device, to.is_some_and(|to| every_stream || to == index)) else {
+                continue;
+            };
+            if object.pending && !counts {
+                self.device.check(self.queue.end_query(device))?;
+                self.query_result(query, true)?;
+            } else if counts && !std::mem::replace(&mut object.pending, true) {
+                self.device.check(self.queue.begin_query(device))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether conditional rendering lets a command through.
+    #[inline]
+    pub(crate) fn condition_passes(&mut self) -> Result<bool> {
+        use ConditionMode::*;
+        let Some(mut condition) = self.queries.condition else { return Ok(true) };
+        if condition.passes.is_none() {
+            let wait = matches!(condition.mode, Wait | ByRegionWait | WaitInverted | ByRegionWaitInverted);
+            let result = self.query_result(condition.query, wait).unwrap_or(None);
+            condition.passes = result.map(|result| (result != 0) != (condition.mode >= WaitInverted));
+            self.queries.condition = Some(condition);
+        }
+        Ok(condition.passes.unwrap_or(true))
+    }
+
+    /// `GL_TIMESTAMP`.
+    pub(super) fn device_time(&mut self) -> Result<u64> {
+        let Some(kind) = self.query_kind(QueryTarget::Timestamp) else { return Ok(host_time()) };
+        let query = self.device.check(self.queue.create_query(kind, 0))?;
+        let time = self.queue.end_query(query).and_then(|()| self.queue.query_result(query, true));
+        self.queue.destroy_query(query);
+        self.device.check(time).map(Option::unwrap_or_default)
+    }
+
+    /// The host's clock, once the commands so far have finished.
+    fn finished_time(&mut self) -> Result<u64> {
+        self.finish().map(|()| host_time())
+    }
+}
+
+impl Queries for Context {
+    fn create_query(&mut self, target: QueryTarget) -> Query {
+        Query(self.queries.objects.create(|_| QueryObject::new(target)))
+    }
+
+    fn gen_query(&mut self) -> Query {
+        Query(self.queries.objects.reserve())
+    }
+
+    fn delete_query(&mut self, query: Query) {
+        if self.queries.condition.is_some_and(|condition| condition.query == query) {
+            // This settles the condition while its query is there. It cannot fail.
+            let _ = self.condition_passes();
+        }
+        self.queries.running.retain(|running| running.2 != query.name());
+        if let Some(device) = self.queries.objects.remove(query.name()).and_then(|object| object.device) {
+            self.queue.destroy_query(device);
+        }
+    }
+
+    fn is_query(&mut self, query: Query) -> bool {
+        self.queries.objects.get(query.name()).is_some()
+    }
+
+    fn begin_query(&mut self, target: QueryTarget, index: u32, query: Query) -> Result<()> {
+        require!(target != QueryTarget::Timestamp, InvalidEnum, "a timestamp is not begun");
+        check_index(target, index)?;
+        let clashes = |running: &(QueryTarget, u32, u32)| {
+            (running.0, running.1) == (target, index) || is_occlusion(running.0) && is_occlusion(target)
+        };
+        require!(!self.queries.running.iter().any(clashes), InvalidOperation, "a query of {target} is already running");
+        require!(
+            self.queries.condition.is_none_or(|condition| condition.query != query),
+            InvalidOperation,
+            "query {query} is the condition of rendering"
+        );
+        let device = self.reset_query(query, target, index)?;
+        if is_overflow(target) {
+            self.end_capture()?;
+        } else if self.counter_bits(target) == 0
+            || target == QueryTarget::SamplesPassed && self.counter_bits(target) == 1
+        {
+            self.debug_warning(format!(
+                "this device cannot count {target}, so its counter has {} bits",
+                self.counter_bits(target)
+            ));
+        }
+        // A stream that the device lacks is counted in its own pass.
+        if let Some(device) = device.filter(|_| index == 0 || self.device.capabilities.has(Features::FEEDBACK_STREAMS))
+        {
+            self.device.check(self.queue.begin_query(device))?;
+            self.queries.object(query)?.pending = true;
+        } else if target == QueryTarget::TimeElapsed {
+            self.queries.object(query)?.sum = self.finished_time()?;
+        }
+        self.queries.running.push((target, index, query.name()));
+        Ok(())
+    }
+
+    fn end_query(&mut self, target: QueryTarget, index: u32) -> Result<()> {
+        require!(target != QueryTarget::Timestamp, InvalidEnum, "a timestamp is not ended");
+        check_index(target, index)?;
+        let position = self.queries.running.iter().position(|running| (running.0, running.1) == (target, index));
+        let position = position.ok_or_else(|| gl_error!(InvalidOperation, "no query of {target} is running"))?;
+        if is_overflow(target) {
+            self.end_capture()?;
+        }
+        let now = (target == QueryTarget::TimeElapsed && self.query_kind(target).is_none())
+            .then(|| self.finished_time())
+            .transpose()?;
+        let name = self.queries.running.swap_remove(position).2;
+        let Some(object) = self.queries.objects.get_mut(name) else { return Ok(()) };
+        object.sum = now.map_or(object.sum, |now| now - object.sum);
+        object
+            .device
+            .filter(|_| object.pending)
+            .map_or(Ok(()), |device| self.device.check(self.queue.end_query(device)))
+    }
+
+    fn query_counter(&mut self, query: Query, target: QueryTarget) -> Result<()> {
+        require!(target == QueryTarget::Timestamp, InvalidEnum, "{target} is not a timestamp");
+        match self.reset_query(query, target, 0)? {
+            Some(device) => {
+                self.device.check(self.queue.end_query(device))?;
+                self.queries.object(query)?.pending = true;
+            }
+            None => self.queries.object(query)?.sum = self.finished_time()?,
+        }
+        Ok(())
+    }
+
+    fn get_query(&mut self, target: QueryTarget, index: u32, name: u32) -> Result<Value> {
+        check_index(target, index)?;
+        let running = self.queries.running.iter().find(|running| (running.0, running.1) == (target, index));
+        match name {
+            gl::CURRENT_QUERY => Ok(running.map_or(0, |running| running.2).into()),
+            gl::QUERY_COUNTER_BITS => Ok(self.counter_bits(target).into()),
+            _ => Err(gl_error!(InvalidEnum, "{name:#06x} is not a parameter of a query target")),
+        }
+    }
+
+    fn get_query_object(&mut self, query: Query, parameter: QueryParameter) -> Result<Option<u64>> {
+        let target = self.queries.object(query)?.target;
+        require!(!self.queries.is_running(query), InvalidOperation, "query {query} is running");
+        match parameter {
+            QueryParameter::Target => Ok(Some(target.to_gl().into())),
+            QueryParameter::ResultAvailable => Ok(Some(self.query_result(query, false)?.is_some().into())),
+            _ => self.query_result(query, parameter == QueryParameter::Result),
+        }
+    }
+
+    fn get_query_buffer_object(
+        &mut self,
+        query: Query,
+        buffer: Buffer,
+        parameter: QueryParameter,
+        offset: usize,
+        ty: QueryResultType,
+    ) -> Result<()> {
+        let buffer = self.buffer_object(buffer)?;
+        let (bytes, most) = match ty {
+            QueryResultType::I32 => (4, i32::MAX as u64),
+            QueryResultType::U32 => (4, u32::MAX.into()),
+            QueryResultType::I64 => (8, i64::MAX as u64),
+            QueryResultType::U64 => (8, u64::MAX),
+        };
+        require!(
+            buffer.contains(offset, bytes),
+            InvalidOperation,
+            "the result would lie outside buffer {}",
+            buffer.name
+        );
+        buffer.require_unmapped()?;
+        self.end_capture()?;
+        let Some(answer) = self.get_query_object(query, parameter)? else { return Ok(()) };
+        self.write_buffer(&buffer, offset, &answer.min(most).to_le_bytes()[..bytes])
+    }
+
+    fn begin_conditional_render(&mut self, query: Query, mode: ConditionMode) -> Result<()> {
+        require!(self.queries.condition.is_none(), InvalidOperation, "rendering is already conditional");
+        let target = self.queries.object(query).map_err(|error| gl_error!(InvalidValue, "{}", error.message()))?.target;
+        require!(
+            is_occlusion(target) || is_overflow(target),
+            InvalidOperation,
+            "a query of {target} cannot be a condition"
+        );
+        require!(!self.queries.is_running(query), InvalidOperation, "query {query} is running");
+        self.queries.condition = Some(Condition { query, mode, passes: None });
+        self.dirty |= Dirty::ROUTE;
+        Ok(())
+    }
+
+    fn end_conditional_render(&mut self) -> Result<()> {
+        require!(self.queries.condition.take().is_some(), InvalidOperation, "rendering is not conditional");
+        self.dirty |= Dirty::ROUTE;
+        Ok(())
+    }
+}

@@ -1,0 +1,174 @@
+//! Fences, flushes and barriers (GL 4.6 §2.3.3, §4.1, §7.13).
+
+use std::sync::Arc;
+
+use mgl_hal as hal;
+use mgl_state::{gl, gl_error, require};
+
+use crate::context::{Device, Dirty};
+use crate::objects::Label;
+use crate::*;
+
+pub(crate) struct FenceObject {
+    device: Arc<Device>,
+    handle: hal::Fence,
+    pub label: Label,
+}
+
+impl FenceObject {
+    fn wait(&self, timeout: u64) -> Result<bool> {
+        // After a loss nothing more will run, so a program must not wait for it.
+        self.device
+            .check(self.device.hal.wait_fence(self.handle, timeout))
+            .or_else(|error| if self.device.is_lost() { Ok(true) } else { Err(error) })
+    }
+}
+
+impl Drop for FenceObject {
+    fn drop(&mut self) {
+        self.device.hal.destroy_fence(self.handle);
+    }
+}
+
+fn device_barriers(barriers: Barriers) -> hal::Barriers {
+    use Barriers as B;
+    let groups = [
+        (B::VERTEX_ATTRIB_ARRAY | B::ELEMENT_ARRAY | B::COMMAND | B::TRANSFORM_FEEDBACK, hal::Barriers::GEOMETRY),
+        (
+            B::UNIFORM | B::TEXTURE_FETCH | B::SHADER_IMAGE_ACCESS | B::ATOMIC_COUNTER | B::SHADER_STORAGE,
+            hal::Barriers::SHADER,
+        ),
+        (B::FRAMEBUFFER, hal::Barriers::TARGETS),
+        // Emulated reads and copies of textures are draws.
+        (
+            B::FRAMEBUFFER | B::TEXTURE_UPDATE,
+            hal::Barriers::TRANSFER.union(hal::Barriers::SHADER).union(hal::Barriers::TARGETS),
+        ),
+        (B::PIXEL_BUFFER | B::BUFFER_UPDATE | B::CLIENT_MAPPED_BUFFER | B::QUERY_BUFFER, hal::Barriers::TRANSFER),
+    ];
+    groups.into_iter().filter(|group| barriers.intersects(group.0)).map(|group| group.1).collect()
+}
+
+impl Context {
+    pub(super) fn fence_object(&self, fence: Fence) -> Result<Arc<FenceObject>> {
+        let object = self.share.0.fences.lock().get(fence.name()).cloned();
+        object.ok_or_else(|| gl_error!(InvalidValue, "{fence} is not the name of a sync object"))
+    }
+
+    fn new_fence(&mut self) -> Result<FenceObject> {
+        self.end_capture()?;
+        let handle = self.device.check(self.queue.fence())?;
+        Ok(FenceObject { device: self.device.clone(), handle, label: Label::default() })
+    }
+
+    fn barrier(&mut self, barriers: hal::Barriers) -> Result<()> {
+        self.dirty |= Dirty::TEXTURES | Dirty::IMAGES;
+        self.device.check(self.queue.barrier(barriers))
+    }
+
+    fn barrier_among(&mut self, barriers: Barriers, allowed: Barriers) -> Result<()> {
+        require!(
+            barriers.bits() == u32::MAX || allowed.contains(barriers),
+            InvalidValue,
+            "{:#x} has a bit that is no such barrier",
+            barriers.bits()
+        );
+        if self.device.capabilities.has(hal::Features::COMPUTE) {
+            self.barrier(device_barriers(barriers & allowed))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Synchronization for Context {
+    fn flush(&mut self) -> Result<()> {
+        self.present_front_buffer()?;
+        self.device.check(self.queue.flush())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.present_front_buffer()?;
+        self.new_fence()?.wait(u64::MAX).map(drop)
+    }
+
+    fn fence_sync(&mut self, condition: u32, flags: u32) -> Result<Fence> {
+        require!(
+            condition == gl::SYNC_GPU_COMMANDS_COMPLETE,
+            InvalidEnum,
+            "{condition:#06x} is not the condition of a fence"
+        );
+        require!(flags == 0, InvalidValue, "a fence has no flags");
+        let object = Arc::new(self.new_fence()?);
+        Ok(Fence(self.share.0.fences.lock().create(|_| object)))
+    }
+
+    fn delete_sync(&mut self, fence: Fence) -> Result<()> {
+        let _outlives_the_lock = self.fence_object(fence)?;
+        self.share.0.fences.lock().remove(fence.name());
+        Ok(())
+    }
+
+    fn is_sync(&mut self, fence: Fence) -> bool {
+        self.fence_object(fence).is_ok()
+    }
+
+    fn client_wait_sync(&mut self, fence: Fence, flags: u32, timeout: u64) -> Result<WaitStatus> {
+        let fence = self.fence_object(fence)?;
+        // A fence is submitted when it is made, so there is nothing to flush.
+        require!(flags & !gl::SYNC_FLUSH_COMMANDS_BIT == 0, InvalidValue, "{flags:#x} has an unknown flag");
+        Ok(if fence.wait(0)? {
+            WaitStatus::AlreadySignaled
+        } else if timeout > 0 && fence.wait(timeout)? {
+            WaitStatus::ConditionSatisfied
+        } else {
+            WaitStatus::TimeoutExpired
+        })
+    }
+
+    fn wait_sync(&mut self, fence: Fence, flags: u32, timeout: u64) -> Result<()> {
+        let fence = self.fence_object(fence)?;
+        require!(
+            flags == 0 && timeout == gl::TIMEOUT_IGNORED,
+            InvalidValue,
+            "the device waits with no flags and no timeout"
+        );
+        self.device.check(self.queue.wait_for(fence.handle))
+    }
+
+    fn get_sync(&mut self, fence: Fence, name: u32) -> Result<Value> {
+        let fence = self.fence_object(fence)?;
+        Ok(Value::from(match name {
+            gl::OBJECT_TYPE => gl::SYNC_FENCE,
+            gl::SYNC_STATUS if fence.wait(0)? => gl::SIGNALED,
+            gl::SYNC_STATUS => gl::UNSIGNALED,
+            gl::SYNC_CONDITION => gl::SYNC_GPU_COMMANDS_COMPLETE,
+            gl::SYNC_FLAGS => 0,
+            _ => return Err(gl_error!(InvalidEnum, "{name:#06x} is not a parameter of a sync object")),
+        }))
+    }
+
+    fn memory_barrier(&mut self, barriers: Barriers) -> Result<()> {
+        self.barrier_among(barriers, Barriers::all())
+    }
+
+    fn memory_barrier_by_region(&mut self, barriers: Barriers) -> Result<()> {
+        use Barriers as B;
+        let allowed = B::ATOMIC_COUNTER
+            | B::FRAMEBUFFER
+            | B::SHADER_IMAGE_ACCESS
+            | B::SHADER_STORAGE
+            | B::TEXTURE_FETCH
+            | B::UNIFORM;
+        self.barrier_among(barriers, allowed)
+    }
+
+    fn texture_barrier(&mut self) -> Result<()> {
+        self.dirty |= Dirty::TEXTURES;
+        if self.device.capabilities.has(hal::Features::FEEDBACK_LOOPS) {
+            self.barrier(hal::Barriers::FEEDBACK_LOOP)
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! An open device, and what all its contexts have in common.
+
+use std::any::Any;
+use std::ffi::CString;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use mgl_hal as hal;
+use mgl_state::gl_error;
+use mgl_transpile::{Limits, Target};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::{Version, features, limits, target};
+use crate::program::DevicePrograms;
+use crate::{Config, Error, Result};
+
+/// A sampler's description as bits, so that it can be hashed.
+type SamplerKey = ([hal::Filter; 3], [hal::Wrap; 3], hal::Compare, [bool; 4], [u32; 4], [u32; 4]);
+
+pub(crate) struct Device {
+    pub hal: Arc<dyn hal::Device>,
+    pub capabilities: hal::Capabilities,
+    /// GL's limits: the device's, less what mgl reserves.
+    pub limits: Limits,
+    pub target: Target,
+    pub version: Version,
+    pub renderer: CString,
+    pub config: Config,
+    pub programs: DevicePrograms,
+    samplers: Mutex<FxHashMap<SamplerKey, hal::Sampler>>,
+    lost: AtomicBool,
+    /// The connection, and what keeps it open. It is last, so that it is dropped after the device.
+    pub window_system: (hal::NativeDisplay, Option<Arc<dyn Any + Send + Sync>>),
+}
+
+impl Device {
+    pub fn new(hal: Box<dyn hal::Device>, backend: &str, adapter: &hal::Adapter, config: &Config) -> Self {
+        let capabilities = adapter.capabilities;
+        let profile = config.device_profile.as_ref().map(|name| format!(", {name} profile")).unwrap_or_default();
+        let renderer = format!("mgl {backend} ({}{profile})", adapter.name.as_str());
+        let (hal, target) = (hal.into(), target::of(&capabilities));
+        Self {
+            programs: DevicePrograms::new(&hal, &target, &format!("{renderer} {}", adapter.driver.as_str()), config),
+            hal,
+            limits: limits::of(&capabilities),
+            target,
+            version: config.gl_version.unwrap_or_else(|| features::version(&capabilities)),
+            renderer: CString::new(renderer).unwrap_or_default(),
+            config: config.clone(),
+            samplers: Mutex::default(),
+            lost: AtomicBool::new(false),
+            window_system: Default::default(),
+            capabilities,
+        }
+    }
+
+    /// Turns a failure at the seam into a GL error, and remembers a loss.
+    #[inline]
+    pub fn check<T>(&self, result: hal::Result<T>) -> Result<T> {
+        result.map_err(|error| self.gl_error(error))
+    }
+
+    #[cold]
+    fn gl_error(&self, error: hal::Error) -> Error {
+        log::error!("{error}");
+        match error.kind() {
+            hal::ErrorKind::OutOfMemory => gl_error!(OutOfMemory, "{error}"),
+            hal::ErrorKind::DeviceLost => {
+                self.lost.store(true, Ordering::Relaxed);
+                gl_error!(ContextLost, "{error}")
+            }
+            _ => gl_error!(InvalidOperation, "{error}"),
+        }
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Relaxed)
+    }
+
+    /// The device's sampler with this description. Samplers last as long as the device.
+    pub fn sampler(&self, desc: &hal::SamplerDesc) -> Result<hal::Sampler> {
+        let key = (
+            [desc.mag_filter, desc.min_filter, desc.mip_filter],
+            desc.wrap,
+            desc.compare,
+            [desc.mipmapped, desc.compares, desc.non_seamless, desc.integer_border],
+            desc.border,
+            [desc.lod[0], desc.lod[1], desc.lod_bias, desc.anisotropy].map(f32::to_bits),
+        );
+        let mut samplers = self.samplers.lock();
+        if let Some(&sampler) = samplers.get(&key) {
+            return Ok(sampler);
+        }
+        let sampler = self.check(self.hal.create_sampler(desc))?;
+        samplers.insert(key, sampler);
+        Ok(sampler)
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        self.samplers.get_mut().values().for_each(|&sampler| self.hal.destroy_sampler(sampler));
+    }
+}

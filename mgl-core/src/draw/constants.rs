@@ -1,0 +1,108 @@
+//! The constants of a draw: the programs' default blocks, then the hidden values.
+
+use std::ops::Range;
+
+use mgl_hal::Changed;
+use mgl_transpile::Hidden;
+
+use crate::context::Dirty;
+use crate::{ClampTarget, Context};
+
+/// The range that any other widens by taking the lower start and the higher end.
+pub(super) const NO_WORDS: Range<u32> = Range { start: u32::MAX, end: 0 };
+
+impl Context {
+    #[inline]
+    pub(super) fn refresh_constants(&mut self, dirty: Dirty) {
+        let draw = &mut self.draw;
+        let (Some(stages), Some(variant)) = (&draw.stages, &draw.variant) else { return };
+        let layout = &variant.code.constants;
+        if dirty.intersects(Dirty::PROGRAM | Dirty::UNIFORMS) {
+            let mut stale = std::mem::replace(&mut draw.stale_words, NO_WORDS);
+            if dirty.contains(Dirty::PROGRAM) {
+                draw.constants.resize(layout.words as usize, 0);
+                stale = 0..u32::MAX;
+            }
+            for &(stage, start) in &layout.programs {
+                let values = &stages.of(stage).values;
+                let end = (stale.end as usize).min(values.words().len());
+                let (first, start) = (stale.start as usize, start as usize);
+                if let Some(words) = draw.constants.get_mut(start.saturating_add(first)..start + end) {
+                    values.copy_words(first, words);
+                }
+            }
+            draw.changed |= Changed::CONSTANTS;
+        }
+        if !layout.hidden.is_empty() && dirty != Dirty::UNIFORMS {
+            self.refresh_hidden_values();
+        }
+    }
+
+    fn refresh_hidden_values(&mut self) {
+        let mut constants = std::mem::take(&mut self.draw.constants);
+        let mut changed = false;
+        for &(hidden, start) in self.draw.variant.iter().flat_map(|variant| &variant.code.constants.hidden) {
+            self.hidden_value(hidden, &mut |words| {
+                for (place, word) in constants.iter_mut().skip(start as usize).take(hidden.words() as usize).zip(words)
+                {
+                    changed |= std::mem::replace(place, *word) != *word;
+                }
+            });
+        }
+        self.draw.constants = constants;
+        if changed {
+            self.draw.changed |= Changed::CONSTANTS;
+        }
+    }
+
+    /// Passes the words of a value to `store`, unless it is one that each draw sets.
+    fn hidden_value(&self, hidden: Hidden, store: &mut dyn FnMut(&[u32])) {
+        let (state, draw) = (&self.pipeline, &self.draw);
+        let texture = |slot: u16| draw.texture_needs.get(usize::from(slot)).copied().unwrap_or_default();
+        let floats = |values: &[f32], store: &mut dyn FnMut(&[u32])| store(bytemuck::cast_slice(values));
+        match hidden {
+            Hidden::DepthRange => floats(&state.depth_ranges[draw.pass.viewport].map(|depth| depth as f32), store),
+            Hidden::NumSamples => store(&[draw.targets.samples.max(1)]),
+            Hidden::Multisampling => store(&[self.multisampling().into()]),
+            Hidden::FramebufferHeight => floats(&[draw.targets.size[1] as f32], store),
+            Hidden::PointSize => floats(&[state.point_size], store),
+            Hidden::EyeClipPlane(plane) => floats(&state.legacy.eye_clip_planes[usize::from(plane) % 8], store),
+            Hidden::ClipSpaceClipPlane(plane) => {
+                floats(&state.legacy.clip_space_clip_planes[usize::from(plane) % 8], store)
+            }
+            Hidden::AlphaReference => {
+                let (reference, clamp) = (state.legacy.alpha_reference, state.clamp[ClampTarget::Fragment.index()]);
+                floats(
+                    &[if clamp.applies(draw.targets.fixed_point) { reference.clamp(0.0, 1.0) } else { reference }],
+                    store,
+                );
+            }
+            Hidden::PolygonStipple => store(&state.legacy.polygon_stipple),
+            Hidden::TessLevelOuter => floats(&state.patch_outer_level, store),
+            Hidden::TessLevelInner => floats(&state.patch_inner_level, store),
+            Hidden::Subroutines(stage, _) => {
+                draw.stages
+                    .iter()
+                    .for_each(|stages| store(&self.programs.subroutine_selection(stage, stages.of(stage))));
+            }
+            Hidden::LodBias(slot) => floats(&[texture(slot).lod_bias], store),
+            Hidden::BorderColor(slot) => store(&texture(slot).border_color),
+            Hidden::TextureLevels(slot) => store(&[texture(slot).levels]),
+            Hidden::TextureSamples(slot) => store(&[texture(slot).samples]),
+            Hidden::LodRange(slot) => floats(&texture(slot).lod_range, store),
+            Hidden::BufferTextureSize(slot) => store(&[texture(slot).texels]),
+            Hidden::BufferImageSize(slot) => {
+                store(&[draw.images.get(usize::from(slot)).map_or(0, |image| image.texels)])
+            }
+            Hidden::CounterOffset(slot) => {
+                store(&[draw.counter_offsets.get(usize::from(slot)).map_or(0, |&words| words.into())])
+            }
+            Hidden::BaseVertex
+            | Hidden::BaseInstance
+            | Hidden::DrawId
+            | Hidden::Indexed
+            | Hidden::VertexIdOffset
+            | Hidden::Viewport => {}
+        }
+    }
+}

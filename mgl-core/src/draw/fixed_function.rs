@@ -1,0 +1,254 @@
+//! GL's fixed-function state in the seam's terms.
+
+use mgl_hal::{self as hal, Changed, Encoding, Features, FormatUses};
+use mgl_state::program::ProgramFlags;
+use mgl_state::require;
+
+use crate::commands::replace;
+use crate::context::Dirty;
+use crate::image::ColorTarget;
+use crate::*;
+
+/// Converts between enums whose variants stand in the same order.
+macro_rules! same_order {
+    ($value:expr) => {
+        bytemuck::checked::cast($value.index() as u8)
+    };
+}
+
+/// A factor for a target whose storage may have an alpha channel that its GL format lacks.
+fn blend_factor(factor: BlendFactor, target: ColorTarget, for_alpha: bool) -> hal::BlendFactor {
+    use BlendFactor::*;
+    same_order!(match factor {
+        DstAlpha if target.intensity => DstColor,
+        OneMinusDstAlpha if target.intensity => OneMinusDstColor,
+        DstAlpha if target.channels & 8 == 0 => One,
+        OneMinusDstAlpha if target.channels & 8 == 0 => Zero,
+        SrcAlphaSaturate if target.channels & 8 == 0 && !for_alpha && !target.intensity => Zero,
+        factor => factor,
+    })
+}
+
+impl Context {
+    /// Which faces this pass drops: front, then back.
+    pub(crate) fn culled_faces(&self) -> [bool; 2] {
+        let state = &self.pipeline;
+        let culls = |face| state.enabled.has(Capability::CullFace) && state.cull_face.indices().contains(&face);
+        [0, 1].map(|face| culls(face) || self.draw.pass.face.is_some_and(|only| only != face))
+    }
+
+    /// The polygon mode of the faces that this pass draws.
+    pub(crate) fn polygon_mode_in_effect(&self) -> PolygonMode {
+        self.pipeline.polygon_modes[usize::from(self.culled_faces()[0])]
+    }
+
+    /// Whether the device takes flat values from a primitive's first vertex.
+    pub(crate) fn device_provokes_first(&self) -> bool {
+        let has = |feature| self.device.capabilities.has(feature);
+        let wanted = self.pipeline.provoking_vertex == ProvokingVertex::First;
+        has(Features::FIRST_PROVOKING_VERTEX) && (wanted || !has(Features::LAST_PROVOKING_VERTEX))
+    }
+
+    pub(super) fn refresh_fixed_function(&mut self, dirty: Dirty) -> Result<()> {
+        let mut values = self.draw.hal.values;
+        if dirty.contains(Dirty::RASTER) {
+            let raster = self.raster(&mut values);
+            self.draw.changed.set(
+                Changed::RASTER,
+                replace(&mut self.draw.hal.raster, raster) || self.draw.changed.contains(Changed::RASTER),
+            );
+        }
+        if dirty.contains(Dirty::DEPTH_STENCIL) {
+            let tests = self.depth_stencil(&mut values);
+            if replace(&mut self.draw.hal.depth_stencil, tests) {
+                self.draw.changed |= Changed::DEPTH_STENCIL;
+            }
+        }
+        if dirty.contains(Dirty::BLEND) {
+            let blend = self.blend(&mut values)?;
+            if replace(&mut self.draw.hal.blend, blend) {
+                self.draw.changed |= Changed::BLEND;
+            }
+        }
+        if replace(&mut self.draw.hal.values, values) {
+            self.draw.changed |= Changed::VALUES;
+        }
+        if dirty.intersects(Dirty::VIEWPORTS | Dirty::SCISSORS) {
+            self.refresh_viewports();
+        }
+        Ok(())
+    }
+
+    fn raster(&mut self, values: &mut hal::Values) -> hal::Raster {
+        let (state, capabilities) = (&self.pipeline, &self.device.capabilities);
+        let on = |capability| state.enabled.has(capability);
+        let (multisampling, samples) = (self.multisampling(), self.draw.hal.targets.samples.clamp(1, 32));
+        let polygons = self.draw.rasterised == BasicPrimitive::Triangles;
+        let mode = if polygons { self.polygon_mode_in_effect() } else { PolygonMode::Fill };
+
+        let mut coverage = u32::MAX;
+        if multisampling && on(Capability::SampleCoverage) {
+            let covered = ((1u64 << (state.sample_coverage * samples as f32).round() as u32) - 1) as u32;
+            coverage = if state.sample_coverage_inverted { !covered } else { covered };
+        }
+        if multisampling && on(Capability::SampleMask) {
+            coverage &= state.sample_mask;
+        }
+        let shades_samples =
+            multisampling && on(Capability::SampleShading) && capabilities.has(Features::SAMPLE_SHADING);
+        let shaded_samples = if shades_samples { (state.min_sample_shading * samples as f32).ceil() as u8 } else { 0 };
+        let offset = [Capability::PolygonOffsetPoint, Capability::PolygonOffsetLine, Capability::PolygonOffsetFill]
+            [mode.index()];
+        let [factor, units, clamp] = state.polygon_offset;
+        values.depth_bias = [units, factor, if capabilities.has(Features::DEPTH_BIAS_CLAMP) { clamp } else { 0.0 }];
+        let smooth = on(Capability::LineSmooth) && !multisampling;
+        let width = if smooth || multisampling { state.line_width } else { state.line_width.round().max(1.0) };
+        let [thinnest, widest] =
+            if capabilities.has(Features::WIDE_LINES) { capabilities.limits.line_width } else { [1.0; 2] };
+        values.line_width = width.max(thinnest).min(widest);
+        let zero_to_one =
+            state.clip_depth == ClipDepth::ZeroToOne || !capabilities.has(Features::DEPTH_NEGATIVE_ONE_TO_ONE);
+        let integer =
+            self.draw.targets.colors[0].is_some_and(|color| matches!(color.encoding, Encoding::Uint | Encoding::Sint));
+
+        let raster = hal::Raster {
+            dropped_samples: !coverage & (u32::MAX >> (32 - samples)),
+            shaded_samples: if shaded_samples > 1 { shaded_samples } else { 0 },
+            patch_vertices: state.patch_vertices as u8,
+            cull: match self.culled_faces() {
+                [false, false] => hal::Cull::None,
+                [true, false] => hal::Cull::Front,
+                [false, true] => hal::Cull::Back,
+                [true, true] => hal::Cull::Both,
+            },
+            front_is_clockwise: (state.front_face == Winding::Clockwise) != (state.clip_origin == Origin::UpperLeft),
+            polygon_mode: match mode {
+                PolygonMode::Line if capabilities.has(Features::POLYGON_MODES) => hal::PolygonMode::Line,
+                PolygonMode::Point if capabilities.has(Features::POLYGON_MODES) => hal::PolygonMode::Point,
+                _ => hal::PolygonMode::Fill,
+            },
+            discard: on(Capability::RasterizerDiscard) || self.draw.pass.stream != 0,
+            depth_clamp: on(Capability::DepthClamp) && capabilities.has(Features::DEPTH_CLAMP),
+            depth_bias: polygons && on(offset),
+            depth_zero_to_one: zero_to_one && capabilities.has(Features::DEPTH_ZERO_TO_ONE),
+            first_vertex_provokes: self.device_provokes_first(),
+            alpha_to_coverage: multisampling && on(Capability::SampleAlphaToCoverage) && !integer,
+            alpha_to_one: multisampling
+                && on(Capability::SampleAlphaToOne)
+                && !integer
+                && capabilities.has(Features::ALPHA_TO_ONE),
+            smooth_lines: smooth && capabilities.has(Features::SMOOTH_LINES),
+            single_sampled: samples > 1 && !multisampling,
+            dither: on(Capability::Dither),
+            clip_distances: self
+                .draw
+                .variant
+                .as_ref()
+                .map_or(0, |variant| ((1u32 << variant.code.clip_distances.min(8)) - 1) as u8),
+        };
+        if width > 1.0 && widest <= 1.0 && self.draw.rasterised == BasicPrimitive::Lines {
+            self.debug_warning("this device has no wide lines, so lines are one pixel wide".into());
+        }
+        raster
+    }
+
+    fn depth_stencil(&self, values: &mut hal::Values) -> hal::DepthStencil {
+        let (state, targets) = (&self.pipeline, &self.draw.targets);
+        let mut tests = hal::DepthStencil::default();
+        if state.enabled.has(Capability::DepthTest) && targets.depth_bits > 0 {
+            (tests.depth_test, tests.depth_write, tests.depth_compare) =
+                (true, state.depth_write, same_order!(state.depth_compare));
+        }
+        if state.enabled.has(Capability::StencilTest) && targets.stencil_bits > 0 {
+            tests.stencil_test = true;
+            tests.faces = state.stencil.map(|face| hal::StencilFace {
+                compare: same_order!(face.compare),
+                fail: same_order!(face.ops[0]),
+                depth_fail: same_order!(face.ops[1]),
+                pass: same_order!(face.ops[2]),
+                read_mask: face.read_mask as u8,
+                write_mask: face.write_mask as u8,
+            });
+            values.stencil_reference = state.stencil.map(|face| face.reference.clamp(0, 255) as u32);
+        }
+        tests
+    }
+
+    fn blend(&mut self, values: &mut hal::Values) -> Result<hal::Blend> {
+        let (state, targets, capabilities) = (&self.pipeline, &self.draw.targets, &self.device.capabilities);
+        let outputs = self.draw.variant.as_ref().map_or(0, |variant| variant.color_outputs);
+        let logic_op = state.enabled.has(Capability::ColorLogicOp);
+        let clamps = self.is_compatibility() && state.clamp[ClampTarget::Fragment.index()].applies(targets.fixed_point);
+        values.blend_color =
+            if clamps { state.blend_color.map(|channel| channel.clamp(0.0, 1.0)) } else { state.blend_color };
+        let mut blend = hal::Blend::default();
+        let mut warning = None;
+        if logic_op && state.logic_op != LogicOp::Copy {
+            if capabilities.has(Features::LOGIC_OP) {
+                (blend.logic_op_enabled, blend.logic_op) = (true, same_order!(state.logic_op));
+            } else {
+                warning = Some(format!("this device has no logic operations, so {} is ignored", state.logic_op));
+            }
+        }
+        for (index, target) in targets.colors.iter().enumerate() {
+            let (Some(target), own, device) = (*target, state.blend[index], &mut blend.targets[index]) else {
+                continue;
+            };
+            device.write_mask = if outputs >> index & 1 != 0 { state.color_masks[index] & target.channels } else { 0 };
+            if state.enabled.blend >> index & 1 == 0
+                || logic_op
+                || matches!(target.encoding, Encoding::Uint | Encoding::Sint)
+            {
+                continue;
+            }
+            if own.source.iter().chain(&own.destination).any(|factor| factor.is_dual_source()) {
+                require!(
+                    targets.draw_buffer_count <= 1,
+                    InvalidOperation,
+                    "dual-source blending allows only one draw buffer"
+                );
+                require!(
+                    capabilities.has(Features::DUAL_SOURCE_BLEND),
+                    InvalidOperation,
+                    "this device has no dual-source blending"
+                );
+            }
+            let format = targets.hal.colors[index].format;
+            if !capabilities.format(format).uses.contains(FormatUses::BLEND) {
+                warning = Some(format!("this device cannot blend {format:?}, so fragments replace what is there"));
+                continue;
+            }
+            let [color, alpha] = [0, 1].map(|part| hal::BlendEquation {
+                source: blend_factor(own.source[part], target, part == 1),
+                destination: blend_factor(own.destination[part], target, part == 1),
+                op: same_order!(own.equation[part]),
+            });
+            (device.enabled, device.color, device.alpha) = (true, color, alpha);
+        }
+        warning.into_iter().for_each(|warning| self.debug_warning(warning));
+        Ok(blend)
+    }
+
+    fn refresh_viewports(&mut self) {
+        let (state, draw) = (&self.pipeline, &mut self.draw);
+        let indexed = draw
+            .stages
+            .as_ref()
+            .is_some_and(|stages| stages.variants().summary.flags.contains(ProgramFlags::WRITES_VIEWPORT_INDEX));
+        let count = if indexed && self.device.capabilities.has(Features::VIEWPORTS) { hal::MAX_VIEWPORTS } else { 1 };
+        if replace(&mut draw.hal.viewport_count, count as u32) {
+            draw.changed |= Changed::VIEWPORTS | Changed::SCISSORS;
+        }
+        for (index, own) in (draw.pass.viewport..hal::MAX_VIEWPORTS).take(count).enumerate() {
+            let ([x, y, width, height], [near, far]) =
+                (state.viewports[own], state.depth_ranges[own].map(|depth| depth as f32));
+            if replace(&mut draw.hal.viewports[index], hal::Viewport { x, y, width, height, near, far }) {
+                draw.changed |= Changed::VIEWPORTS;
+            }
+            let scissor = state.scissored(own, draw.hal.targets.width, draw.hal.targets.height);
+            if replace(&mut draw.hal.scissors[index], scissor) {
+                draw.changed |= Changed::SCISSORS;
+            }
+        }
+    }
+}

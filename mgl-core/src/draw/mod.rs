@@ -1,0 +1,230 @@
+//! The draw path.
+//!
+//! Commands set dirty bits. A draw that finds none, and whose primitive and index type have a direct route, passes
+//! the seam's state to the queue as it stands: no lock, allocation, hash or atomic write. Otherwise `prepare` brings
+//! the dirty groups up to date, and works out the routes again. What has no direct route goes through
+//! [`emulate`](crate::emulate), where one GL draw may become several.
+
+mod constants;
+mod fixed_function;
+mod key;
+mod prepare;
+mod resources;
+mod route;
+mod stream;
+mod vertex_input;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use mgl_hal as hal;
+use mgl_transpile::VariantKey;
+pub(crate) use route::{Rewrite, index_slot, topology};
+pub(crate) use stream::Stream;
+pub(crate) use vertex_input::{Source, VertexPlan};
+
+use crate::image::{DrawTargets, ResolvedImage, TextureNeeds};
+use crate::objects::buffer::BufferStorage;
+use crate::program::{ActiveStages, Variant};
+use crate::{BasicPrimitive, Context, IndexType, Primitive, Result};
+
+/// A run of vertices or indices.
+#[derive(Clone, Copy)]
+pub(crate) struct Run {
+    /// The first vertex; or the offset in bytes, or the address, of the first index.
+    pub start: usize,
+    pub count: u32,
+    pub base_vertex: i32,
+}
+
+/// The arguments of a direct draw or multi-draw.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<'a> {
+    pub mode: Primitive,
+    pub index_type: Option<IndexType>,
+    pub runs: &'a [Run],
+    pub instances: u32,
+    pub base_instance: u32,
+    /// `gl_DrawID` of the first run.
+    pub first_id: u32,
+}
+
+/// One of the times that a draw is repeated, where the device cannot do all of it at once.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Pass {
+    /// The only face that is drawn: 0 for front, 1 for back.
+    pub face: Option<usize>,
+    pub viewport: usize,
+    pub stream: u8,
+}
+
+/// What the last draw or dispatch was prepared with.
+pub(crate) struct DrawState {
+    pub changed: hal::Changed,
+    /// By [`index_slot`], a bit for each primitive that can go straight to the queue.
+    pub direct: [u16; 4],
+    /// By [`index_slot`], whether the device restarts primitives.
+    pub restart: [bool; 4],
+    /// The size of the element buffer.
+    pub index_bytes: usize,
+    /// The words of the default block that have changed.
+    pub stale_words: Range<u32>,
+    pub constants: Vec<u32>,
+    pub hal: Box<hal::State>,
+
+    pub compute: bool,
+    pub pass: Pass,
+    /// What reaches the rasteriser, before the polygon mode applies.
+    pub rasterised: BasicPrimitive,
+    pub stages: Option<ActiveStages>,
+    pub variant: Option<Arc<Variant>>,
+    /// The key that the state gives, before a program masks it and adds its slots.
+    pub state_key: VariantKey,
+    pub key: VariantKey,
+    pub targets: DrawTargets,
+    pub texture_needs: Vec<TextureNeeds>,
+    pub images: Vec<ResolvedImage>,
+    /// By storage slot, the words from the start of its range to its atomic counters.
+    pub counter_offsets: [u8; hal::MAX_BLOCKS],
+    /// What the routes were worked out from, apart from the state under [`Dirty::ROUTE`](crate::context::Dirty).
+    route_inputs: route::Inputs,
+    pub vertex_input: vertex_input::VertexInput,
+
+    pub stream: Stream,
+    /// Stands in for buffers that are missing.
+    pub zeros: Option<BufferStorage>,
+    /// Takes stores to storage blocks that have no buffer.
+    pub sink: Option<BufferStorage>,
+    pub quad_indices: crate::emulate::QuadIndices,
+    /// Kept between draws, so that a steady frame allocates nothing.
+    pub scratch: crate::emulate::Scratch,
+    pub runs: Vec<Run>,
+    /// The queue's count of pipeline compiles when they were last written to the cache.
+    pub saved_compiles: u64,
+}
+
+impl Default for DrawState {
+    fn default() -> Self {
+        Self {
+            changed: hal::Changed::all(),
+            direct: [0; 4],
+            restart: [false; 4],
+            index_bytes: 0,
+            stale_words: constants::NO_WORDS,
+            constants: Vec::new(),
+            hal: Box::default(),
+            compute: false,
+            pass: Pass::default(),
+            rasterised: BasicPrimitive::Triangles,
+            stages: None,
+            variant: None,
+            state_key: VariantKey::default(),
+            key: VariantKey::default(),
+            targets: DrawTargets::default(),
+            texture_needs: Vec::new(),
+            images: Vec::new(),
+            counter_offsets: [0; hal::MAX_BLOCKS],
+            route_inputs: route::Inputs::default(),
+            vertex_input: Default::default(),
+            stream: Stream::default(),
+            zeros: None,
+            sink: None,
+            quad_indices: Default::default(),
+            scratch: Default::default(),
+            runs: Vec::new(),
+            saved_compiles: 0,
+        }
+    }
+}
+
+impl DrawState {
+    /// Has the queue run a command with the state, and with what has changed since the last.
+    #[inline(always)]
+    pub fn submit(&mut self, command: impl FnOnce(&hal::Update) -> hal::Result<()>) -> hal::Result<()> {
+        let result = command(&hal::Update {
+            state: &self.hal,
+            constants: self.constants.as_slice().into(),
+            changed: self.changed,
+        });
+        self.changed = if result.is_ok() { hal::Changed::empty() } else { hal::Changed::all() };
+        result
+    }
+
+    /// The device's range for a run, if it can draw the run as it is.
+    #[inline(always)]
+    pub fn device_range(&self, index_type: Option<IndexType>, run: Run) -> Option<hal::DrawRange> {
+        let Some(ty) = index_type else {
+            return Some(hal::DrawRange { first: run.start as u32, count: run.count, base_vertex: 0 });
+        };
+        let shift = ty.index();
+        let inside = (self.index_bytes.checked_sub(run.start)? as u64) >= u64::from(run.count) << shift;
+        let first = u32::try_from(run.start >> shift).ok().filter(|_| inside && run.start & (ty.bytes() - 1) == 0)?;
+        Some(hal::DrawRange { first, count: run.count, base_vertex: run.base_vertex })
+    }
+
+    #[inline(always)]
+    pub fn is_direct(&self, mode: Primitive, index_type: Option<IndexType>) -> bool {
+        self.direct[index_slot(index_type)] >> mode.index() & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn assembly(&self, mode: Primitive, index_type: Option<IndexType>) -> hal::Assembly {
+        let slot = index_slot(index_type);
+        let index_type = [hal::IndexType::None, hal::IndexType::U8, hal::IndexType::U16, hal::IndexType::U32][slot];
+        hal::Assembly {
+            topology: topology(mode),
+            index_type,
+            restart: slot != 0 && self.restart[slot],
+            captured: false,
+        }
+    }
+}
+
+impl Context {
+    /// Draws one run. This is the path that must be short.
+    #[inline(always)]
+    pub(crate) fn draw_run(
+        &mut self,
+        mode: Primitive,
+        index_type: Option<IndexType>,
+        run: Run,
+        instances: u32,
+        base_instance: u32,
+    ) -> Result<()> {
+        let current =
+            self.dirty.is_empty() && self.seen_epoch == self.share.epoch() && self.draw.is_direct(mode, index_type);
+        if !current && !self.prepare_draw(mode)? {
+            return Ok(());
+        }
+        if (current || self.draw.is_direct(mode, index_type))
+            && (base_instance == 0 || self.device.capabilities.has(hal::Features::BASE_INSTANCE))
+            && (run.base_vertex == 0 || self.device.capabilities.has(hal::Features::BASE_VERTEX))
+            && let Some(range) = self.draw.device_range(index_type, run)
+        {
+            let ranges = std::slice::from_ref(&range).into();
+            let draw = hal::Draw { assembly: self.draw.assembly(mode, index_type), instances, base_instance, ranges };
+            let result = self.draw.submit(|update| self.queue.draw(update, &draw));
+            return self.device.check(result);
+        }
+        self.draw_emulated(&Call { mode, index_type, runs: &[run], instances, base_instance, first_id: 0 })
+    }
+
+    /// Draws several runs.
+    pub(crate) fn draw_runs(
+        &mut self,
+        mode: Primitive,
+        index_type: Option<IndexType>,
+        runs: impl Iterator<Item = Run>,
+    ) -> Result<()> {
+        if !self.prepare_draw(mode)? {
+            return Ok(());
+        }
+        let mut list = std::mem::take(&mut self.draw.runs);
+        list.clear();
+        list.extend(runs);
+        let result =
+            self.draw_emulated(&Call { mode, index_type, runs: &list, instances: 1, base_instance: 0, first_id: 0 });
+        self.draw.runs = list;
+        result
+    }
+}

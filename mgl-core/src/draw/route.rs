@@ -1,0 +1,220 @@
+//! Which primitives a draw may use, and which of them the device can take as they are.
+
+use mgl_hal::{Features, Topology};
+use mgl_state::program::{GeometryInput, GeometryOutput, ProgramFlags, ShaderStages, TessDomain};
+use mgl_state::require;
+use mgl_transpile::KeyFlags;
+
+use crate::context::Dirty;
+use crate::program::StageSummary;
+use crate::*;
+
+/// 0 for a draw without indices, then 1 to 3 by their size.
+#[inline(always)]
+pub(crate) fn index_slot(index_type: Option<IndexType>) -> usize {
+    index_type.map_or(0, |ty| ty.index() + 1)
+}
+
+/// The device's topology. Quads and polygons have been made triangles by then.
+#[inline(always)]
+pub(crate) fn topology(mode: Primitive) -> Topology {
+    use Topology::*;
+    #[rustfmt::skip]
+    const BY_PRIMITIVE: [Topology; 15] = [
+        Points, Lines, LineLoop, LineStrip, Triangles, TriangleStrip, TriangleFan, Triangles, Triangles, Triangles,
+        LinesAdjacency, LineStripAdjacency, TrianglesAdjacency, TriangleStripAdjacency, Patches,
+    ];
+    BY_PRIMITIVE[mode.index()]
+}
+
+/// What must be done to a draw's indices before the device can have them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rewrite {
+    Nothing,
+    /// To 32 bits, with the device's restart index.
+    Widen,
+    /// Into a list of separate primitives.
+    Decompose,
+}
+
+/// What the routes depend on that has no dirty bit of its own.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Inputs {
+    summary: StageSummary,
+    reorders: bool,
+    blocked: bool,
+    has_elements: bool,
+}
+
+fn geometry_input(mode: Primitive) -> Option<GeometryInput> {
+    use Primitive::*;
+    Some(match mode {
+        Points => GeometryInput::Points,
+        Lines | LineLoop | LineStrip => GeometryInput::Lines,
+        LinesAdjacency | LineStripAdjacency => GeometryInput::LinesAdjacency,
+        Triangles | TriangleStrip | TriangleFan => GeometryInput::Triangles,
+        TrianglesAdjacency | TriangleStripAdjacency => GeometryInput::TrianglesAdjacency,
+        _ => return None,
+    })
+}
+
+impl Context {
+    fn summary(&self) -> StageSummary {
+        self.draw.stages.as_ref().map(|stages| stages.variants().summary).unwrap_or_default()
+    }
+
+    /// What a draw of this primitive rasterises, or why it is not valid (GL 4.6 §10.1, §11.3.1, §13.3.2).
+    pub(super) fn validate_primitive(&self, mode: Primitive) -> Result<BasicPrimitive> {
+        require!(!mode.is_legacy() || self.is_compatibility(), InvalidEnum, "the core profile has no {mode}");
+        require!(
+            self.vertices.bound_name != 0 || self.is_compatibility(),
+            InvalidOperation,
+            "no vertex array is bound"
+        );
+        let summary = self.summary();
+        let tessellates = summary.stages.intersects(ShaderStages::TESS_CONTROL | ShaderStages::TESS_EVALUATION);
+        require!(
+            tessellates == (mode == Primitive::Patches),
+            InvalidOperation,
+            "patches and tessellation stages need each other"
+        );
+        require!(
+            !tessellates || summary.tessellation.is_some(),
+            InvalidOperation,
+            "there is no tessellation evaluation stage"
+        );
+        let assembled = summary.tessellation.map_or(mode, |layout| match layout.domain {
+            _ if layout.point_mode => Primitive::Points,
+            TessDomain::Isolines => Primitive::Lines,
+            _ => Primitive::Triangles,
+        });
+        let mut rasterised = assembled.basic().unwrap_or(BasicPrimitive::Triangles);
+        if let Some(layout) = summary.geometry {
+            require!(
+                geometry_input(assembled) == Some(layout.input),
+                InvalidOperation,
+                "the geometry stage takes {}, not {assembled}",
+                layout.input
+            );
+            rasterised = match layout.output {
+                GeometryOutput::Points => BasicPrimitive::Points,
+                GeometryOutput::LineStrip => BasicPrimitive::Lines,
+                _ => BasicPrimitive::Triangles,
+            };
+        }
+        if let Some(captured) = self.feedback.captured_primitive() {
+            require!(
+                captured == rasterised,
+                InvalidOperation,
+                "transform feedback captures {captured}, not {rasterised}"
+            );
+        }
+        Ok(rasterised)
+    }
+
+    /// The index that restarts primitives, if one does.
+    pub(crate) fn restart_index(&self, ty: IndexType) -> Option<u32> {
+        let state = &self.pipeline;
+        let chosen = Some(state.restart_index)
+            .filter(|&index| index <= ty.greatest() && state.enabled.has(Capability::PrimitiveRestart));
+        if state.enabled.has(Capability::PrimitiveRestartFixedIndex) { Some(ty.greatest()) } else { chosen }
+    }
+
+    /// Whether the vertex stage's primitives are the ones that are rasterised.
+    pub(crate) fn rasterises_input(&self) -> bool {
+        !self.summary().stages.intersects(ShaderStages::GEOMETRY | ShaderStages::TESS_EVALUATION)
+    }
+
+    /// Whether it matters which vertex of a primitive gives the flat values.
+    pub(crate) fn has_flat_values(&self) -> bool {
+        let flat = self.summary().flags.contains(ProgramFlags::FLAT_INPUTS)
+            || self.draw.key.flags.contains(KeyFlags::FLAT_SHADING);
+        flat && !self.pipeline.enabled.has(Capability::RasterizerDiscard)
+    }
+
+    fn reorders_vertices(&self) -> bool {
+        let wanted = self.pipeline.provoking_vertex == ProvokingVertex::First;
+        wanted != self.device_provokes_first() && self.has_flat_values() && self.rasterises_input()
+    }
+
+    /// The polygon mode that indices must bring about, because the device cannot.
+    pub(crate) fn emulated_polygon_mode(&self) -> PolygonMode {
+        let emulated =
+            self.draw.rasterised == BasicPrimitive::Triangles && !self.device.capabilities.has(Features::POLYGON_MODES);
+        if emulated && self.rasterises_input() { self.polygon_mode_in_effect() } else { PolygonMode::Fill }
+    }
+
+    pub(crate) fn rewrite(&self, mode: Primitive, index_type: Option<IndexType>) -> Rewrite {
+        use Primitive::*;
+        let lacks = |feature| !self.device.capabilities.has(feature);
+        let restart = index_type.and_then(|ty| self.restart_index(ty));
+        let cannot_restart = match mode {
+            Points | Lines | Triangles | LinesAdjacency | TrianglesAdjacency => lacks(Features::LIST_RESTART),
+            Patches => lacks(Features::PATCH_RESTART),
+            _ => false,
+        };
+        let has_adjacency =
+            matches!(mode, LinesAdjacency | LineStripAdjacency | TrianglesAdjacency | TriangleStripAdjacency);
+        if mode.is_legacy()
+            || mode == LineLoop && lacks(Features::LINE_LOOPS)
+            || has_adjacency && lacks(Features::GEOMETRY)
+            || restart.is_some() && cannot_restart
+            || mode != Points && self.reorders_vertices()
+            || self.emulated_polygon_mode() != PolygonMode::Fill
+        {
+            Rewrite::Decompose
+        } else if index_type.is_some_and(|ty| restart.is_some_and(|index| index != ty.greatest()))
+            || index_type == Some(IndexType::U8) && lacks(Features::BYTE_INDICES)
+        {
+            Rewrite::Widen
+        } else {
+            Rewrite::Nothing
+        }
+    }
+
+    #[inline]
+    pub(super) fn refresh_routes(&mut self, dirty: Dirty) {
+        let (previous, vertex_input) = (self.draw.route_inputs, &self.draw.vertex_input);
+        let mut inputs = Inputs { has_elements: self.draw.hal.index_buffer.is_some(), ..previous };
+        inputs.blocked =
+            vertex_input.needs_uploads || self.draw.variant.as_ref().is_none_or(|variant| variant.has_per_draw_values);
+        if dirty.intersects(Dirty::PROGRAM | Dirty::KEY) {
+            let summary = self.summary();
+            inputs.summary = StageSummary { flags: summary.flags & ProgramFlags::USES_STREAMS, ..summary };
+            inputs.reorders = self.reorders_vertices();
+        }
+        if dirty.contains(Dirty::ROUTE) || inputs != previous {
+            self.draw.route_inputs = inputs;
+            self.find_routes(inputs);
+        }
+    }
+
+    fn find_routes(&mut self, inputs: Inputs) {
+        let plain = !inputs.blocked
+            && !self.feedback.is_capturing()
+            && self.queries.condition.is_none()
+            && !self.needs_passes();
+        let valid = |mode: &Primitive| {
+            plain && !mode.is_legacy() && self.primitive_rasterises(*mode) == Some(self.draw.rasterised)
+        };
+        let modes: smallvec::SmallVec<[Primitive; 16]> = Primitive::ALL.iter().copied().filter(valid).collect();
+        for index_type in std::iter::once(None).chain(IndexType::ALL.iter().copied().map(Some)) {
+            let direct = |mode: &&Primitive| {
+                (index_type.is_none() || inputs.has_elements) && self.rewrite(**mode, index_type) == Rewrite::Nothing
+            };
+            self.draw.direct[index_slot(index_type)] = modes.iter().filter(direct).map(|mode| 1 << mode.index()).sum();
+            self.draw.restart[index_slot(index_type)] = index_type.and_then(|ty| self.restart_index(ty)).is_some();
+        }
+    }
+
+    /// As [`validate_primitive`](Self::validate_primitive), without the cost of a message in the usual cases.
+    fn primitive_rasterises(&self, mode: Primitive) -> Option<BasicPrimitive> {
+        let summary = self.summary();
+        let fits = match (summary.tessellation, summary.geometry) {
+            (Some(_), _) => mode == Primitive::Patches,
+            (None, Some(layout)) => geometry_input(mode) == Some(layout.input),
+            (None, None) => mode != Primitive::Patches,
+        };
+        fits.then(|| self.validate_primitive(mode).ok()).flatten()
+    }
+}

@@ -1,0 +1,209 @@
+//! Transform feedback on the device.
+//!
+//! The seam has no paused capture and no feedback objects. So GL's capture is a series of segments, each from a draw
+//! to the next pause, change of variant or other use of a buffer. A query counts what each segment wrote, and is read
+//! only when another must start where it ended. A device that can only pack one gap-free record writes into a
+//! scratch buffer, from which the words are scattered to their places when the segment ends.
+
+use std::sync::Arc;
+
+use mgl_hal::{self as hal, Features, QueryKind};
+use mgl_state::program::FeedbackBuffer;
+use mgl_transpile::FeedbackRecord;
+
+use crate::objects::buffer::{BufferObject, BufferStorage};
+use crate::program::Variant;
+use crate::{Context, Result};
+
+/// The most bytes in the scratch buffer of one segment.
+const SCRATCH_LIMIT: u64 = 256 << 20;
+
+/// The segment that is running.
+pub(crate) struct Capture {
+    variant: Arc<Variant>,
+    /// Whether the device has buffers to write to. It has none once they are full.
+    writes: bool,
+    /// For each stream, its count of primitives written and, if a query asks about overflow, generated.
+    counts: Vec<(u32, Option<hal::Query>, Option<hal::Query>)>,
+    scratch: Option<BufferStorage>,
+}
+
+/// The part of a buffer that is still to be written.
+struct Room {
+    layout: FeedbackBuffer,
+    buffer: Arc<BufferObject>,
+    range: hal::BufferRange,
+}
+
+impl Context {
+    /// What is left of the buffers that this pass writes.
+    fn rooms(&self) -> Vec<Room> {
+        let object = self.feedback.bound_object();
+        let every_stream = self.device.capabilities.has(Features::FEEDBACK_STREAMS);
+        let layouts = object.active.iter().flat_map(|active| &active.buffers).filter(|layout| layout.stride > 0);
+        let room = |&layout: &FeedbackBuffer| {
+            let binding = object.bindings.get(layout.binding as usize)?;
+            let (bound, written) =
+                (binding.range(), object.vertices[layout.stream as usize % 4] * u64::from(layout.stride));
+            let range = hal::BufferRange {
+                offset: bound.offset + written,
+                size: bound.size.saturating_sub(written) & !3,
+                ..bound
+            };
+            Some(Room { layout, buffer: binding.buffer.clone()?, range })
+        };
+        layouts
+            .filter(|layout| every_stream || layout.stream == u32::from(self.draw.pass.stream))
+            .filter_map(room)
+            .collect()
+    }
+
+    fn start_count(&mut self, kind: QueryKind, stream: u32) -> Result<hal::Query> {
+        let stream = if self.device.capabilities.has(Features::FEEDBACK_STREAMS) { stream } else { 0 };
+        let query = self.device.check(self.queue.create_query(kind, stream))?;
+        self.device.check(self.queue.begin_query(query)).map(|()| query)
+    }
+
+    /// Waits for a count, and destroys its query.
+    fn take_count(&mut self, query: hal::Query) -> Result<u64> {
+        let count = self.queue.query_result(query, true);
+        self.queue.destroy_query(query);
+        self.device.check(count).map(Option::unwrap_or_default)
+    }
+
+    /// Makes sure that a segment is running if GL is capturing, and tells whether the device is to write the draw.
+    #[inline]
+    pub(super) fn begin_capture(&mut self) -> Result<bool> {
+        if self.feedback.is_capturing() { self.continue_capture() } else { Ok(false) }
+    }
+
+    fn continue_capture(&mut self) -> Result<bool> {
+        let Some(variant) = self.draw.variant.clone() else { return Ok(false) };
+        if let Some(capture) = self.feedback.capture.as_ref().filter(|capture| capture.variant.handle == variant.handle)
+        {
+            return Ok(capture.writes);
+        }
+        self.end_capture()?;
+        self.settle_feedback(self.feedback.bound)?;
+        let rooms = self.rooms();
+        let vertices = rooms.iter().map(|room| room.range.size / u64::from(room.layout.stride)).min().unwrap_or(0);
+        let (mut feedback, mut scratch) = (hal::Feedback::default(), None);
+        match (&variant.code.feedback, rooms.as_slice()) {
+            (None, _) if self.device.capabilities.has(Features::FEEDBACK_LAYOUTS) => {
+                for room in &rooms {
+                    // A full buffer must still be bound, so that it stops its stream.
+                    feedback.buffers[room.layout.binding as usize] = match room.range.size {
+                        0 => hal::BufferRange { buffer: Some(self.placeholder_buffer(1, true)?), offset: 0, size: 1 },
+                        _ => room.range,
+                    };
+                }
+            }
+            (Some(record), _) if record.words.is_empty() || vertices == 0 => {}
+            (Some(record), [room]) if is_whole_record(record, room.layout) => feedback.buffers[0] = room.range,
+            (Some(record), _) => {
+                let record_bytes = 4 * record.words.len() as u64;
+                let size = vertices.min(SCRATCH_LIMIT / record_bytes) * record_bytes;
+                let storage = scratch.insert(BufferStorage::new(&self.device, size as usize, hal::BufferUses::READS)?);
+                feedback.buffers[0] = hal::BufferRange { buffer: Some(storage.handle), offset: 0, size };
+            }
+            (None, _) => {}
+        }
+        let writes = feedback != hal::Feedback::default();
+        if writes {
+            self.device.check(self.queue.set_feedback(&feedback))?;
+        }
+        let mut counts = Vec::new();
+        for stream in (0..4).filter(|&stream| rooms.iter().any(|room| room.layout.stream == stream)) {
+            let written = writes.then(|| self.start_count(QueryKind::PrimitivesWritten, stream)).transpose()?;
+            let generated = self
+                .queries
+                .watches_overflow()
+                .then(|| self.start_count(QueryKind::PrimitivesGenerated, stream))
+                .transpose()?;
+            counts.push((stream, written, generated));
+        }
+        self.feedback.capture = Some(Capture { variant, writes, counts, scratch });
+        Ok(writes)
+    }
+
+    /// Ends the segment that is running, if one is.
+    #[inline]
+    pub(crate) fn end_capture(&mut self) -> Result<()> {
+        if self.feedback.capture.is_some() { self.finish_capture() } else { Ok(()) }
+    }
+
+    fn finish_capture(&mut self) -> Result<()> {
+        let Some(capture) = self.feedback.capture.take() else { return Ok(()) };
+        for query in capture.counts.iter().flat_map(|count| [count.1, count.2]).flatten() {
+            self.device.check(self.queue.end_query(query))?;
+        }
+        if capture.writes {
+            self.device.check(self.queue.set_feedback(&hal::Feedback::default()))?;
+        }
+        for (stream, written, generated) in capture.counts {
+            if let (Some(written), None, None) = (written, generated, &capture.scratch) {
+                self.feedback.bound_object_mut().uncounted.push((stream, written));
+                continue;
+            }
+            let primitives = written.map(|query| self.take_count(query)).transpose()?.unwrap_or(0);
+            if generated
+                .map(|query| self.take_count(query))
+                .transpose()?
+                .is_some_and(|generated| generated > primitives)
+            {
+                self.queries.note_overflow(stream);
+            }
+            let vertices = primitives * self.feedback.bound_object().vertices_in_primitive;
+            if let (Some(scratch), Some(record)) = (&capture.scratch, &capture.variant.code.feedback) {
+                self.scatter(scratch, record, vertices as usize)?;
+            }
+            self.feedback.bound_object_mut().vertices[stream as usize] += vertices;
+        }
+        Ok(())
+    }
+
+    /// Brings a feedback object's counts of vertices up to date, waiting for the device if need be.
+    pub(crate) fn settle_feedback(&mut self, name: u32) -> Result<()> {
+        while let Some((stream, query)) = self.feedback.objects.get_mut(name).and_then(|object| object.uncounted.pop())
+        {
+            let primitives = self.take_count(query)?;
+            if let Some(object) = self.feedback.objects.get_mut(name) {
+                object.vertices[stream as usize] += primitives * object.vertices_in_primitive;
+            }
+        }
+        Ok(())
+    }
+
+    fn scatter(&mut self, scratch: &BufferStorage, record: &FeedbackRecord, vertices: usize) -> Result<()> {
+        let mut packed = vec![0; (vertices * 4 * record.words.len()).min(scratch.size)];
+        if packed.is_empty() {
+            return Ok(());
+        }
+        self.device.check(self.queue.read_buffer(scratch.handle, 0, &mut packed))?;
+        for Room { layout, buffer, range } in self.rooms() {
+            // The gaps keep what they held.
+            let mut bytes = vec![0; (vertices * layout.stride as usize).min(range.size as usize)];
+            self.read_buffer_bytes(&buffer, range.offset as usize, &mut bytes)?;
+            for (vertex, words) in
+                bytes.chunks_mut(layout.stride as usize).zip(packed.chunks_exact(4 * record.words.len()))
+            {
+                for (word, place) in
+                    words.chunks_exact(4).zip(&record.words).filter(|(_, place)| place.binding == layout.binding)
+                {
+                    if let Some(place) = vertex.get_mut(place.offset as usize..place.offset as usize + 4) {
+                        place.copy_from_slice(word);
+                    }
+                }
+            }
+            self.write_buffer(&buffer, range.offset as usize, &bytes)?;
+        }
+        Ok(())
+    }
+}
+
+/// Whether the device's record is exactly a buffer's.
+fn is_whole_record(record: &FeedbackRecord, layout: FeedbackBuffer) -> bool {
+    let in_place =
+        |(word, offset): (&mgl_transpile::FeedbackWord, u32)| (word.binding, word.offset) == (layout.binding, offset);
+    4 * record.words.len() == layout.stride as usize && record.words.iter().zip((0..).step_by(4)).all(in_place)
+}

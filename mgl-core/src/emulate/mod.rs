@@ -1,0 +1,40 @@
+//! Draws that the device cannot take as they are. A file for each feature; `passes` and `runs` put them together.
+
+mod capture;
+mod indices;
+mod indirect;
+mod passes;
+mod runs;
+mod vertices;
+
+pub(crate) use capture::Capture;
+pub(crate) use indices::QuadIndices;
+
+use crate::{Context, Result};
+
+/// Vectors that emulations fill at each draw.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    ranges: Vec<mgl_hal::DrawRange>,
+    indices: Vec<u32>,
+    rewritten: Vec<u32>,
+    bytes: Vec<u8>,
+    converted: Vec<u8>,
+}
+
+impl Context {
+    /// Runs draws of mgl's own, which no query counts and no feedback captures.
+    pub(crate) fn internal_draws<T>(&mut self, draws: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.end_capture()?;
+        let pauses = self.queries.any_running();
+        if pauses {
+            self.device.check(self.queue.pause_queries(true))?;
+        }
+        let result = draws(self);
+        self.disturb_device_state();
+        if pauses {
+            self.device.check(self.queue.pause_queries(false))?;
+        }
+        result
+    }
+}

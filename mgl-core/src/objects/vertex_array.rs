@@ -1,0 +1,97 @@
+//! Vertex array objects.
+
+use std::sync::Arc;
+
+use mgl_state::vertex::AttribFormat;
+
+use super::buffer::{BufferObject, holds};
+use crate::draw::VertexPlan;
+
+/// The number of attributes, and of bindings.
+pub(crate) const MAX_ATTRIBS: usize = 16;
+pub(crate) const MAX_STRIDE: u32 = 2048;
+pub(crate) const MAX_RELATIVE_OFFSET: u32 = 2047;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Attrib {
+    pub format: AttribFormat,
+    pub offset: u32,
+    pub binding: usize,
+}
+
+#[derive(Clone)]
+pub(crate) struct Binding {
+    /// With none, `offset` is an address.
+    pub buffer: Option<Arc<BufferObject>>,
+    pub offset: usize,
+    pub stride: u32,
+    pub divisor: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct VertexArrayObject {
+    /// A bit for each attribute whose array is on.
+    pub enabled: u32,
+    pub attribs: [Attrib; MAX_ATTRIBS],
+    pub bindings: [Binding; MAX_ATTRIBS],
+    pub elements: Option<Arc<BufferObject>>,
+    /// How the last program was fed. Whatever changes more than which bytes are read drops it.
+    pub plan: Option<VertexPlan>,
+    /// The stride and offset that `glVertexAttribPointer` was last given, for queries.
+    pub pointers: [(u32, usize); MAX_ATTRIBS],
+    pub label: String,
+}
+
+impl Default for VertexArrayObject {
+    fn default() -> Self {
+        Self {
+            enabled: 0,
+            attribs: std::array::from_fn(|binding| Attrib { binding, ..Attrib::default() }),
+            bindings: std::array::from_fn(|_| Binding { buffer: None, offset: 0, stride: 16, divisor: 0 }),
+            elements: None,
+            plan: None,
+            pointers: Default::default(),
+            label: String::new(),
+        }
+    }
+}
+
+impl VertexArrayObject {
+    #[inline]
+    pub fn set_enabled(&mut self, enabled: u32) {
+        if std::mem::replace(&mut self.enabled, enabled) != enabled {
+            self.plan = None;
+        }
+    }
+
+    #[inline]
+    pub fn set_attrib(&mut self, index: usize, attrib: Attrib) {
+        if std::mem::replace(&mut self.attribs[index], attrib) != attrib {
+            self.plan = None;
+        }
+    }
+
+    pub fn set_divisor(&mut self, binding: usize, divisor: u32) {
+        if std::mem::replace(&mut self.bindings[binding].divisor, divisor) != divisor {
+            self.plan = None;
+        }
+    }
+
+    #[inline]
+    pub fn set_buffer(&mut self, binding: usize, buffer: Option<&Arc<BufferObject>>, offset: usize, stride: u32) {
+        let binding = &mut self.bindings[binding];
+        if (binding.buffer.is_some(), binding.offset % 4, binding.stride) != (buffer.is_some(), offset % 4, stride) {
+            self.plan = None;
+        }
+        crate::commands::rebind(&mut binding.buffer, buffer);
+        (binding.offset, binding.stride) = (offset, stride);
+    }
+
+    /// Lets go of a deleted buffer.
+    pub fn detach(&mut self, buffer: &Arc<BufferObject>) {
+        self.elements.take_if(|elements| Arc::ptr_eq(elements, buffer));
+        for binding in self.bindings.iter_mut().filter(|binding| holds(&binding.buffer, buffer)) {
+            (binding.buffer, self.plan) = (None, None);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! What the C ABI and the compatibility layer need beyond [`Gl`](crate::Gl): addresses, the error flag, and hooks for
+//! fixed function. An engine needs none of it.
+
+mod client;
+mod errors;
+pub(crate) mod mapping;
+mod native;
+pub(crate) mod pixels;
+
+pub use mgl_hal::{NativeDisplay, Platform};
+pub use pixels::*;

@@ -1,0 +1,86 @@
+//! Drawing to surfaces, and showing them.
+
+use std::sync::Arc;
+
+use mgl_hal as hal;
+use mgl_state::{gl_error, require};
+
+use super::Surface;
+use crate::context::Dirty;
+use crate::{Context, FixedFunction, Result};
+
+impl Context {
+    /// Chooses the default framebuffers to draw to and to read from. The first surface that a context draws to sets
+    /// its viewport and scissor box. Nothing of the context or of a surface is lost by a change.
+    pub fn set_surfaces(&mut self, draw: Option<&Surface>, read: Option<&Surface>) -> Result<()> {
+        for surface in draw.iter().chain(&read) {
+            require!(
+                Arc::ptr_eq(&surface.0.device, &self.device),
+                InvalidOperation,
+                "the surface is another display's"
+            );
+            surface.follow_window()?;
+        }
+        // The window may be gone, which is no reason to stay with it.
+        let _ = self.present_front_buffer();
+        let framebuffer = |surface: Option<&Surface>| surface.map(|surface| surface.0.framebuffer.clone());
+        self.bind_default_framebuffers(framebuffer(draw), framebuffer(read));
+        self.surface = draw.cloned();
+        self.dirty |= Dirty::TARGETS;
+        if let Some(surface) = draw.filter(|_| !std::mem::replace(&mut self.had_surface, true)) {
+            let [width, height] = surface.size().map(|size| size as i32);
+            self.viewport(0, 0, width, height)?;
+            self.scissor(0, 0, width, height)?;
+        }
+        Ok(())
+    }
+
+    /// The surface that the context draws to.
+    pub fn surface(&self) -> Option<&Surface> {
+        self.surface.as_ref()
+    }
+
+    /// Changes the size of the surface that the context draws to. The viewport stays as it is.
+    pub fn resize(&mut self, width: u32, height: u32) -> Result<()> {
+        self.dirty |= Dirty::TARGETS;
+        self.drawn_surface()?.resize(width, height)
+    }
+
+    /// Shows the back buffer of the surface that the context draws to.
+    pub fn swap_buffers(&mut self) -> Result<()> {
+        self.present(&self.drawn_surface()?)
+    }
+
+    /// Shows a surface's back buffer, and then gives the surface its window's size.
+    pub fn present(&mut self, surface: &Surface) -> Result<()> {
+        require!(Arc::ptr_eq(&surface.0.device, &self.device), InvalidOperation, "the surface is another display's");
+        self.take_front_drawn();
+        self.show(surface, surface.config().double_buffered)?;
+        self.dirty |= Dirty::TARGETS;
+        let compiles = self.queue.counters().compiles;
+        if compiles != self.draw.saved_compiles && self.device.programs.save_soon() {
+            self.draw.saved_compiles = compiles;
+        }
+        surface.follow_window()
+    }
+
+    /// Shows the front buffer, if it was drawn to since it was last shown.
+    pub(crate) fn present_front_buffer(&mut self) -> Result<()> {
+        match (self.take_front_drawn(), self.surface.clone()) {
+            (Some(_), Some(surface)) if surface.0.window.is_some() => self.show(&surface, false),
+            _ => Ok(()),
+        }
+    }
+
+    fn drawn_surface(&self) -> Result<Surface> {
+        self.surface.clone().ok_or_else(|| gl_error!(InvalidOperation, "the context has no surface"))
+    }
+
+    fn show(&mut self, surface: &Surface, swap: bool) -> Result<()> {
+        self.end_capture()?;
+        let Some(window) = &surface.0.window else { return self.device.check(self.queue.flush()) };
+        let texture = self.frame_to_present(&surface.0.framebuffer, swap)?;
+        let interval = if swap { surface.swap_interval() } else { 0 };
+        self.device.check(self.queue.present(window.handle, &hal::Present { texture, interval }))
+    }
+}
