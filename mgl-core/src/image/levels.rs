@@ -154,7 +154,7 @@ impl Context {
 
     /// Gathers the levels that shaders could see. Whatever resolves a texture does this first, so that no later step
     /// of the same draw moves them.
-    pub(super) fn gather_consistent(&mut self, texture: &TextureObject, data: &mut TextureData) -> Result<()> {
+    pub(crate) fn gather_consistent(&mut self, texture: &TextureObject, data: &mut TextureData) -> Result<()> {
         match data.consistent_levels() {
             Some(levels) if data.fixed.is_none() => self.gather(texture, data, levels).map(drop),
             _ => Ok(()),

@@ -1,0 +1,133 @@
+use super::*;
+
+fn stencils<const N: usize>(gl: &mut Context, texture: Texture) -> Result<[u8; N]> {
+    contents(gl, texture, 0, PixelFormat::Stencil, PixelType::UnsignedByte)
+}
+
+#[test]
+fn a_blit_scales_mirrors_and_clips() {
+    let cases = [
+        ([0, 0, 2, 1], [0, 0, 4, 1], [RED, RED, GREEN, GREEN]),
+        ([2, 0, 0, 1], [1, 0, 3, 1], [BLUE, GREEN, RED, BLUE]),
+        ([0, 0, 2, 1], [-1, 0, 5, 1], [RED, RED, GREEN, GREEN]),
+        ([-1, 0, 3, 1], [0, 0, 4, 1], [BLUE, RED, GREEN, BLUE]),
+        ([i32::MIN, 0, i32::MAX, 1], [i32::MIN, 0, i32::MAX, 1], [RED, GREEN, BLUE, BLUE]),
+    ];
+    everywhere(|gl| {
+        let source = filled(gl, InternalFormat::Rgb8, 2, &[RED, GREEN])?;
+        let read = attached(gl, Attachment::Color(0), source)?;
+        for format in [InternalFormat::Rgb8, InternalFormat::Rgba16F] {
+            for (from, to, expected) in cases {
+                let destination = filled(gl, format, 4, &[BLUE; 4])?;
+                let draw = attached(gl, Attachment::Color(0), destination)?;
+                gl.blit_framebuffer(read.into(), draw.into(), from, to, BufferMask::COLOR, Filter::Nearest)?;
+                assert_eq!(colors(gl, destination, 0)?, expected, "{from:?} to {to:?}");
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn stencil_is_blitted_without_its_depth() {
+    everywhere(|gl| {
+        let mut make = |width, depth, stencil| {
+            let texture = storage(gl, TextureTarget::D2, 1, InternalFormat::Depth24Stencil8, Extent::d2(width, 1))?;
+            let framebuffer = attached(gl, Attachment::DepthStencil, texture)?;
+            gl.clear_framebuffer(framebuffer.into(), ClearValue::DepthStencil(depth, stencil))
+                .map(|()| (texture, framebuffer))
+        };
+        let ((_, read), (destination, draw)) = (make(2, 0.0, 0x5a)?, make(4, 1.0, 0x81)?);
+        gl.blit_framebuffer(
+            read.into(),
+            draw.into(),
+            [0, 0, 2, 1],
+            [1, 0, 4, 1],
+            BufferMask::STENCIL,
+            Filter::Nearest,
+        )?;
+        gl.blit_framebuffer(read.into(), draw.into(), [0, 0, 2, 1], [3, 0, 6, 1], BufferMask::DEPTH, Filter::Nearest)?;
+        assert_eq!(stencils(gl, destination)?, [0x81, 0x5a, 0x5a, 0x5a]);
+        assert_eq!(
+            contents::<u8, 4>(gl, destination, 0, PixelFormat::Depth, PixelType::UnsignedByte)?,
+            [255, 255, 255, 0]
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn samples_are_resolved_to_any_place_and_format() {
+    everywhere(|gl| {
+        let (renderbuffer, read) = (gl.create_renderbuffer(), gl.create_framebuffer());
+        gl.renderbuffer_storage(renderbuffer.into(), 2, InternalFormat::Rgba16F, 1, 1)?;
+        gl.framebuffer_renderbuffer(read.into(), Attachment::Color(0), Some(renderbuffer))?;
+        gl.clear_framebuffer(read.into(), ClearValue::Color(0, [0.0, 2.0, 0.0, 1.0]))?;
+        gl.blit_framebuffer(
+            read.into(),
+            FramebufferRef::DEFAULT,
+            [0, 0, 1, 1],
+            [2, 3, 3, 2],
+            BufferMask::COLOR,
+            Filter::Nearest,
+        )?;
+        assert_eq!(pixel(gl, 2, 2)?, GREEN);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_clear_obeys_the_scissor_and_the_masks() {
+    everywhere(|gl| {
+        let color = filled(gl, InternalFormat::Rgba8, 2, &[BLUE; 2])?;
+        let stencil = storage(gl, TextureTarget::D2, 1, InternalFormat::Stencil8, Extent::d2(2, 1))?;
+        let framebuffer = attached(gl, Attachment::Color(0), color)?;
+        gl.framebuffer_texture(framebuffer.into(), Attachment::Stencil, Some(stencil), 0, TexturePart::Whole)?;
+        gl.bind_framebuffer(FramebufferTarget::Draw, Some(framebuffer))?;
+        gl.clear_framebuffer(FramebufferRef::DRAW, ClearValue::Stencil(0x0f))?;
+        gl.enable(Capability::ScissorTest)?;
+        gl.scissor(1, 0, 5, 5)?;
+        gl.color_mask(None, [true, false, false, false])?;
+        gl.stencil_mask_separate(Face::Front, 0x3c);
+        gl.clear_color([1.0, 1.0, 0.0, 0.0]);
+        gl.clear_stencil(0xf0);
+        gl.clear(BufferMask::COLOR | BufferMask::STENCIL)?;
+        assert_eq!(colors(gl, color, 0)?, [BLUE, [255, 0, 255, 255]]);
+        assert_eq!(stencils(gl, stencil)?, [0x0f, 0x33]);
+        Ok(())
+    });
+}
+
+#[test]
+fn the_front_and_back_buffers_are_apart() {
+    everywhere(|gl| {
+        for (buffer, color) in
+            [(WindowBuffer::FrontAndBack, [1.0, 0.0, 0.0, 1.0]), (WindowBuffer::Back, [0.0, 1.0, 0.0, 1.0])]
+        {
+            gl.draw_buffer(FramebufferRef::DRAW, ColorBuffer::Window(buffer))?;
+            gl.clear_framebuffer(FramebufferRef::DRAW, ClearValue::Color(0, color))?;
+        }
+        assert_eq!(pixel(gl, 0, 0)?, GREEN);
+        gl.read_buffer(FramebufferRef::READ, ColorBuffer::Window(WindowBuffer::Front))?;
+        assert_eq!(pixel(gl, 0, 0)?, RED);
+        Ok(())
+    });
+}
+
+#[test]
+fn the_framebuffer_is_copied_into_any_format() {
+    use InternalFormat as F;
+    everywhere(|gl| {
+        gl.clear_framebuffer(FramebufferRef::DRAW, ClearValue::Color(0, [1.0, 0.0, 1.0, 0.0]))?;
+        let texture = gl.create_texture(TextureTarget::D2);
+        gl.bind_texture(TextureTarget::D2, Some(texture))?;
+        let magenta = [255, 0, 255, 255];
+        for (format, expected) in
+            [(F::Rgba, [255, 0, 255, 0]), (F::Luminance, RED), (F::Rgb9E5, magenta), (F::RgbDxt1, magenta)]
+        {
+            gl.copy_tex_image(TextureTarget::D2.into(), 0, format, [0, 0], Extent::d2(4, 4), 0)?;
+            assert_eq!(colors(gl, texture, 0)?, [expected; 16], "{format}");
+        }
+        Ok(())
+    });
+}

@@ -1,0 +1,116 @@
+//! Textures, framebuffers and pixel transfer. Each test runs on the whole devices and on phones' profiles, so that the
+//! native path and the emulation are held to the same values.
+
+mod blits;
+mod errors;
+mod sampling;
+mod transfers;
+mod views;
+
+use mgl_core::Result;
+use mgl_core::prelude::*;
+
+const RED: [u8; 4] = [255, 0, 0, 255];
+const GREEN: [u8; 4] = [0, 255, 0, 255];
+const BLUE: [u8; 4] = [0, 0, 255, 255];
+const WHITE: [u8; 4] = [255; 4];
+const BLACK: [u8; 4] = [0, 0, 0, 255];
+
+/// Runs a test in a compatibility context of 4 by 4 pixels on each device.
+fn everywhere(test: impl Fn(&mut Context) -> Result<()>) {
+    let devices = [
+        ("vk", None),
+        ("vk", Some("floor")),
+        ("gles", None),
+        ("gles", Some("mali")),
+        ("gles", Some("floor")),
+        ("gles", Some("gles30")),
+    ];
+    for (backend, profile) in devices {
+        let mut config = mgl_core::Config::default();
+        (config.backend, config.device_profile) = (Some(backend.into()), profile.map(Into::into));
+        let builder = Context::builder().config(config).profile(mgl_core::Profile::Compatibility);
+        let mut gl = builder.headless(4, 4).unwrap();
+        println!("on {backend} {profile:?}");
+        test(&mut gl).unwrap();
+    }
+}
+
+fn is_at_least(gl: &Context, version: &str) -> bool {
+    gl.version() >= version.parse().unwrap()
+}
+
+fn storage(
+    gl: &mut Context,
+    target: TextureTarget,
+    levels: u32,
+    format: InternalFormat,
+    extent: Extent,
+) -> Result<Texture> {
+    let texture = gl.create_texture(target);
+    gl.texture_storage(texture.into(), levels, format, extent)?;
+    Ok(texture)
+}
+
+/// A 2D texture of one level that holds these RGBA bytes.
+fn filled(gl: &mut Context, format: InternalFormat, width: u32, texels: &[[u8; 4]]) -> Result<Texture> {
+    let extent = Extent::d2(width, texels.len() as u32 / width);
+    let texture = storage(gl, TextureTarget::D2, 1, format, extent)?;
+    gl.texture_sub_image(texture.into(), 0, extent.into(), Pixels::rgba8(texels.as_flattened()))?;
+    Ok(texture)
+}
+
+fn attached(gl: &mut Context, attachment: Attachment, texture: Texture) -> Result<Framebuffer> {
+    let framebuffer = gl.create_framebuffer();
+    gl.framebuffer_texture(framebuffer.into(), attachment, Some(texture), 0, TexturePart::Whole)?;
+    Ok(framebuffer)
+}
+
+/// The first `N` values of a level that holds just those.
+fn contents<T: bytemuck::Pod, const N: usize>(
+    gl: &mut Context,
+    texture: Texture,
+    level: u32,
+    format: PixelFormat,
+    ty: PixelType,
+) -> Result<[T; N]> {
+    let mut values = [T::zeroed(); N];
+    gl.pixel_store(PixelStoreParameter::PackAlignment, 1)?;
+    gl.get_texture_image(
+        texture.into(),
+        level,
+        None,
+        PixelsMut::new(format, ty, bytemuck::cast_slice_mut(&mut values)),
+    )?;
+    Ok(values)
+}
+
+fn colors<const N: usize>(gl: &mut Context, texture: Texture, level: u32) -> Result<[[u8; 4]; N]> {
+    contents(gl, texture, level, PixelFormat::Rgba, PixelType::UnsignedByte)
+}
+
+fn pixel(gl: &mut Context, x: i32, y: i32) -> Result<[u8; 4]> {
+    let mut pixel = [0; 4];
+    gl.read_pixels(x, y, 1, 1, PixelsMut::rgba8(&mut pixel))?;
+    Ok(pixel)
+}
+
+/// Covers the draw framebuffer with a shader whose `main` gives `color` this value, and reads a pixel.
+fn shade(gl: &mut Context, declarations: &str, value: &str) -> Result<[u8; 4]> {
+    let vertex =
+        "#version 330\nvoid main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }";
+    let version = if declarations.contains("image") { 420 } else { 330 };
+    let fragment = format!("#version {version}\n{declarations}\nout vec4 color; void main() {{ color = {value}; }}");
+    let program = gl.build_program(&[(ShaderStage::Vertex, vertex), (ShaderStage::Fragment, &fragment)])?;
+    gl.use_program(Some(program))?;
+    gl.draw_arrays(Primitive::Triangles, 0..3)?;
+    pixel(gl, 0, 0)
+}
+
+#[track_caller]
+fn assert_near(found: [u8; 4], expected: [u8; 4]) {
+    assert!(
+        found.iter().zip(expected).all(|(&found, expected)| found.abs_diff(expected) <= 2),
+        "{found:?} is not {expected:?}"
+    );
+}

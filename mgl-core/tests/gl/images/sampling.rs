@@ -1,0 +1,137 @@
+use super::*;
+
+const SOURCE: &str = "uniform sampler2D source;";
+
+fn set(gl: &mut Context, texture: Texture, parameter: SamplerParameter) -> Result<()> {
+    gl.texture_parameter(texture.into(), parameter.into())
+}
+
+#[test]
+fn levels_that_are_defined_in_any_order_keep_their_contents() {
+    everywhere(|gl| {
+        let texture = gl.create_texture(TextureTarget::D2);
+        gl.bind_texture(TextureTarget::D2, Some(texture))?;
+        let mut define = |level, edge, color| {
+            gl.tex_image(
+                TextureTarget::D2.into(),
+                level,
+                gl::RGBA8,
+                Extent::d2(edge, edge),
+                0,
+                Pixels::rgba8([color; 64].as_flattened()),
+            )
+        };
+        for (level, edge, color) in [(2, 1, BLUE), (0, 8, WHITE), (1, 2, GREEN)] {
+            define(level, edge, color)?;
+        }
+        assert_eq!(shade(gl, SOURCE, "textureLod(source, vec2(0.5), 0.0)")?, BLACK, "the levels do not agree");
+        gl.tex_image(
+            TextureTarget::D2.into(),
+            0,
+            gl::RGBA8,
+            Extent::d2(4, 4),
+            0,
+            Pixels::rgba8([RED; 16].as_flattened()),
+        )?;
+        for (level, color) in [RED, GREEN, BLUE].into_iter().enumerate() {
+            assert_eq!(shade(gl, SOURCE, &format!("textureLod(source, vec2(0.5), {level}.0)"))?, color);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn each_base_format_spreads_its_channels() {
+    use InternalFormat as F;
+    let cases = [
+        (F::Rg8, [10, 20, 0, 255]),
+        (F::Rgb8, [10, 20, 30, 255]),
+        (F::Alpha8, [0, 0, 0, 40]),
+        (F::Luminance16, [10, 10, 10, 255]),
+        (F::Luminance8Alpha8, [10, 10, 10, 40]),
+        (F::Intensity8, [10; 4]),
+    ];
+    everywhere(|gl| {
+        cases.into_iter().try_for_each(|(format, expected)| {
+            let texture = filled(gl, format, 1, &[[10, 20, 30, 40]])?;
+            gl.bind_texture_unit(0, Some(texture))?;
+            shade(gl, SOURCE, "texture(source, vec2(0.5))").map(|found| assert_near(found, expected))
+        })
+    });
+}
+
+#[test]
+fn each_wrap_mode_reads_beyond_the_edge() {
+    let cases = [
+        (Wrap::Repeat, 1.25, RED),
+        (Wrap::MirrorClampToEdge, -0.75, GREEN),
+        (Wrap::ClampToBorder, 1.25, [0, 0, 128, 255]),
+        (Wrap::Clamp, 3.0, [0, 128, 64, 255]),
+    ];
+    everywhere(|gl| {
+        let texture = filled(gl, InternalFormat::Rgba8, 2, &[RED, GREEN])?;
+        gl.bind_texture_unit(0, Some(texture))?;
+        set(gl, texture, SamplerParameter::MinFilter(MinFilter::Linear))?;
+        set(gl, texture, SamplerParameter::BorderColor([-1.0, 0.0, 0.5, 2.0].into()))?;
+        cases.into_iter().try_for_each(|(wrap, place, expected)| {
+            set(gl, texture, SamplerParameter::WrapS(wrap))?;
+            shade(gl, SOURCE, &format!("texture(source, vec2({place:?}, 0.5))"))
+                .map(|found| assert_near(found, expected))
+        })
+    });
+}
+
+#[test]
+fn a_sampler_overrides_the_texture_until_it_is_deleted() {
+    everywhere(|gl| {
+        let texture = filled(gl, InternalFormat::Srgb8Alpha8, 1, &[[128, 0, 0, 255]])?;
+        let sampler = gl.create_sampler();
+        gl.bind_texture_unit(0, Some(texture))?;
+        gl.bind_sampler(0, Some(sampler))?;
+        gl.sampler_parameter(sampler, SamplerParameter::SrgbDecode(SrgbDecode::Skip))?;
+        assert_near(shade(gl, SOURCE, "texture(source, vec2(0.5))")?, [128, 0, 0, 255]);
+        gl.delete_sampler(sampler);
+        assert_near(shade(gl, SOURCE, "texture(source, vec2(0.5))")?, [55, 0, 0, 255]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_buffer_texture_follows_its_buffer() {
+    use InternalFormat as F;
+    let floats = bytemuck::cast_slice(&[0.0f32, 0.0, 0.0, 1.0, 0.0, 1.0]);
+    let cases: [(_, &[u8], _); 4] = [
+        (F::Rgba8, &[0, 0, 0, 0, 255, 0, 0, 255], RED),
+        (F::Rgb32F, floats, [255, 0, 255, 255]),
+        (F::Rg16, &[0, 0, 0, 0, 0, 0, 255, 255], GREEN),
+        (F::Luminance8Alpha8, &[0, 0, 255, 0], [255, 255, 255, 0]),
+    ];
+    everywhere(|gl| {
+        let (buffer, texture) = (gl.create_buffer(), gl.create_texture(TextureTarget::Buffer));
+        gl.bind_texture_unit(0, Some(texture))?;
+        for (format, bytes, expected) in cases {
+            gl.texture_buffer(texture.into(), format, Some(buffer), None)?;
+            gl.buffer_data(buffer, bytes, BufferUsage::StaticDraw)?;
+            let value = "texelFetch(source, textureSize(source) - 1)";
+            assert_eq!(shade(gl, "uniform samplerBuffer source;", value)?, expected, "{format}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_draw_reads_its_own_target_after_a_barrier() {
+    everywhere(|gl| {
+        let texture = filled(gl, InternalFormat::Rgba8, 1, &[[10, 0, 0, 255]])?;
+        let framebuffer = attached(gl, Attachment::Color(0), texture)?;
+        gl.bind_texture_unit(0, Some(texture))?;
+        gl.bind_framebuffer(FramebufferTarget::Both, Some(framebuffer))?;
+        shade(gl, SOURCE, "texelFetch(source, ivec2(0), 0) * 2.0")?;
+        for _ in 0..2 {
+            gl.texture_barrier()?;
+            gl.draw_arrays(Primitive::Triangles, 0..3)?;
+        }
+        assert_eq!(pixel(gl, 0, 0)?, [80, 0, 0, 255]);
+        Ok(())
+    });
+}
