@@ -1,1 +1,23 @@
-//! The gl, egl and glX symbols of mgl.
+//! `libmgl.so`: the `gl*`, `egl*` and `glX*` symbols, over `mgl-core`.
+//!
+//! This crate holds no GL logic. An entry point finds the thread's context (`current`), checks and converts its
+//! arguments (`marshal`), calls the typed trait and records the error. The entry points of GL are `generated`;
+//! `egl` and `glx` map their window systems onto `winsys`.
+
+mod compat;
+mod current;
+mod egl;
+#[allow(non_snake_case, unused_mut, unused_unsafe, unused_variables, clippy::all)]
+mod generated;
+#[cfg(target_os = "linux")]
+mod glx;
+mod logging;
+mod lookup;
+mod marshal;
+mod winsys;
+
+/// Runs `body`, and gives nothing if it panics: a panic must never unwind into C.
+#[inline(always)]
+fn guard<T>(body: impl FnOnce() -> T) -> Option<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(body)).ok()
+}

@@ -35,7 +35,11 @@ pub fn main(args: &Args) -> Result<ExitCode> {
 
     let mut command = Command::new(&args.program[0]);
     command.args(&args.program[1..]).env("__GLX_VENDOR_LIBRARY_NAME", "mgl");
-    command.envs(args.device.variables());
+    command.envs(args.device.backend.iter().map(|backend| ("MGL_BACKEND", backend)));
+    if let Some(profile) = args.device.profile {
+        // A mask that only mgl enforces proves nothing, so Mesa's GLES loses the features too.
+        command.env("MGL_DEVICE_PROFILE", profile.name()).envs(profile.mesa_environment());
+    }
     put_first(&mut command, "LD_LIBRARY_PATH", &dist.join("lib"), "");
     // The other vendors stay: the GLES backend needs one, and NVIDIA's Vulkan driver needs its own.
     match std::env::var_os("__EGL_VENDOR_LIBRARY_FILENAMES") {

@@ -63,3 +63,18 @@ static inline unsigned pixel_at(int x, int y) {
     glReadPixels(x, y, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
     return (unsigned)pixel[0] << 24 | pixel[1] << 16 | pixel[2] << 8 | pixel[3];
 }
+
+typedef struct {
+    const char *name;
+    void (*run)(void);
+} Test;
+#define TEST(function) {#function, function}
+
+/* Runs the test that the argument names; with no argument, lists them. */
+static inline int run_test(const Test *tests, size_t count, int argc, char **argv) {
+    for (size_t index = 0; index < count; index++) {
+        if (argc == 1) puts(tests[index].name);
+        else if (!strcmp(argv[1], tests[index].name)) return tests[index].run(), 0;
+    }
+    return argc != 1;
+}

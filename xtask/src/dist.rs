@@ -3,12 +3,16 @@
 //! Nothing in it names its own place, so it can be moved. Every task that runs a program on mgl goes through such
 //! a folder, so what is tested is what is shipped.
 
+use crate::cross::{Toolchain, android};
 use crate::host::{self, Run};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const PACKAGES: [&str; 4] = ["mgl-capi", "mgl-cli", "mgl-backend-vk", "mgl-backend-gles"];
+/// On Android, the library that has both backends inside.
+pub const ALL_IN_ONE: &str = "all-in-one/libmgl.so";
+/// The first is left out on Android, which has no glvnd for it to set up.
+const PACKAGES: [&str; 4] = ["mgl-cli", "mgl-capi", "mgl-backend-vk", "mgl-backend-gles"];
 const LIBRARIES: [&str; 3] = ["libmgl.so", "libmgl_backend_vk.so", "libmgl_backend_gles.so"];
 const EGL_VENDOR: &str = r#"{ "file_format_version": "1.0.0", "ICD": { "library_path": "libEGL_mgl.so.0" } }"#;
 
@@ -77,35 +81,45 @@ pub struct Dist {
 
 impl Dist {
     pub fn build(out: &Path, target: Option<&str>, debug: bool) -> Result<Self> {
-        let mut cargo = host::cargo();
-        cargo.arg("build").args(PACKAGES.iter().flat_map(|package| ["--package", package]));
-        cargo.args((!debug).then_some("--release"));
-        let mut built = host::target_dir();
-        if let Some(target) = target {
-            cargo.args(["--target", target]);
-            built.push(target);
-        }
-        cargo.run()?;
-        built.push(if debug { "debug" } else { "release" });
-
+        let toolchain = target.map(Toolchain::for_target).transpose()?;
+        let compile = |packages: &[&str], features: &str| {
+            let mut cargo =
+                toolchain.as_ref().map_or_else(|| Ok(host::cargo_build()), Toolchain::cargo_build_and_link)?;
+            cargo.args(packages.iter().flat_map(|package| ["--package", package]));
+            // A quick build leaves out the command's WGSL input, which takes longest to compile.
+            cargo.args(["--features", features, if debug { "--no-default-features" } else { "--release" }]).run()
+        };
+        let built = target.map_or_else(host::target_dir, |target| Toolchain::build_dir().join(target));
+        let built = built.join(if debug { "debug" } else { "release" });
         let folder = std::path::absolute(out)?;
-        // Unoptimised builds are large and short-lived, so they are linked, not copied.
-        let place = |name: &str, under: &str| {
+        let place = |name: &str, path: &str| {
             let from = built.join(name);
-            replace(&folder.join(under).join(name), |to| match debug {
-                true => std::fs::hard_link(&from, to),
+            // Unoptimised builds are large and short-lived, so they are linked if they can be.
+            replace(&folder.join(path), |to| match debug && std::fs::hard_link(&from, to).is_ok() {
+                true => Ok(()),
                 false => std::fs::copy(&from, to).map(drop),
             })
         };
-        place("mgl", "bin")?;
+
+        let is_android = target == Some(android::TARGET);
+        compile(&PACKAGES[usize::from(is_android)..], "")?;
         for library in LIBRARIES {
-            place(library, "lib")?;
+            place(library, &format!("lib/{library}"))?;
         }
+        replace(&folder.join("LICENSE"), |to| std::fs::copy(host::root().join("LICENSE"), to).map(drop))?;
+        if is_android {
+            compile(&["mgl-capi"], "all-in-one")?;
+            place("libmgl.so", ALL_IN_ONE)?;
+            android::check(&folder.join(ALL_IN_ONE))?;
+            LIBRARIES.iter().try_for_each(|library| android::check(&folder.join("lib").join(library)))?;
+            return Ok(Self { folder });
+        }
+
+        place("mgl", "bin/mgl")?;
         for vendor in ["lib/libEGL_mgl.so.0", "lib/libGLX_mgl.so.0"] {
             replace(&folder.join(vendor), |to| std::os::unix::fs::symlink("libmgl.so", to))?;
         }
         replace(&folder.join("share/glvnd/egl_vendor.d/00_mgl.json"), |to| std::fs::write(to, EGL_VENDOR))?;
-        replace(&folder.join("LICENSE"), |to| std::fs::copy(host::root().join("LICENSE"), to).map(drop))?;
         Ok(Self { folder })
     }
 

@@ -21,6 +21,13 @@ pub fn cargo() -> Command {
     cargo
 }
 
+/// `cargo build`.
+pub fn cargo_build() -> Command {
+    let mut build = cargo();
+    build.arg("build");
+    build
+}
+
 /// Makes `folder` exist and be empty.
 pub fn fresh_folder(folder: &Path) -> Result<()> {
     if folder.exists() {

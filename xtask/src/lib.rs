@@ -5,6 +5,7 @@
 pub mod bench;
 pub mod compare;
 pub mod conformance;
+pub mod cross;
 pub mod dist;
 pub mod generate;
 pub mod host;

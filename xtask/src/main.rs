@@ -2,7 +2,7 @@
 
 use clap::Parser;
 use std::process::ExitCode;
-use xtask::{bench, compare, conformance, dist, generate, run, setup};
+use xtask::{bench, compare, conformance, cross, dist, generate, run, setup};
 
 /// Builds, tests and measures mgl.
 #[derive(Parser)]
@@ -12,6 +12,8 @@ enum Task {
     Test(run::TestArgs),
     Setup(setup::Args),
     Dist(dist::Args),
+    Apk(cross::apk::Args),
+    TestArm(cross::arm::Args),
     Conformance(conformance::Args),
     Compare(compare::Args),
     Bench(bench::Args),
@@ -26,6 +28,8 @@ fn main() -> ExitCode {
         Task::Setup(args) => setup::main(&args).map(done),
         Task::Dist(args) => dist::main(&args).map(done),
         Task::Conformance(args) => conformance::main(&args).map(done),
+        Task::Apk(args) => cross::apk::main(&args).map(done),
+        Task::TestArm(args) => cross::arm::main(&args).map(done),
         Task::Compare(args) => compare::main(&args).map(done),
         Task::Bench(args) => bench::main(&args).map(done),
         Task::Generate(args) => generate::main(&args).map(done),

@@ -18,17 +18,10 @@ const RUNNING: &[&str] = &[
     "procps",
     "xvfb",
 ];
-const TESTING: &[&str] = &[
-    "glslang-tools",
-    "khronos-api",
-    "libegl-dev",
-    "libgl-dev",
-    "libx11-dev",
-    "piglit",
-    "spirv-tools",
-    "vulkan-validationlayers",
-    "waffle-utils",
-];
+const MEASURING: &[&str] =
+    &["libegl-dev", "libgl-dev", "libwayland-dev", "libx11-dev", "piglit", "vulkan-validationlayers", "waffle-utils"];
+const TESTING: &[&str] =
+    &["default-jdk", "glslang-tools", "khronos-api", "liblwjgl-java", "spirv-tools", "weston", "x11-xserver-utils"];
 
 /// Installs the Debian packages that mgl's tasks need.
 #[derive(clap::Args)]
@@ -42,8 +35,12 @@ pub fn for_running() -> Result<()> {
     install(RUNNING)
 }
 
+pub fn for_measuring() -> Result<()> {
+    install(&[RUNNING, MEASURING].concat())
+}
+
 pub fn for_testing() -> Result<()> {
-    install(&[RUNNING, TESTING].concat())
+    install(&[RUNNING, MEASURING, TESTING].concat())
 }
 
 /// Installs those of `packages` that are missing. Other systems than Debian's family are only told what is needed.

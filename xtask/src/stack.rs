@@ -103,7 +103,7 @@ pub fn compile_program(name: &str) -> Result<PathBuf> {
     let mut cc = Command::new("cc");
     cc.args(["-O2", "-Wall", "-Wextra", "-Werror", "-o"]).arg(&program);
     cc.arg(host::root().join(format!("xtask/programs/{name}.c")))
-        .args(["-lEGL", "-lGL", "-lX11", "-ldl", "-pthread"])
+        .args(["-lEGL", "-lGL", "-lX11", "-lwayland-client", "-lwayland-egl", "-ldl", "-pthread"])
         .run()?;
     Ok(program)
 }

@@ -72,7 +72,7 @@ impl Pair<'_> {
 }
 
 pub fn main(args: &Args) -> Result<()> {
-    setup::for_testing()?;
+    setup::for_measuring()?;
     setup::install(&["glmark2-es2-x11", "valgrind"])?;
     let dist = args.build.resolve()?;
     let backends: Vec<_> = Backend::ALL.into_iter().filter(|it| args.backend.is_none_or(|only| only == *it)).collect();

@@ -63,7 +63,7 @@ pub const SCENES: &[Scene] = &[
         ..scene(
             "minetest",
             &["minetest"],
-            "/usr/games/minetest --config minetest.conf --go --world world --gameid minetest",
+            "/usr/games/minetest --config minetest.conf --go --world .",
             Picture::Replayed(25),
         )
     },

@@ -1,6 +1,6 @@
 //! The list of piglit cases, and the tables of names that go with it.
 
-use crate::host;
+use crate::host::{self, Run};
 use anyhow::{Context, Result, bail};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,8 +16,8 @@ pub enum Tier {
 pub struct Case {
     pub name: String,
     pub tier: Tier,
-    /// Whether Zink passes it on lavapipe.
-    pub zink_passes: bool,
+    /// Whether Zink passes it on lavapipe, if that is known.
+    pub zink_passes: Option<bool>,
     /// A program of piglit's and its arguments, quoted as for a shell.
     pub command: String,
 }
@@ -28,11 +28,27 @@ pub fn load(path: &Path) -> Result<Vec<Case>> {
             bail!("a case has a name, a tier, Zink's verdict and a command");
         };
         let tier = clap::ValueEnum::from_str(tier, false).map_err(anyhow::Error::msg)?;
-        Ok(Case { name: name.into(), tier, zink_passes: zink == "pass", command: command.into() })
+        Ok(Case { name: name.into(), tier, zink_passes: Some(zink == "pass"), command: command.into() })
     };
     let text = host::read(path)?;
     let rows = text.lines().enumerate().skip(1);
     rows.map(|(index, line)| parse(line).with_context(|| format!("{}:{}", path.display(), index + 1))).collect()
+}
+
+/// All of piglit's cases for the desktop GLSL compiler.
+pub fn glslparser() -> Result<Vec<Case>> {
+    let xml =
+        std::process::Command::new("zcat").arg(super::piglit::folder().join("tests/glslparser.xml.gz")).capture()?;
+    let document = roxmltree::Document::parse(&xml)?;
+    let cases = document.root_element().children().filter_map(|test| {
+        let list = test.children().find(|option| option.attribute("name") == Some("command"))?.attribute("value")?;
+        // It is a list of strings in Python's syntax.
+        let words: Vec<_> = list.split('\'').skip(1).step_by(2).collect();
+        let command =
+            shlex::try_join(words.iter().copied()).ok().filter(|_| words.first() == Some(&"glslparsertest"))?;
+        Some(Case { name: test.attribute("name")?.into(), tier: Tier::Compat, zink_passes: None, command })
+    });
+    Ok(cases.collect())
 }
 
 /// Keeps `count` cases. They are chosen by their names' hashes, so the choice is the same everywhere, and hardly

@@ -54,6 +54,9 @@ pub struct Args {
     /// Rewrite the expected failures to match this run; a new one gets its symptom, to be replaced by its cause
     #[arg(long)]
     record: bool,
+    /// Run all of piglit's GLSL compiler cases, and leave out those that skip for want of an extension
+    #[arg(long, conflicts_with_all = ["cases", "tier"])]
+    glslparser: bool,
     /// Another list of cases
     #[arg(long, value_name = "FILE")]
     cases: Option<PathBuf>,
@@ -70,7 +73,8 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<()> {
     let backend = args.backend.name();
-    let label = args.profile.as_ref().map_or(backend.to_owned(), |profile| format!("{backend}-{profile}"));
+    let label = [Some(backend), args.profile.as_deref(), args.glslparser.then_some("glslparser")];
+    let label = label.into_iter().flatten().collect::<Vec<_>>().join("-");
     let out = args.out.clone().unwrap_or_else(|| host::target_dir().join("conformance").join(&label));
     std::fs::create_dir_all(out.join("failures"))?;
     let mut results = Table::load(out.join("results.tsv"), "verdict")?;
@@ -79,8 +83,8 @@ pub fn main(args: &Args) -> Result<()> {
     // What fails on the whole device may go either way under a profile, which takes other paths.
     let unmasked = if args.profile.is_some() { list(backend)?.rows } else { BTreeMap::new() };
 
-    let cases = select(args, &results)?;
-    setup::for_testing()?;
+    let mut cases = select(args, &results)?;
+    setup::for_measuring()?;
     let dist = args.build.resolve()?;
     let stack = Stack::Mgl { dist: &dist, backend: args.backend, profile: args.profile.as_deref() };
     let runner = Runner { stack, xvfb: Xvfb::start()?, options: args };
@@ -88,6 +92,10 @@ pub fn main(args: &Args) -> Result<()> {
 
     let mut surprises = 0;
     run_all(&runner, &cases, |case, outcome| {
+        if args.glslparser && outcome.verdict == "skip" {
+            results.rows.remove(&case.name);
+            return Ok(());
+        }
         keep_output(&out, case, &outcome)?;
         let name = &case.name;
         if outcome.passed() == expected.rows.contains_key(name) && !unmasked.contains_key(name) {
@@ -106,6 +114,7 @@ pub fn main(args: &Args) -> Result<()> {
         results.rows.insert(name.clone(), outcome.verdict);
         results.save()
     })?;
+    cases.retain(|case| results.rows.contains_key(&case.name));
     summarise(&cases, &results);
 
     if args.record {
@@ -116,7 +125,11 @@ pub fn main(args: &Args) -> Result<()> {
 }
 
 fn select(args: &Args, earlier: &Table) -> Result<Vec<Case>> {
-    let mut cases = cases::load(args.cases.as_ref().unwrap_or(&host::root().join("conformance/cases.tsv")))?;
+    let mut cases = match &args.cases {
+        Some(list) => cases::load(list)?,
+        None if args.glslparser => cases::glslparser()?,
+        None => cases::load(&host::root().join("conformance/cases.tsv"))?,
+    };
     cases.retain(|case| {
         (args.tier.is_empty() || args.tier.contains(&case.tier))
             && args.pattern.as_ref().is_none_or(|pattern| pattern.is_match(&case.name))
@@ -172,7 +185,8 @@ fn summarise(cases: &[Case], results: &Table) {
         }
         let percent = |count: usize| 100.0 * count as f64 / cases.len() as f64;
         let ours = percent(verdicts.get("pass").copied().unwrap_or(0));
-        let zink = percent(cases.iter().filter(|case| case.zink_passes).count());
-        println!("{tier:?}: {ours:.1}% of {} pass (Zink {zink:.1}%) {verdicts:?}", cases.len());
+        let zink = cases.iter().map(|case| case.zink_passes.map(usize::from)).sum::<Option<usize>>();
+        let zink = zink.map_or(String::new(), |count| format!(" (Zink {:.1}%)", percent(count)));
+        println!("{tier:?}: {ours:.1}% of {} pass{zink} {verdicts:?}", cases.len());
     }
 }

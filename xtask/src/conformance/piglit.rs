@@ -1,7 +1,6 @@
 //! Runs one piglit case on mgl, and reads its verdict.
 
 use super::outside;
-use crate::dist::Backend;
 use crate::host::{self, Run};
 use crate::stack::Stack;
 use crate::xvfb::Xvfb;
@@ -61,9 +60,6 @@ impl Runner<'_> {
         command.env("MGL_STRICT_GLSL", if options.forgiving { "0" } else { "1" });
         if options.validate {
             command.envs(outside::validation(options.backend).iter().copied());
-        }
-        if let (Backend::Gles, Some(profile)) = (options.backend, &options.profile) {
-            command.envs(outside::gles_mask(profile));
         }
         command
     }

@@ -2,12 +2,17 @@
 //!
 //! The output is committed, so that building needs no registry, and `--check` keeps it current.
 
+mod overlay;
 mod registry;
+mod stubs;
 
 use crate::host;
 use anyhow::{Result, ensure};
 use registry::Registry;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+const DEBIAN_REGISTRY: &str = "/usr/share/khronos-api/gl.xml";
 
 /// Regenerates the code that comes from gl.xml.
 #[derive(clap::Args)]
@@ -16,8 +21,13 @@ pub struct Args {
     #[arg(long)]
     check: bool,
     /// Khronos's registry, from Debian's khronos-api
-    #[arg(long, default_value = "/usr/share/khronos-api/gl.xml")]
+    #[arg(long, default_value = DEBIAN_REGISTRY)]
     registry: PathBuf,
+}
+
+/// Fails if the committed code is out of date.
+pub fn check() -> Result<()> {
+    main(&Args { check: true, registry: DEBIAN_REGISTRY.into() })
 }
 
 pub fn main(args: &Args) -> Result<()> {
@@ -26,15 +36,30 @@ pub fn main(args: &Args) -> Result<()> {
     let extensions = extensions.lines().filter(|line| !line.starts_with('#')).collect();
     let registry = Registry::parse(&host::read(&args.registry)?, &extensions)?;
 
-    let files = vec![("mgl-state/src/gl.rs".to_owned(), enumerants(&registry))];
-    for (name, text) in files {
-        let path = host::root().join(&name);
+    let mut rules = Vec::new();
+    for path in files_in(&overlay)?.iter().filter(|path| path.extension().is_some_and(|kind| kind == "rules")) {
+        rules.extend(overlay::parse(&path.file_stem().unwrap_or_default().to_string_lossy(), &host::read(path)?)?);
+    }
+
+    let generated = host::root().join("mgl-capi/src/generated");
+    let stubs = stubs::write(&registry, &rules)?.into_iter().map(|(stem, text)| (generated.join(stem + ".rs"), text));
+    let mut files: BTreeMap<_, _> = stubs.collect();
+    files.insert(host::root().join("mgl-state/src/gl.rs"), enumerants(&registry));
+    for stale in files_in(&generated)?.iter().filter(|path| !files.contains_key(*path)) {
+        ensure!(!args.check, "{} is no longer generated; run `cargo xtask generate`", stale.display());
+        std::fs::remove_file(stale)?;
+    }
+    for (path, text) in files {
         if std::fs::read_to_string(&path).ok().as_ref() != Some(&text) {
-            ensure!(!args.check, "{name} is out of date; run `cargo xtask generate`");
+            ensure!(!args.check, "{} is out of date; run `cargo xtask generate`", path.display());
             host::write(&path, text)?;
         }
     }
     Ok(())
+}
+
+fn files_in(folder: &Path) -> Result<BTreeSet<PathBuf>> {
+    std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
 }
 
 fn enumerants(registry: &Registry) -> String {
