@@ -105,8 +105,6 @@ impl Context {
         );
         require!(persistent || !flags.contains(S::MAP_COHERENT), InvalidValue, "coherent storage must be persistent");
         require!(!data.immutable, InvalidOperation, "buffer {} has immutable storage", buffer.name);
-        let has_maps = self.device.capabilities.has(hal::Features::PERSISTENT_MAPS);
-        require!(!persistent || has_maps, InvalidOperation, "this device has no persistent maps");
         let mut uses = BufferUses::empty();
         uses.set(BufferUses::PERSISTENT, persistent);
         uses.set(BufferUses::READS, flags.contains(S::MAP_READ));

@@ -1,12 +1,14 @@
 //! Vertex arrays and current attribute values (GL 4.6 §10.2, §10.3).
 
+use std::sync::Arc;
+
 use mgl_state::{gl, gl_error, require};
 
-use super::{bind_each, rebind, replace};
+use super::{bind_each, rebind};
 use crate::context::Dirty;
 use crate::objects::NameTable;
-use crate::objects::buffer::name_of;
-use crate::objects::vertex_array::{Attrib, MAX_ATTRIBS, MAX_RELATIVE_OFFSET, MAX_STRIDE, VertexArrayObject};
+use crate::objects::buffer::{BufferObject, name_of};
+use crate::objects::vertex_array::{Attrib, MAX_ATTRIBS, MAX_RELATIVE_OFFSET, MAX_STRIDE, SLOTS, VertexArrayObject};
 use crate::*;
 
 pub(crate) struct VertexState {
@@ -14,16 +16,25 @@ pub(crate) struct VertexState {
     pub arrays: NameTable<Option<Box<VertexArrayObject>>>,
     pub bound: Box<VertexArrayObject>,
     pub bound_name: u32,
-    pub current: [AttribValue; MAX_ATTRIBS],
+    pub current: [AttribValue; SLOTS],
     /// For the compatibility layer's own vertices. It changes places with `bound` during their draws.
     pub private: Box<VertexArrayObject>,
+    /// The buffer of that layer's immediate-mode vertices, and how much of it is used.
+    pub immediate: (Arc<BufferObject>, usize),
 }
 
 impl Default for VertexState {
     fn default() -> Self {
         let mut arrays = NameTable::default();
         arrays.insert(0, None);
-        Self { arrays, bound: Box::default(), bound_name: 0, current: Default::default(), private: Box::default() }
+        let mut current = [AttribValue::default(); SLOTS];
+        // The normal; then the colour, the edge flag and the colour index.
+        current[MAX_ATTRIBS + 2] = AttribValue::Float([0.0, 0.0, 1.0, 1.0]);
+        for location in [3, 6, 7] {
+            current[MAX_ATTRIBS + location] = AttribValue::Float([1.0; 4]);
+        }
+        let immediate = (Arc::new(BufferObject::new(std::num::NonZeroU32::MAX)), 0);
+        Self { arrays, bound: Box::default(), bound_name: 0, current, private: Box::default(), immediate }
     }
 }
 
@@ -103,6 +114,21 @@ fn unknown_parameter(name: u32) -> Error {
 }
 
 impl Context {
+    #[inline]
+    pub(crate) fn point_slot(&mut self, index: usize, format: AttribFormat, stride: u32, offset: usize) -> Result<()> {
+        check_stride(stride)?;
+        let (compatibility, named) = (self.is_compatibility(), self.vertices.bound_name != 0);
+        require!(named || compatibility, InvalidOperation, "no vertex array is bound");
+        let buffer = self.buffers.array_buffer();
+        require!(buffer.is_some() || offset == 0 || compatibility, InvalidOperation, "no array buffer is bound");
+        let array = &mut *self.vertices.bound;
+        array.set_attrib(index, Attrib { format, offset: 0, binding: index });
+        array.set_buffer(index, buffer, offset, if stride == 0 { format.bytes() } else { stride });
+        array.pointers[index] = (stride, offset);
+        self.dirty |= Dirty::VERTEX_ARRAY;
+        Ok(())
+    }
+
     /// A vertex array that is about to change.
     #[inline]
     fn edit_array(&mut self, array: Option<VertexArray>) -> Result<&mut VertexArrayObject> {
@@ -159,9 +185,7 @@ impl VertexArrays for Context {
 
     #[inline]
     fn set_vertex_array_attrib_enabled(&mut self, array: Option<VertexArray>, index: u32, enabled: bool) -> Result<()> {
-        let array = self.edit_array(array)?;
-        let index = checked("attribute", index)?;
-        array.set_enabled(array.enabled & !(1 << index) | u32::from(enabled) << index);
+        self.edit_array(array)?.switch(checked("attribute", index)?, enabled);
         Ok(())
     }
 
@@ -245,18 +269,7 @@ impl VertexArrays for Context {
 
     #[inline]
     fn vertex_attrib_pointer(&mut self, index: u32, format: AttribFormat, stride: u32, offset: usize) -> Result<()> {
-        let index = checked("attribute", index)?;
-        check_stride(stride)?;
-        let (compatibility, named) = (self.is_compatibility(), self.vertices.bound_name != 0);
-        require!(named || compatibility, InvalidOperation, "no vertex array is bound");
-        let buffer = self.buffers.array_buffer();
-        require!(buffer.is_some() || offset == 0 || compatibility, InvalidOperation, "no array buffer is bound");
-        let array = &mut *self.vertices.bound;
-        array.set_attrib(index, Attrib { format, offset: 0, binding: index });
-        array.set_buffer(index, buffer, offset, if stride == 0 { format.bytes() } else { stride });
-        array.pointers[index] = (stride, offset);
-        self.dirty |= Dirty::VERTEX_ARRAY;
-        Ok(())
+        self.point_slot(checked("attribute", index)?, format, stride, offset)
     }
 
     fn vertex_attrib_divisor(&mut self, index: u32, divisor: u32) -> Result<()> {
@@ -267,9 +280,7 @@ impl VertexArrays for Context {
 
     #[inline]
     fn vertex_attrib(&mut self, index: u32, value: AttribValue) -> Result<()> {
-        if replace(&mut self.vertices.current[checked("attribute", index)?], value) {
-            self.dirty |= Dirty::CURRENT_ATTRIBS;
-        }
+        self.set_current_attribute(checked("attribute", index)?, value);
         Ok(())
     }
 

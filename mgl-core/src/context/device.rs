@@ -36,7 +36,8 @@ pub(crate) struct Device {
 
 impl Device {
     pub fn new(hal: Box<dyn hal::Device>, backend: &str, adapter: &hal::Adapter, config: &Config) -> Self {
-        let capabilities = adapter.capabilities;
+        let mut capabilities = adapter.capabilities;
+        let hal = crate::emulate::complete(hal, &mut capabilities);
         let profile = config.device_profile.as_ref().map(|name| format!(", {name} profile")).unwrap_or_default();
         let renderer = format!("mgl {backend} ({}{profile})", adapter.name.as_str());
         let (hal, target) = (hal.into(), target::of(&capabilities));

@@ -2,13 +2,12 @@
 
 use std::ffi::CString;
 
-use mgl_hal::Features;
-
 use super::{Device, Profile, Strings, Version};
 
 /// What every device has.
 const EVERYWHERE: &str = "
-    ARB_ES2_compatibility ARB_arrays_of_arrays ARB_base_instance ARB_blend_func_extended ARB_clear_buffer_object
+    ARB_ES2_compatibility ARB_arrays_of_arrays ARB_base_instance ARB_blend_func_extended ARB_buffer_storage
+    ARB_clear_buffer_object
     ARB_clear_texture ARB_clip_control ARB_color_buffer_float ARB_compressed_texture_pixel_storage
     ARB_conditional_render_inverted ARB_copy_buffer ARB_debug_output ARB_depth_buffer_float ARB_depth_clamp
     ARB_direct_state_access ARB_draw_buffers ARB_draw_elements_base_vertex ARB_draw_instanced
@@ -55,7 +54,8 @@ const COMPATIBILITY: &str = "
     ARB_texture_env_add ARB_texture_env_combine ARB_texture_env_crossbar ARB_texture_env_dot3
     ARB_texture_mirrored_repeat ARB_transpose_matrix ARB_vertex_buffer_object ARB_window_pos EXT_abgr EXT_bgra
     EXT_blend_color EXT_blend_func_separate EXT_blend_minmax EXT_blend_subtract EXT_compiled_vertex_array
-    EXT_copy_texture EXT_draw_range_elements EXT_fog_coord EXT_framebuffer_object EXT_multi_draw_arrays
+    EXT_copy_texture EXT_draw_range_elements EXT_fog_coord EXT_framebuffer_object EXT_gpu_shader4
+    EXT_multi_draw_arrays
     EXT_packed_pixels EXT_point_parameters EXT_rescale_normal EXT_secondary_color EXT_separate_specular_color
     EXT_shadow_funcs EXT_stencil_wrap EXT_subtexture EXT_texture EXT_texture3D EXT_texture_cube_map
     EXT_texture_edge_clamp EXT_texture_env_add EXT_texture_env_combine EXT_texture_env_dot3 EXT_texture_lod_bias
@@ -65,7 +65,6 @@ const COMPATIBILITY: &str = "
 pub(super) fn offered(device: &Device, profile: Profile) -> Vec<String> {
     let lists = [
         (EVERYWHERE, true),
-        ("ARB_buffer_storage", device.capabilities.has(Features::PERSISTENT_MAPS)),
         (WITH_4_6, super::features::version(&device.capabilities) >= Version::new(4, 6)),
         (COMPATIBILITY, profile == Profile::Compatibility),
     ];

@@ -66,7 +66,7 @@ const FEATURES: &[(&str, F, Emulation)] = &[
     ("exact sample counts", F::EXACT_SAMPLE_COUNTS, NEVER),
     ("pipeline statistics", F::PIPELINE_STATISTICS, NEVER),
     ("timer queries", F::TIMESTAMPS, ALWAYS),
-    ("persistent maps", F::PERSISTENT_MAPS, NEVER),
+    ("persistent maps", F::PERSISTENT_MAPS, ALWAYS),
     ("border colours", F::CUSTOM_BORDER_COLOR, ALWAYS),
     ("mirror clamp", F::MIRROR_CLAMP_TO_EDGE, ALWAYS),
     ("level-of-detail bias", F::SAMPLER_LOD_BIAS, ALWAYS),
@@ -100,6 +100,6 @@ pub(crate) fn table(capabilities: &Capabilities) -> impl Iterator<Item = (&'stat
 
 /// The highest version whose shader stages the device can run.
 pub(crate) fn version(capabilities: &Capabilities) -> Version {
-    let stages = F::GEOMETRY | F::TESSELLATION | F::COMPUTE | F::FEEDBACK | F::PERSISTENT_MAPS;
+    let stages = F::GEOMETRY | F::TESSELLATION | F::COMPUTE | F::FEEDBACK;
     if capabilities.has(stages) { Version::new(4, 6) } else { Version::new(3, 3) }
 }

@@ -16,7 +16,7 @@ pub(super) fn of(capabilities: &Capabilities) -> Limits {
         let counter_buffers =
             if own.storage_blocks < 16 { own.storage_blocks.min(1) } else { most.atomic_counter_buffers };
         StageLimits {
-            uniform_components: (device.constants_size / 4).saturating_sub(HIDDEN_WORDS).min(most.uniform_components),
+            uniform_components: (device.constants_size / 4).saturating_sub(HIDDEN_WORDS).min(16_384),
             uniform_blocks: own.uniform_blocks.min(most.uniform_blocks),
             storage_blocks: (own.storage_blocks - counter_buffers).min(most.storage_blocks),
             texture_image_units: own.textures.min(most.texture_image_units),

@@ -3,10 +3,12 @@
 //! A change to a shared object's storage advances the group's epoch. A draw compares that with the epoch that its
 //! context last saw, which is one load, and looks at its bindings again if they differ.
 
+use std::any::{Any, TypeId};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use super::{Context, Device, Dirty};
 use crate::commands::FenceObject;
@@ -26,6 +28,8 @@ pub(crate) struct Shared {
     pub programs: Arc<SharedTable<ShaderOrProgram>>,
     pub images: SharedImages,
     pub fences: Mutex<NameTable<Arc<FenceObject>>>,
+    /// What layers over core share, by its type.
+    pub layer_data: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
     pub device: Arc<Device>,
 }
 
@@ -38,6 +42,7 @@ impl ShareGroup {
             programs: Arc::default(),
             images: SharedImages::default(),
             fences: Mutex::default(),
+            layer_data: Mutex::default(),
             device: device.clone(),
         }))
     }

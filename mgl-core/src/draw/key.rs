@@ -34,7 +34,7 @@ impl Context {
             (KeyFlags::POINTS, points || polygons && self.polygon_mode_in_effect() == PolygonMode::Point),
             (KeyFlags::PROGRAM_POINT_SIZE, on(Capability::ProgramPointSize) || legacy.attenuated_points),
             (KeyFlags::POINT_ORIGIN_LOWER_LEFT, state.point_origin == Origin::LowerLeft),
-            (KeyFlags::CAPTURE, self.feedback.is_capturing()),
+            (KeyFlags::CAPTURE, self.draws_are_captured()),
             (KeyFlags::LAYERED, targets.layered),
             (KeyFlags::EMULATE_DEPTH_CLAMP, on(Capability::DepthClamp) && lacks(Features::DEPTH_CLAMP)),
             (

@@ -65,9 +65,7 @@ impl Context {
         if self.dirty.contains(Dirty::PROGRAM) {
             self.draw.stages = self.active_stages(false)?;
         }
-        if self.dirty.contains(Dirty::TARGETS) {
-            self.refresh_targets()?;
-        }
+        self.settle_targets()?;
         let rasterised = self.validate_primitive(mode)?;
         if std::mem::replace(&mut self.draw.rasterised, rasterised) != rasterised {
             self.dirty |= Dirty::KEY | Dirty::RASTER | Dirty::ROUTE;
@@ -81,6 +79,18 @@ impl Context {
             self.dirty |= Dirty::ROUTE;
         }
         Ok(proceeds)
+    }
+
+    /// Gives the error that a draw of this primitive would, without preparing it.
+    pub(crate) fn validate_draw(&mut self, mode: Primitive) -> Result<()> {
+        self.choose_pipeline(false);
+        self.prepare_frame(mode).map(drop)
+    }
+
+    /// Brings `draw.targets` up to date.
+    #[inline]
+    pub(crate) fn settle_targets(&mut self) -> Result<()> {
+        if self.dirty.contains(Dirty::TARGETS) { self.refresh_targets() } else { Ok(()) }
     }
 
     fn refresh_targets(&mut self) -> Result<()> {

@@ -102,7 +102,7 @@ impl Context {
                 _ => BasicPrimitive::Triangles,
             };
         }
-        if let Some(captured) = self.feedback.captured_primitive() {
+        if let Some(captured) = self.feedback.captured_primitive().filter(|_| self.draws_are_captured()) {
             require!(
                 captured == rasterised,
                 InvalidOperation,
@@ -190,10 +190,8 @@ impl Context {
     }
 
     fn find_routes(&mut self, inputs: Inputs) {
-        let plain = !inputs.blocked
-            && !self.feedback.is_capturing()
-            && self.queries.condition.is_none()
-            && !self.needs_passes();
+        let plain =
+            !inputs.blocked && !self.draws_are_captured() && self.queries.condition.is_none() && !self.needs_passes();
         let valid = |mode: &Primitive| {
             plain && !mode.is_legacy() && self.primitive_rasterises(*mode) == Some(self.draw.rasterised)
         };

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::commands::replace;
 use crate::context::Dirty;
-use crate::objects::vertex_array::{MAX_ATTRIBS, VertexArrayObject};
+use crate::objects::vertex_array::{MAX_ATTRIBS, SLOTS, VertexArrayObject};
 use crate::{AttribFormat, AttribKind, AttribType, Context, Result};
 
 /// The bytes that each current value takes: four doubles.
@@ -22,8 +22,8 @@ const CURRENT_VALUE_BYTES: usize = 32;
 pub(crate) enum Source {
     /// The buffer of a binding.
     Buffer(usize),
-    /// The current values of all attributes.
-    Current,
+    /// The current values of these slots, a bit for each, one after another.
+    Current(u32),
     /// The application's memory at a binding, of which each vertex uses this many bytes.
     Client { binding: usize, bytes: u32 },
     /// An attribute that the device cannot fetch, made into 32 bytes for each vertex or instance.
@@ -46,7 +46,7 @@ pub(crate) struct VertexInput {
     layout_numbers: FxHashMap<hal::VertexLayout, usize>,
     /// The number of the layout in the seam's state.
     layout: Option<usize>,
-    current_values: Option<hal::BufferOffset>,
+    current_values: Option<(u32, hal::BufferOffset)>,
     pub key: AttributeKey,
     /// Whether a source is in the application's memory, or must be converted.
     pub needs_uploads: bool,
@@ -89,6 +89,10 @@ fn plain_format(scalar: ScalarType) -> VertexFormat {
 /// The arrays that the vertex stage can convert for a device that cannot.
 fn attribute_key(array: &VertexArrayObject, capabilities: &Capabilities) -> AttributeKey {
     let mut key = AttributeKey::default();
+    if array.enabled >> MAX_ATTRIBS != 0 {
+        // The key goes by location, which cannot tell a conventional array from a generic one.
+        return key;
+    }
     for (index, attrib) in array.attribs.iter().enumerate().filter(|(index, _)| array.enabled >> index & 1 != 0) {
         let Some(format) =
             device_format(attrib.format, ScalarType::Float, false).filter(|&format| !capabilities.fetches(format))
@@ -119,8 +123,10 @@ impl VertexInput {
     ) -> VertexPlan {
         let mut layout = hal::VertexLayout::default();
         let mut sources: SmallVec<[Source; 6]> = SmallVec::new();
+        let slots = code.vertex_inputs.iter().map(|input| array.slot_of(input.attribute, input.builtin));
+        let current = slots.fold(0u32, |mask, slot| mask | 1 << slot) & !array.enabled;
         for input in &code.vertex_inputs {
-            let index = input.attribute as usize % MAX_ATTRIBS;
+            let index = array.slot_of(input.attribute, input.builtin);
             let (attrib, half) = (array.attribs[index], 16 * u32::from(input.upper_half));
             let binding = &array.bindings[attrib.binding];
             let divides = binding.divisor <= 1 || capabilities.has(Features::ATTRIBUTE_DIVISOR);
@@ -135,9 +141,13 @@ impl VertexInput {
                     (binding.offset as u32 | binding.stride | attrib.offset).is_multiple_of(format.alignment())
                 });
             let (source, format, offset, stride, divisor) = match fetched {
-                _ if array.enabled >> index & 1 == 0 => {
-                    (Source::Current, plain_format(input.scalar), (index * CURRENT_VALUE_BYTES) as u32, 0, 0)
-                }
+                _ if array.enabled >> index & 1 == 0 => (
+                    Source::Current(current),
+                    plain_format(input.scalar),
+                    (current & ((1 << index) - 1)).count_ones() * CURRENT_VALUE_BYTES as u32,
+                    0,
+                    0,
+                ),
                 Some(format) if binding.buffer.is_some() => {
                     (Source::Buffer(attrib.binding), format, attrib.offset, binding.stride, binding.divisor)
                 }
@@ -210,11 +220,13 @@ impl Context {
         for (place, source) in draw.hal.vertex_buffers.iter_mut().zip(&plan.sources) {
             let buffer = match *source {
                 Source::Buffer(binding) => {
-                    let binding = &array.bindings[binding % MAX_ATTRIBS];
+                    let binding = &array.bindings[binding % SLOTS];
                     let buffer = binding.buffer.as_deref().filter(|buffer| binding.offset < buffer.size());
                     buffer.map(|buffer| buffer.require_unmapped().map(|()| buffer.at(binding.offset))).transpose()?
                 }
-                Source::Current => input.current_values,
+                Source::Current(slots) => {
+                    input.current_values.filter(|values| values.0 == slots).map(|values| values.1)
+                }
                 Source::Client { .. } | Source::Converted { .. } => continue,
             };
             incomplete |= buffer.is_none();
@@ -237,13 +249,15 @@ impl Context {
         for (index, source) in sources.into_iter().enumerate() {
             self.draw.hal.vertex_buffers[index] = match source {
                 _ if self.draw.hal.vertex_buffers[index].buffer.is_some() => continue,
-                Source::Current => {
-                    let mut bytes = [[0; CURRENT_VALUE_BYTES]; MAX_ATTRIBS];
-                    for (place, value) in bytes.iter_mut().zip(&self.vertices.current) {
+                Source::Current(slots) => {
+                    let mut bytes = [[0; CURRENT_VALUE_BYTES]; SLOTS];
+                    let bytes = &mut bytes[..slots.count_ones() as usize];
+                    let values = self.vertices.current.iter().enumerate().filter(|(slot, _)| slots >> slot & 1 != 0);
+                    for (place, (_, value)) in bytes.iter_mut().zip(values) {
                         place[..value.bytes().len()].copy_from_slice(value.bytes());
                     }
                     let uploaded = self.stream_bytes(bytes.as_flattened(), 16, 0)?;
-                    *self.draw.vertex_input.current_values.insert(uploaded)
+                    self.draw.vertex_input.current_values.insert((slots, uploaded)).1
                 }
                 _ => hal::BufferOffset { buffer: Some(self.placeholder_buffer(1, false)?), offset: 0 },
             };

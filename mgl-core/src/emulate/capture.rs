@@ -36,6 +36,11 @@ struct Room {
 }
 
 impl Context {
+    #[inline]
+    pub(crate) fn draws_are_captured(&self) -> bool {
+        self.feedback.is_capturing() && !self.programs.draws_pixels
+    }
+
     /// What is left of the buffers that this pass writes.
     fn rooms(&self) -> Vec<Room> {
         let object = self.feedback.bound_object();
@@ -74,7 +79,7 @@ impl Context {
     /// Makes sure that a segment is running if GL is capturing, and tells whether the device is to write the draw.
     #[inline]
     pub(super) fn begin_capture(&mut self) -> Result<bool> {
-        if self.feedback.is_capturing() { self.continue_capture() } else { Ok(false) }
+        if self.draws_are_captured() { self.continue_capture() } else { self.end_capture().map(|()| false) }
     }
 
     fn continue_capture(&mut self) -> Result<bool> {

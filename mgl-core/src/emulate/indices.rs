@@ -119,7 +119,7 @@ impl Context {
         if mode.is_legacy()
             && self.polygon_mode_in_effect() == PolygonMode::Line
             && self.culled_faces() == [false; 2]
-            && !self.feedback.is_capturing()
+            && !self.draws_are_captured()
         {
             polygon_mode = PolygonMode::Line;
         }
@@ -132,18 +132,20 @@ impl Context {
         }
     }
 
-    /// Reads a run's indices into `scratch.indices`. Those beyond the element buffer are left out.
-    pub(super) fn load_indices(&mut self, ty: IndexType, run: Run, scratch: &mut Scratch) -> Result<()> {
-        let wanted = (run.count as usize).saturating_mul(ty.bytes());
-        let bytes = match self.vertices.bound.elements.clone() {
-            Some(buffer) => {
-                scratch.bytes.resize(wanted.min(buffer.size().saturating_sub(run.start)), 0);
-                self.read_buffer_bytes(&buffer, run.start, &mut scratch.bytes)?;
-                &scratch.bytes
-            }
-            None => self.client_memory(run.start, wanted)?,
-        };
-        let indices = &mut scratch.indices;
+    /// Reads a run's indices. Those beyond the element buffer are left out.
+    pub(crate) fn load_indices(
+        &mut self,
+        ty: IndexType,
+        run: Run,
+        bytes: &mut Vec<u8>,
+        indices: &mut Vec<u32>,
+    ) -> Result<()> {
+        self.read_source(
+            self.vertices.bound.elements.clone(),
+            run.start,
+            (run.count as usize).saturating_mul(ty.bytes()),
+            bytes,
+        )?;
         indices.clear();
         match ty {
             IndexType::U8 => indices.extend(bytes.iter().map(|&index| u32::from(index))),
@@ -151,9 +153,6 @@ impl Context {
                 indices.extend(bytes.as_chunks().0.iter().map(|&index| u32::from(u16::from_ne_bytes(index))))
             }
             _ => indices.extend(bytes.as_chunks().0.iter().map(|&index| u32::from_ne_bytes(index))),
-        }
-        if let Some(restart) = self.restart_index(ty) {
-            indices.iter_mut().for_each(|index| *index = if *index == restart { RESTART } else { *index });
         }
         Ok(())
     }

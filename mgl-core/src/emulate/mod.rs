@@ -4,13 +4,25 @@ mod capture;
 mod indices;
 mod indirect;
 mod passes;
+mod persistent;
 mod runs;
 mod vertices;
 
 pub(crate) use capture::Capture;
 pub(crate) use indices::QuadIndices;
 
+use mgl_hal::{Capabilities, Device, Features};
+
 use crate::{Context, Result};
+
+/// Wraps a device in the emulations that make it look more capable, and raises its capabilities to match.
+pub(crate) fn complete(mut device: Box<dyn Device>, capabilities: &mut Capabilities) -> Box<dyn Device> {
+    if !capabilities.has(Features::PERSISTENT_MAPS) {
+        device = persistent::wrap(device);
+        capabilities.features |= Features::PERSISTENT_MAPS;
+    }
+    device
+}
 
 /// Vectors that emulations fill at each draw.
 #[derive(Default)]

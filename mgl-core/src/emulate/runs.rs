@@ -133,7 +133,10 @@ impl Context {
 
         if let Some(ty) = call.index_type.filter(|_| in_place.is_none() || rewrite != Rewrite::Nothing || needs_uploads)
         {
-            self.load_indices(ty, run, scratch)?;
+            self.load_indices(ty, run, &mut scratch.bytes, &mut scratch.indices)?;
+            if let Some(restart) = self.restart_index(ty) {
+                scratch.indices.iter_mut().for_each(|index| *index = if *index == restart { RESTART } else { *index });
+            }
             let used = || {
                 scratch
                     .indices

@@ -2,6 +2,7 @@
 //! attributes, and draws with a base vertex or instance.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use mgl_hal::{self as hal, Changed};
 use mgl_state::{gl_error, require};
@@ -9,7 +10,8 @@ use smallvec::SmallVec;
 
 use super::Scratch;
 use crate::draw::{Call, Source};
-use crate::objects::vertex_array::Binding;
+use crate::objects::buffer::BufferObject;
+use crate::objects::vertex_array::{Attrib, Binding};
 use crate::{AttribValue, Context, Result};
 
 /// The most bytes that one array of one draw may take.
@@ -65,7 +67,7 @@ impl Context {
                     self.draw.hal.vertex_buffers[number] =
                         self.convert_attribute(attribute, bytes as usize, &vertices, call, scratch)?;
                 }
-                Source::Buffer(_) | Source::Current => {}
+                Source::Buffer(_) | Source::Current(_) => {}
             }
         }
         // Interleaved arrays overlap, and go up once.
@@ -92,6 +94,31 @@ impl Context {
         Ok(())
     }
 
+    /// Copies the bytes of some elements of an array, as far as its buffer has them.
+    pub(crate) fn read_elements(&mut self, attrib: Attrib, elements: Range<usize>, bytes: &mut Vec<u8>) -> Result<()> {
+        let binding = &self.vertices.bound.bindings[attrib.binding];
+        let read = span(&elements, binding.stride as usize, attrib.format.bytes() as usize)?;
+        let start = binding.offset.saturating_add(attrib.offset as usize + read.start);
+        self.read_source(binding.buffer.clone(), start, read.len(), bytes)
+    }
+
+    /// Copies bytes from a buffer, as far as it has them, or else from the application's memory.
+    pub(super) fn read_source(
+        &mut self,
+        buffer: Option<Arc<BufferObject>>,
+        start: usize,
+        len: usize,
+        bytes: &mut Vec<u8>,
+    ) -> Result<()> {
+        bytes.clear();
+        let Some(buffer) = buffer else {
+            return self.client_memory(start, len).map(|memory| bytes.extend_from_slice(memory));
+        };
+        buffer.require_unmapped()?;
+        bytes.resize(len.min(buffer.size().saturating_sub(start)), 0);
+        self.read_buffer_bytes(&buffer, start, bytes)
+    }
+
     fn convert_attribute(
         &mut self,
         attribute: usize,
@@ -103,17 +130,8 @@ impl Context {
         let attrib = self.vertices.bound.attribs[attribute];
         let binding = self.vertices.bound.bindings[attrib.binding].clone();
         let (elements, stride) = (elements(&binding, vertices, call), binding.stride as usize);
-        let read = span(&elements, stride, attrib.format.bytes() as usize)?;
-        let start = binding.offset.saturating_add(attrib.offset as usize + read.start);
-        let source = match &binding.buffer {
-            Some(buffer) => {
-                buffer.require_unmapped()?;
-                scratch.bytes.resize(read.len().min(buffer.size().saturating_sub(start)), 0);
-                self.read_buffer_bytes(buffer, start, &mut scratch.bytes)?;
-                &scratch.bytes
-            }
-            None => self.client_memory(start, read.len())?,
-        };
+        self.read_elements(attrib, elements.clone(), &mut scratch.bytes)?;
+        let source = &scratch.bytes;
         // With a divisor, each element is written once for each instance that reads it.
         let (count, repeats) = if binding.divisor == 0 {
             (elements.len(), 1)

@@ -9,6 +9,8 @@ use crate::draw::VertexPlan;
 
 /// The number of attributes, and of bindings.
 pub(crate) const MAX_ATTRIBS: usize = 16;
+/// The generic attributes, and after them the compatibility profile's conventional ones, by their locations.
+pub(crate) const SLOTS: usize = 2 * MAX_ATTRIBS;
 pub(crate) const MAX_STRIDE: u32 = 2048;
 pub(crate) const MAX_RELATIVE_OFFSET: u32 = 2047;
 
@@ -32,13 +34,13 @@ pub(crate) struct Binding {
 pub(crate) struct VertexArrayObject {
     /// A bit for each attribute whose array is on.
     pub enabled: u32,
-    pub attribs: [Attrib; MAX_ATTRIBS],
-    pub bindings: [Binding; MAX_ATTRIBS],
+    pub attribs: [Attrib; SLOTS],
+    pub bindings: [Binding; SLOTS],
     pub elements: Option<Arc<BufferObject>>,
     /// How the last program was fed. Whatever changes more than which bytes are read drops it.
     pub plan: Option<VertexPlan>,
     /// The stride and offset that `glVertexAttribPointer` was last given, for queries.
-    pub pointers: [(u32, usize); MAX_ATTRIBS],
+    pub pointers: [(u32, usize); SLOTS],
     pub label: String,
 }
 
@@ -50,7 +52,7 @@ impl Default for VertexArrayObject {
             bindings: std::array::from_fn(|_| Binding { buffer: None, offset: 0, stride: 16, divisor: 0 }),
             elements: None,
             plan: None,
-            pointers: Default::default(),
+            pointers: [(0, 0); SLOTS],
             label: String::new(),
         }
     }
@@ -62,6 +64,18 @@ impl VertexArrayObject {
         if std::mem::replace(&mut self.enabled, enabled) != enabled {
             self.plan = None;
         }
+    }
+
+    #[inline]
+    pub fn switch(&mut self, slot: usize, enabled: bool) {
+        self.set_enabled(self.enabled & !(1 << slot) | u32::from(enabled) << slot);
+    }
+
+    /// The slot that feeds a vertex input. Attribute 0 and the position stand for each other.
+    pub fn slot_of(&self, attribute: u32, builtin: bool) -> usize {
+        let conventional =
+            if attribute == 0 { self.enabled & (1 << MAX_ATTRIBS | 1) == 1 << MAX_ATTRIBS } else { builtin };
+        attribute as usize % MAX_ATTRIBS + if conventional { MAX_ATTRIBS } else { 0 }
     }
 
     #[inline]

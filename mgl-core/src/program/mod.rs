@@ -21,6 +21,6 @@ pub(crate) use executable::{Executable, Link};
 pub(crate) use objects::{Held, ProgramData, ProgramObject, ShaderContents, ShaderData, ShaderObject, ShaderOrProgram};
 pub(crate) use recipe::{Recipe, ShaderCode, ShaderInput};
 pub(crate) use state::{ActiveStages, PipelineObject, ProgramState, check_pipeline, check_samplers};
-pub(crate) use translator::{DevicePrograms, InternalProgram};
+pub(crate) use translator::DevicePrograms;
 pub(crate) use variant::Variant;
 pub(crate) use variants::{StageSummary, Variants};

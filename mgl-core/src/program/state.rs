@@ -78,8 +78,10 @@ pub(crate) struct ProgramState {
     pub uniform_target: Option<Arc<Executable>>,
     pub pipelines: NameTable<PipelineObject>,
     pub bound_pipeline: u32,
-    /// The compatibility layer's program, for the vertex and fragment stages that the application's lack.
-    pub fixed_function: Option<Arc<Executable>>,
+    /// The compatibility layer's vertex and fragment stages, which stand in place of the application's.
+    pub substitutes: [Option<Arc<Executable>>; 2],
+    /// Whether that layer is drawing pixel rectangles, which skip all of the application's vertex processing.
+    pub draws_pixels: bool,
     /// Rises whenever the application's stages may have changed.
     pub serial: u64,
     /// For each stage, the executable whose subroutines were selected and the selection; otherwise the defaults stand.
@@ -98,7 +100,8 @@ impl ProgramState {
             uniform_target: None,
             pipelines: NameTable::default(),
             bound_pipeline: 0,
-            fixed_function: None,
+            substitutes: [None, None],
+            draws_pixels: false,
             serial: 0,
             subroutines: Vec::new(),
             options: Arc::new(options),
@@ -148,6 +151,7 @@ impl Context {
         if self.programs.current.is_some()
             && let Some(executable) = &self.programs.uniform_target
             && executable.variants.summary.stages.contains(ShaderStages::VERTEX | ShaderStages::FRAGMENT)
+            && matches!(self.programs.substitutes, [None, None])
             && !compute
         {
             return Ok(Some(ActiveStages::whole(executable.clone())));
@@ -164,10 +168,11 @@ impl Context {
         if compute {
             return Ok(compute_stage.map(ActiveStages::whole));
         }
-        if let Some(fixed) = &self.programs.fixed_function {
-            for stage in fixed.reflection().stages.stages() {
-                stages[stage.index()].get_or_insert_with(|| fixed.clone());
-            }
+        if self.programs.draws_pixels {
+            stages[..ShaderStage::Fragment.index()].fill(None);
+        }
+        for (stage, substitute) in [ShaderStage::Vertex, ShaderStage::Fragment].iter().zip(&self.programs.substitutes) {
+            stages[stage.index()] = substitute.clone().or(stages[stage.index()].take());
         }
         if stages[ShaderStage::Vertex.index()].is_none() {
             let early = stages[..ShaderStage::Fragment.index()].iter().any(Option::is_some);

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use mgl_hal as hal;
 use mgl_state::gl_error;
-use mgl_state::program::Reflection;
 use mgl_transpile::{CompileOptions, DeviceProgram, ShaderStage, Target, VariantKey};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -117,7 +116,6 @@ impl Translator {
 pub(crate) struct InternalProgram {
     pub handle: hal::Program,
     pub code: Arc<DeviceProgram>,
-    pub reflection: Arc<Reflection>,
     _variant: Arc<Variant>,
 }
 
@@ -190,8 +188,8 @@ impl Device {
         let executable = self.link_internal(stages, false)?;
         let variant = executable.variants.get(key)?;
         executable.variants.save();
-        let (handle, code, reflection) = (variant.handle, variant.code.clone(), executable.reflection().clone());
-        let program = Arc::new(InternalProgram { handle, code, reflection, _variant: variant });
+        let program =
+            Arc::new(InternalProgram { handle: variant.handle, code: variant.code.clone(), _variant: variant });
         Ok(self.programs.internal.lock().entry(id).or_insert(program).clone())
     }
 }

@@ -1,0 +1,348 @@
+//! Persistent maps on a device that has none, as a layer that makes the device look as if it had.
+//!
+//! The map is host memory, and beside it lies a copy of what the device's buffer held when the two last agreed.
+//! Before a command reads the buffer, the bytes that the program has changed since are uploaded. Maps with explicit
+//! flushes say which those are, and cost nothing at a draw. What the device writes is read back at the next fence,
+//! which is the first moment at which GL lets the program see it.
+
+use std::ops::Range;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use mgl_hal::*;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+const ALIGNMENT: usize = 64;
+/// Memory is compared in pieces of this size before it is searched byte by byte.
+const PIECE: usize = 1024;
+const TO_THE_END: u64 = u64::MAX;
+
+pub(crate) fn wrap(device: Box<dyn Device>) -> Box<dyn Device> {
+    DeviceLayer::wrap(Layer::default(), device)
+}
+
+#[derive(Clone, Default)]
+struct Layer(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    /// How many mirrors there are, so that a program with none takes no lock.
+    count: AtomicUsize,
+    tables: Mutex<Tables>,
+}
+
+#[derive(Default)]
+struct Tables {
+    mirrors: FxHashMap<Buffer, Mirror>,
+    views: FxHashMap<View, BufferRange>,
+    /// Each slot of a program that can hold a buffer, and whether the program may store to it.
+    slots: FxHashMap<Program, Vec<(BindingKind, usize, bool)>>,
+}
+
+struct Mirror {
+    /// The map begins at the first aligned byte of this.
+    memory: Vec<u8>,
+    agreed: Vec<u8>,
+    /// Where the program may write without saying so.
+    watched: Range<usize>,
+    written_by_device: bool,
+}
+
+/// The runs of bytes in which two slices differ.
+fn differences(new: &[u8], old: &[u8]) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    let pieces = new.chunks(PIECE).zip(old.chunks(PIECE)).enumerate().filter(|(_, (new, old))| new != old);
+    for (piece, (new, old)) in pieces {
+        for at in (0..new.len()).filter(|&at| new[at] != old[at]).map(|at| piece * PIECE + at) {
+            match runs.last_mut() {
+                Some(run) if run.end == at => run.end += 1,
+                _ => runs.push(at..at + 1),
+            }
+        }
+    }
+    runs
+}
+
+impl Mirror {
+    fn new(size: usize) -> Result<Self> {
+        let zeros = |size| {
+            bytemuck::try_zeroed_vec(size)
+                .map_err(|()| Error::new(ErrorKind::OutOfMemory, "no memory for a persistent map"))
+        };
+        Ok(Self {
+            memory: zeros(size.saturating_add(ALIGNMENT))?,
+            agreed: zeros(size)?,
+            watched: 0..0,
+            written_by_device: false,
+        })
+    }
+
+    fn span(&self, offset: u64, size: u64) -> Range<usize> {
+        let inside = |at: u64| at.min(self.agreed.len() as u64) as usize;
+        inside(offset)..inside(offset.saturating_add(size))
+    }
+
+    /// The map, and what it held when it last agreed with the device.
+    fn sides(&mut self) -> (&mut [u8], &mut [u8]) {
+        let lead = self.memory.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        (&mut self.memory[lead..][..self.agreed.len()], &mut self.agreed)
+    }
+
+    fn upload(&mut self, queue: &mut dyn Queue, buffer: Buffer, span: Range<usize>) -> Result<()> {
+        let (map, agreed) = self.sides();
+        agreed[span.clone()].copy_from_slice(&map[span.clone()]);
+        queue.write_buffer(buffer, span.start as u64, &agreed[span], WriteMode::Ordered)
+    }
+
+    /// Uploads what the program has changed in a span.
+    fn push(&mut self, queue: &mut dyn Queue, buffer: Buffer, span: Range<usize>) -> Result<()> {
+        let (start, end) = (span.start.max(self.watched.start), span.end.min(self.watched.end));
+        let (map, agreed) = self.sides();
+        let mut runs = if start < end { differences(&map[start..end], &agreed[start..end]) } else { Vec::new() };
+        // The bytes between two runs may go with them, unless the device's are newer.
+        if !self.written_by_device {
+            runs.dedup_by(|next, run| (next.start - run.end < PIECE).then(|| run.end = next.end).is_some());
+        }
+        runs.into_iter().try_for_each(|run| self.upload(queue, buffer, start + run.start..start + run.end))
+    }
+
+    /// Shows in the map what the device has written. It leaves all other bytes, which the program may be writing.
+    fn pull(&mut self, queue: &mut dyn Queue, buffer: Buffer) -> Result<()> {
+        if self.written_by_device {
+            let mut contents = self.agreed.clone();
+            queue.read_buffer(buffer, 0, &mut contents)?;
+            let (map, agreed) = self.sides();
+            differences(&contents, agreed).into_iter().for_each(|run| map[run.clone()].copy_from_slice(&contents[run]));
+            (self.agreed, self.written_by_device) = (contents, false);
+        }
+        Ok(())
+    }
+}
+
+impl Tables {
+    /// Readies a range for a command that reads it, and perhaps writes it.
+    fn prepare(&mut self, queue: &mut dyn Queue, range: BufferRange, written: bool) -> Result<()> {
+        let Some((buffer, mirror)) = range.buffer.and_then(|it| Some((it, self.mirrors.get_mut(&it)?))) else {
+            return Ok(());
+        };
+        mirror.push(queue, buffer, mirror.span(range.offset, range.size))?;
+        mirror.written_by_device |= written;
+        Ok(())
+    }
+
+    fn prepare_slots(&mut self, queue: &mut dyn Queue, state: &State) -> Result<()> {
+        let slots = state.program.and_then(|program| self.slots.get(&program)).into_iter().flatten();
+        let viewed = |view: Option<View>| self.views.get(&view?).copied();
+        let ranges = slots.filter_map(|&(kind, slot, written)| {
+            let range = match kind {
+                BindingKind::UniformBlock => state.uniform_blocks[slot],
+                BindingKind::StorageBlock => state.storage_blocks[slot],
+                BindingKind::Texture => viewed(state.textures[slot].view)?,
+                BindingKind::Image => viewed(state.images[slot])?,
+            };
+            Some((range, written))
+        });
+        let ranges: smallvec::SmallVec<[_; 16]> = ranges.collect();
+        ranges.into_iter().try_for_each(|(range, written)| self.prepare(queue, range, written))
+    }
+}
+
+fn from(start: BufferOffset, size: u64) -> BufferRange {
+    BufferRange { buffer: start.buffer, offset: start.offset, size }
+}
+
+impl Layer {
+    /// Runs `work` on the tables, unless there is no persistent buffer.
+    fn if_any(&self, work: impl FnOnce(&mut Tables) -> Result<()>) -> Result<()> {
+        if self.0.count.load(Ordering::Relaxed) == 0 { Ok(()) } else { work(&mut self.0.tables.lock()) }
+    }
+
+    fn prepare(&self, queue: &mut dyn Queue, ranges: &[(BufferRange, bool)]) -> Result<()> {
+        self.if_any(|tables| ranges.iter().try_for_each(|&(range, written)| tables.prepare(queue, range, written)))
+    }
+
+    fn prepare_draw(&self, queue: &mut dyn Queue, state: &State, assembly: Assembly) -> Result<()> {
+        self.if_any(|tables| {
+            let indices = BufferOffset {
+                buffer: state.index_buffer.filter(|_| assembly.index_type != IndexType::None),
+                offset: 0,
+            };
+            let mut sources =
+                state.vertex_buffers[..state.vertex_layout.buffer_count as usize].iter().chain([&indices]);
+            sources.try_for_each(|&source| tables.prepare(queue, from(source, TO_THE_END), false))?;
+            tables.prepare_slots(queue, state)
+        })
+    }
+
+    /// What `work` gives for a buffer's mirror, if it has one.
+    fn with_mirror<T>(&self, buffer: Option<Buffer>, work: impl FnOnce(&mut Mirror, Buffer) -> T) -> Option<T> {
+        let buffer = buffer.filter(|_| self.0.count.load(Ordering::Relaxed) != 0)?;
+        self.0.tables.lock().mirrors.get_mut(&buffer).map(|mirror| work(mirror, buffer))
+    }
+}
+
+impl DeviceLayer for Layer {
+    fn create_queue(&self, inner: &dyn Device) -> Result<Box<dyn Queue>> {
+        Ok(QueueLayer::wrap(self.clone(), inner.create_queue()?))
+    }
+
+    fn create_buffer(&self, inner: &dyn Device, desc: &BufferDesc) -> Result<Buffer> {
+        if !desc.uses.contains(BufferUses::PERSISTENT) {
+            return inner.create_buffer(desc);
+        }
+        let mirror = Mirror::new(desc.size.try_into().unwrap_or(usize::MAX))?;
+        let buffer = inner.create_buffer(&BufferDesc { uses: BufferUses::FREQUENT_WRITES, ..*desc })?;
+        self.0.tables.lock().mirrors.insert(buffer, mirror);
+        self.0.count.fetch_add(1, Ordering::Relaxed);
+        Ok(buffer)
+    }
+
+    fn destroy_buffer(&self, inner: &dyn Device, buffer: Buffer) {
+        let removed = self.0.tables.lock().mirrors.remove(&buffer);
+        self.0.count.fetch_sub(removed.is_some().into(), Ordering::Relaxed);
+        inner.destroy_buffer(buffer);
+    }
+
+    fn create_buffer_view(&self, inner: &dyn Device, range: &BufferRange, format: Format) -> Result<View> {
+        inner.create_buffer_view(range, format).inspect(|&view| _ = self.0.tables.lock().views.insert(view, *range))
+    }
+
+    fn destroy_view(&self, inner: &dyn Device, view: View) {
+        self.0.tables.lock().views.remove(&view);
+        inner.destroy_view(view);
+    }
+
+    fn create_program(&self, inner: &dyn Device, desc: &ProgramDesc<'_>) -> Result<Program> {
+        let is_block = |kind| matches!(kind, BindingKind::UniformBlock | BindingKind::StorageBlock);
+        let bindings = desc.layout.bindings.iter().filter(|it| is_block(it.kind) || it.dimension == Dimension::Buffer);
+        let slots =
+            bindings.flat_map(|it| (it.slot..it.slot + it.count).map(|slot| (it.kind, slot as usize, it.written)));
+        inner.create_program(desc).inspect(|&program| _ = self.0.tables.lock().slots.insert(program, slots.collect()))
+    }
+
+    fn destroy_program(&self, inner: &dyn Device, program: Program) {
+        self.0.tables.lock().slots.remove(&program);
+        inner.destroy_program(program);
+    }
+}
+
+impl QueueLayer for Layer {
+    fn draw(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
+        self.prepare_draw(inner, update.state, draw.assembly)?;
+        inner.draw(update, draw)
+    }
+
+    fn draw_indirect(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &IndirectDraw) -> Result<()> {
+        self.prepare_draw(inner, update.state, draw.assembly)?;
+        let size = u64::from(draw.stride) * u64::from(draw.draws);
+        self.prepare(inner, &[(from(draw.arguments, size), false), (from(draw.count, 4), false)])?;
+        inner.draw_indirect(update, draw)
+    }
+
+    fn dispatch(&mut self, inner: &mut dyn Queue, update: &Update<'_>, dispatch: &Dispatch) -> Result<()> {
+        self.if_any(|tables| tables.prepare_slots(inner, update.state))?;
+        self.prepare(inner, &[(from(dispatch.indirect, 12), false)])?;
+        inner.dispatch(update, dispatch)
+    }
+
+    fn set_feedback(&mut self, inner: &mut dyn Queue, feedback: &Feedback) -> Result<()> {
+        self.prepare(inner, &feedback.buffers.map(|range| (range, true)))?;
+        inner.set_feedback(feedback)
+    }
+
+    fn write_buffer(
+        &mut self,
+        inner: &mut dyn Queue,
+        buffer: Buffer,
+        offset: u64,
+        data: &[u8],
+        mode: WriteMode,
+    ) -> Result<()> {
+        let mirrored = self.with_mirror(Some(buffer), |mirror, _| {
+            let span = mirror.span(offset, data.len() as u64);
+            mirror.sides().0[span.clone()].copy_from_slice(&data[..span.len()]);
+            mirror.upload(inner, buffer, span)
+        });
+        mirrored.unwrap_or_else(|| inner.write_buffer(buffer, offset, data, mode))
+    }
+
+    fn read_buffer(&mut self, inner: &mut dyn Queue, buffer: Buffer, offset: u64, data: &mut [u8]) -> Result<()> {
+        self.prepare(inner, &[(BufferRange { buffer: Some(buffer), offset, size: data.len() as u64 }, false)])?;
+        inner.read_buffer(buffer, offset, data)
+    }
+
+    fn copy_buffer(&mut self, inner: &mut dyn Queue, source: &BufferRange, destination: &BufferOffset) -> Result<()> {
+        self.prepare(inner, &[(*source, false), (from(*destination, source.size), true)])?;
+        inner.copy_buffer(source, destination)
+    }
+
+    fn map_buffer(&mut self, inner: &mut dyn Queue, range: &BufferRange, flags: MapFlags) -> Result<NonNull<u8>> {
+        let mirrored = self.with_mirror(range.buffer, |mirror, buffer| {
+            mirror.pull(inner, buffer)?;
+            let span = mirror.span(range.offset, range.size);
+            if flags.contains(MapFlags::WRITE) && !flags.contains(MapFlags::EXPLICIT_FLUSH) {
+                mirror.watched = span.clone();
+            }
+            Ok(NonNull::from(&mut mirror.sides().0[span]).cast())
+        });
+        mirrored.unwrap_or_else(|| inner.map_buffer(range, flags))
+    }
+
+    fn flush_mapped(&mut self, inner: &mut dyn Queue, range: &BufferRange) -> Result<()> {
+        self.with_mirror(range.buffer, |mirror, buffer| {
+            mirror.upload(inner, buffer, mirror.span(range.offset, range.size))
+        })
+        .unwrap_or_else(|| inner.flush_mapped(range))
+    }
+
+    fn unmap_buffer(&mut self, inner: &mut dyn Queue, buffer: Buffer) -> Result<()> {
+        let unmap =
+            |mirror: &mut Mirror, _| mirror.push(inner, buffer, mirror.watched.clone()).map(|()| mirror.watched = 0..0);
+        self.with_mirror(Some(buffer), unmap).unwrap_or_else(|| inner.unmap_buffer(buffer))
+    }
+
+    fn copy_buffer_to_texture(
+        &mut self,
+        inner: &mut dyn Queue,
+        source: &BufferOffset,
+        layout: &MemoryLayout,
+        region: &TextureRegion,
+    ) -> Result<()> {
+        self.prepare(inner, &[(from(*source, extent(layout, region)), false)])?;
+        inner.copy_buffer_to_texture(source, layout, region)
+    }
+
+    fn copy_texture_to_buffer(
+        &mut self,
+        inner: &mut dyn Queue,
+        region: &TextureRegion,
+        layout: &MemoryLayout,
+        destination: &BufferOffset,
+    ) -> Result<()> {
+        self.prepare(inner, &[(from(*destination, extent(layout, region)), true)])?;
+        inner.copy_texture_to_buffer(region, layout, destination)
+    }
+
+    fn copy_query(
+        &mut self,
+        inner: &mut dyn Queue,
+        query: Query,
+        destination: &BufferOffset,
+        wide: bool,
+    ) -> Result<bool> {
+        self.prepare(inner, &[(from(*destination, 8), true)])?;
+        inner.copy_query(query, destination, wide)
+    }
+
+    fn fence(&mut self, inner: &mut dyn Queue) -> Result<Fence> {
+        self.if_any(|tables| tables.mirrors.iter_mut().try_for_each(|(&buffer, mirror)| mirror.pull(inner, buffer)))?;
+        inner.fence()
+    }
+}
+
+/// At least the bytes that a region takes in memory.
+fn extent(layout: &MemoryLayout, region: &TextureRegion) -> u64 {
+    layout.layer_bytes.max(layout.row_bytes.saturating_mul(region.size[1].into())).saturating_mul(region.size[2].into())
+}

@@ -1,0 +1,114 @@
+//! What the compatibility layer needs of core's state and programs.
+
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+
+use mgl_state::pipeline::{LegacyRaster, PipelineState};
+use mgl_state::program::{UniformChange, UniformValues};
+
+use crate::context::Dirty;
+use crate::program::Executable;
+use crate::{Context, Primitive, Result, ShaderStage};
+
+/// A linked program that has no name. It dereferences to its uniforms.
+#[derive(Clone)]
+pub struct StageProgram(Arc<Executable>);
+
+impl StageProgram {
+    /// Its uniforms and its reflection.
+    pub fn uniforms(&self) -> &UniformValues {
+        &self.0.values
+    }
+}
+
+impl std::ops::Deref for StageProgram {
+    type Target = UniformValues;
+
+    fn deref(&self) -> &UniformValues {
+        self.uniforms()
+    }
+}
+
+impl Context {
+    /// The fixed-function state.
+    #[inline]
+    pub fn pipeline_state(&self) -> &PipelineState {
+        &self.pipeline
+    }
+
+    /// The fixed-function state, to be changed in any way.
+    pub fn edit_pipeline(&mut self) -> &mut PipelineState {
+        self.dirty = Dirty::all();
+        &mut self.pipeline
+    }
+
+    /// The legacy state that core's shaders carry out, to be changed.
+    #[inline]
+    pub fn legacy_raster(&mut self) -> &mut LegacyRaster {
+        self.dirty |= Dirty::KEY | Dirty::HIDDEN;
+        &mut self.pipeline.legacy
+    }
+
+    /// A number that changes whenever the application's stages may have.
+    #[inline]
+    pub fn program_stamp(&self) -> u64 {
+        self.programs.serial.wrapping_add(self.share.epoch())
+    }
+
+    /// The application's program for a stage.
+    pub fn stage_uniforms(&self, stage: ShaderStage) -> Option<StageProgram> {
+        self.programs.stage_executables()[stage.index()].take().map(StageProgram)
+    }
+
+    /// Compiles and links one separable stage.
+    pub fn build_stage(&mut self, stage: ShaderStage, source: &str) -> Result<StageProgram> {
+        self.device.link_internal(&[(stage, source)], true).map(StageProgram)
+    }
+
+    /// Puts a vertex and a fragment stage in place of the application's. For `pixels`, its tessellation and geometry
+    /// stages and transform feedback are left out too.
+    pub fn substitute_stages(&mut self, stages: [Option<&StageProgram>; 2], pixels: bool) {
+        let programs = &mut self.programs;
+        let old = programs.substitutes.each_ref().map(|stage| stage.as_ref().map(|executable| executable.id));
+        if (old, programs.draws_pixels) != (stages.map(|stage| stage.map(|program| program.0.id)), pixels) {
+            (programs.substitutes, programs.draws_pixels) =
+                (stages.map(|stage| stage.map(|program| program.0.clone())), pixels);
+            self.dirty |= Dirty::PROGRAM | Dirty::KEY | Dirty::ROUTE;
+        }
+    }
+
+    /// Has the next draw take up words that were stored straight into a program's uniforms.
+    #[inline]
+    pub fn uniforms_changed(&mut self) {
+        self.note_uniform_change(UniformChange::Words(0..u32::MAX));
+    }
+
+    /// Whether every colour buffer that is drawn to is fixed-point.
+    #[inline]
+    pub fn draws_to_fixed_point(&mut self) -> bool {
+        self.settle_targets().is_err() || self.draw.targets.fixed_point
+    }
+
+    /// The width and height of the draw framebuffer, which must be complete.
+    pub fn draw_size(&mut self) -> Result<[u32; 2]> {
+        self.settle_targets().map(|()| self.draw.targets.size)
+    }
+
+    /// Gives the error that a draw of this primitive would.
+    pub fn check_draw(&mut self, mode: Primitive) -> Result<()> {
+        self.validate_draw(mode)
+    }
+
+    /// Tells the application and the log, once, that mgl cannot do exactly what was asked.
+    pub fn warn(&mut self, text: &str) {
+        self.debug_warning(text.to_owned());
+    }
+
+    /// The one value of a type that the context's share group has.
+    pub fn shared_layer_data<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let mut values = self.share.0.layer_data.lock();
+        let value =
+            values.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()) as Arc<dyn Any + Send + Sync>);
+        value.clone().downcast().unwrap_or_default()
+    }
+}

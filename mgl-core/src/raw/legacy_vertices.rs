@@ -1,0 +1,217 @@
+//! What the compatibility layer needs of vertex arrays.
+//!
+//! A slot is a generic attribute, from 0 to 15, or 16 plus the location of a conventional one such as the colour.
+
+use std::num::NonZeroU32;
+use std::ops::Range;
+use std::sync::Arc;
+
+use mgl_hal::BufferUses;
+use mgl_state::{gl_error, require};
+
+use crate::commands::replace;
+use crate::context::Dirty;
+use crate::draw::Run;
+use crate::objects::buffer::{BufferObject, name_of};
+use crate::objects::vertex_array::{Attrib, SLOTS, VertexArrayObject};
+use crate::*;
+
+/// Vertices on the device, in a buffer that has no name.
+#[derive(Clone)]
+pub struct VertexStore(Arc<BufferObject>);
+
+/// Where rows of vertices are.
+#[derive(Clone, Copy)]
+pub enum VertexSource<'a> {
+    /// In memory.
+    Bytes(&'a [u8]),
+    /// On the device.
+    Stored(&'a VertexStore),
+}
+
+/// One attribute in each row of vertices.
+#[derive(Clone, Copy, Debug)]
+pub struct VertexColumn {
+    /// The slot that it feeds. The position is slot 0.
+    pub slot: usize,
+    /// Any value of its type; it has four components.
+    pub kind: AttribValue,
+    /// Bytes from the start of the row.
+    pub offset: u32,
+}
+
+/// How an array was specified.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ArrayState {
+    /// Its format.
+    pub format: AttribFormat,
+    /// Its stride, as it was given.
+    pub stride: u32,
+    /// Its offset or address.
+    pub offset: usize,
+    /// The name of its buffer, or 0.
+    pub buffer: u32,
+}
+
+/// A copy of some elements of an array.
+pub struct ArrayElements {
+    bytes: Vec<u8>,
+    format: AttribFormat,
+    stride: usize,
+}
+
+impl ArrayElements {
+    /// An element, counted from the first that was read.
+    pub fn get(&self, index: u32) -> AttribValue {
+        self.format.decode(self.bytes.get(index as usize * self.stride..).unwrap_or_default())
+    }
+}
+
+/// The bound vertex array and its contents.
+pub struct SavedArrays(Option<VertexArray>, Box<VertexArrayObject>);
+
+impl Context {
+    /// The current value of a slot.
+    #[inline]
+    pub fn current_attribute(&self, slot: usize) -> AttribValue {
+        self.vertices.current[slot % SLOTS]
+    }
+
+    /// Sets the current value of a slot.
+    #[inline]
+    pub fn set_current_attribute(&mut self, slot: usize, value: AttribValue) {
+        if replace(&mut self.vertices.current[slot % SLOTS], value) {
+            self.dirty |= Dirty::CURRENT_ATTRIBS;
+        }
+    }
+
+    /// As [`VertexArrays::vertex_attrib_pointer`], for any slot.
+    #[inline]
+    pub fn set_array(&mut self, slot: usize, format: AttribFormat, stride: u32, offset: usize) -> Result<()> {
+        self.point_slot(slot % SLOTS, format, stride, offset)
+    }
+
+    /// Turns a slot's array on or off.
+    #[inline]
+    pub fn set_array_enabled(&mut self, slot: usize, enabled: bool) {
+        self.vertices.bound.switch(slot % SLOTS, enabled);
+        self.dirty |= Dirty::VERTEX_ARRAY;
+    }
+
+    /// A bit for each slot whose array is on.
+    #[inline]
+    pub fn enabled_arrays(&self) -> u32 {
+        self.vertices.bound.enabled
+    }
+
+    /// How a slot's array was specified.
+    pub fn array(&self, slot: usize) -> ArrayState {
+        let array = &self.vertices.bound;
+        let (attrib, (stride, offset)) = (array.attribs[slot % SLOTS], array.pointers[slot % SLOTS]);
+        ArrayState { format: attrib.format, stride, offset, buffer: name_of(&array.bindings[attrib.binding].buffer) }
+    }
+
+    /// Copies the elements from `first` to `last` of a slot's array.
+    pub fn read_array(&mut self, slot: usize, first: u32, last: u32) -> Result<ArrayElements> {
+        let attrib = self.vertices.bound.attribs[slot % SLOTS];
+        let stride = self.vertices.bound.bindings[attrib.binding].stride as usize;
+        let mut bytes = Vec::new();
+        self.read_elements(attrib, first as usize..(last as usize).saturating_add(1), &mut bytes)?;
+        Ok(ArrayElements { bytes, format: attrib.format, stride })
+    }
+
+    /// Copies indices from the element buffer or the application's memory.
+    pub fn read_indices(&mut self, ty: IndexType, offset: usize, count: u32) -> Result<Vec<u32>> {
+        let mut indices = Vec::new();
+        self.load_indices(ty, Run { start: offset, count, base_vertex: 0 }, &mut Vec::new(), &mut indices)?;
+        Ok(indices)
+    }
+
+    /// The bound vertex array and its contents.
+    pub fn save_arrays(&self) -> SavedArrays {
+        SavedArrays(self.bound_vertex_array(), self.vertices.bound.clone())
+    }
+
+    /// Binds a saved vertex array and restores its contents, unless it has been deleted.
+    pub fn restore_arrays(&mut self, SavedArrays(name, contents): SavedArrays) {
+        if self.bind_vertex_array(name).is_ok() {
+            self.vertices.bound = contents;
+            self.dirty |= Dirty::VERTEX_ARRAY;
+        }
+    }
+
+    /// Puts vertices on the device.
+    pub fn store_vertices(&mut self, bytes: &[u8]) -> Result<VertexStore> {
+        let buffer = BufferObject::new(NonZeroU32::MAX);
+        self.replace_storage(&buffer, &mut buffer.data(), bytes.len(), bytes, BufferUses::empty())?;
+        Ok(VertexStore(Arc::new(buffer)))
+    }
+
+    /// Reads stored vertices back.
+    pub fn read_vertices(&mut self, store: &VertexStore) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; store.0.size()];
+        self.read_buffer_bytes(&store.0, 0, &mut bytes).map(|()| bytes)
+    }
+
+    /// Draws runs of rows of vertices, whatever vertex array is bound. Slots with no column have their current values.
+    pub fn draw_vertices(
+        &mut self,
+        source: VertexSource<'_>,
+        stride: u32,
+        columns: &[VertexColumn],
+        runs: &mut dyn Iterator<Item = (Primitive, Range<u32>)>,
+    ) -> Result<()> {
+        require!(
+            stride.is_multiple_of(4) && stride <= 2048,
+            InvalidValue,
+            "a row of vertices cannot have {stride} bytes"
+        );
+        let (buffer, offset) = match source {
+            VertexSource::Stored(store) => (store.0.clone(), 0),
+            VertexSource::Bytes(bytes) => self.append_vertices(bytes)?,
+        };
+        let array = &mut self.vertices.private;
+        for column in columns {
+            let (ty, kind) = match column.kind {
+                AttribValue::Int(_) => (AttribType::I32, AttribKind::Integer),
+                AttribValue::Uint(_) => (AttribType::U32, AttribKind::Integer),
+                AttribValue::Double(_) => (AttribType::F64, AttribKind::Double),
+                _ => (AttribType::F32, AttribKind::Float),
+            };
+            array.set_attrib(
+                column.slot % SLOTS,
+                Attrib { format: AttribFormat::new(4, ty, kind)?, offset: column.offset, binding: 0 },
+            );
+        }
+        array.set_enabled(columns.iter().fold(0, |mask, column| mask | 1 << (column.slot % SLOTS)));
+        array.set_buffer(0, Some(&buffer), offset, stride);
+
+        self.swap_private_array();
+        let mut result = Ok(());
+        for (mode, vertices) in runs {
+            result = result.and_then(|()| self.draw_arrays(mode, vertices));
+        }
+        self.swap_private_array();
+        result
+    }
+
+    fn swap_private_array(&mut self) {
+        std::mem::swap(&mut self.vertices.bound, &mut self.vertices.private);
+        self.dirty |= Dirty::VERTEX_ARRAY;
+    }
+
+    /// Adds bytes to the buffer of immediate-mode vertices, and starts that afresh when it is full.
+    fn append_vertices(&mut self, bytes: &[u8]) -> Result<(Arc<BufferObject>, usize)> {
+        let (buffer, used) = self.vertices.immediate.clone();
+        let offset = if used + bytes.len() <= buffer.size() { used } else { 0 };
+        if offset == 0 {
+            let size = bytes.len().max(buffer.size()).max(1 << 20).next_power_of_two();
+            self.replace_storage(&buffer, &mut buffer.data(), size, &[], BufferUses::FREQUENT_WRITES)?;
+        }
+        let handle = buffer.handle().ok_or_else(|| gl_error!(OutOfMemory, "there is no buffer for vertices"))?;
+        self.device.check(self.queue.write_buffer(handle, offset as u64, bytes, mgl_hal::WriteMode::Unsynchronized))?;
+        self.vertices.immediate.1 = (offset + bytes.len()).next_multiple_of(16);
+        Ok((buffer, offset))
+    }
+}
