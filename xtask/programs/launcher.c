@@ -40,7 +40,8 @@ static void calls_with_no_context_are_harmless(void) {
     load();
     MGL(glClear)(GL_COLOR_BUFFER_BIT), MGL(glVertex2f)(0, 0), MGL(glGetIntegerv)(GL_MAJOR_VERSION, &untouched);
     CHECK(!MGL(glGetString)(GL_VERSION) && !MGL(glCreateProgram)() && MGL(glGetError)() == GL_NO_ERROR && untouched == 7);
-    CHECK(!MGL(eglInitialize)(&untouched, NULL, NULL) && MGL(eglGetError)() == EGL_BAD_DISPLAY);
+    EGLint (*get_error)(void) = MGL(eglGetError);
+    CHECK(!MGL(eglInitialize)(&untouched, NULL, NULL) && get_error() == EGL_BAD_DISPLAY);
 }
 
 static Window open_window(Display *x11) {
