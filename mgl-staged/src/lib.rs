@@ -1,5 +1,6 @@
 //! The stages before rasterisation as compute shaders, for devices that lack geometry or tessellation stages, transform
-//! feedback, or stores from a vertex shader.
+//! feedback, or stores from a vertex shader. Since the primitives then pass through its hands, it can also widen lines,
+//! outline polygons and choose the provoking vertex.
 //!
 //! [`wrap`] puts a layer before such a device that offers those features, so neither core nor the lowerings know that
 //! they are missing. [`split`] rewrites a program that needs one of them: each early stage becomes a kernel, and a new
@@ -18,13 +19,13 @@ mod split;
 
 use serde::{Deserialize, Serialize};
 
-pub use run::{attach, wrap};
+pub use run::{attach, offer, wrap};
 pub use split::{Request, is_needed, split};
 
 bitflags::bitflags! {
     /// The features that a device has only through the layer.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-    pub struct Staged: u8 {
+    pub struct Staged: u16 {
         /// The geometry stage, and `gl_PrimitiveID` in the fragment stage.
         const GEOMETRY = 1;
         /// The tessellation stages.
@@ -39,5 +40,22 @@ bitflags::bitflags! {
         const POINT_SIZE = 1 << 5;
         /// `gl_Layer` before the geometry stage.
         const LAYER = 1 << 6;
+        /// Whatever [`Primitives`] can ask for.
+        const PRIMITIVES = 1 << 7;
+        /// Counting primitives while nothing captures them.
+        const COUNTING = 1 << 8;
     }
+}
+
+/// What a draw needs done to its finished primitives that the device cannot do. Anything but the default stages it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Primitives {
+    /// Flat values come from the other end than the seam's state says.
+    pub other_vertex_provokes: bool,
+    /// A query counts what a geometry or tessellation stage makes.
+    pub counted: bool,
+    /// Triangles are drawn as their corners (1) or their edges (2).
+    pub outline: u8,
+    /// The width of lines in pixels, if it is above 1.
+    pub line_width: u8,
 }

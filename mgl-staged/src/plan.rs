@@ -39,7 +39,7 @@ pub enum Header {
 }
 
 /// How many words the header has room for.
-pub const HEADER_WORDS: usize = 16;
+pub const HEADER_WORDS: usize = 20;
 
 /// The stages of a program that run as compute shaders, and what becomes of their output.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +50,10 @@ pub struct Staging {
     pub arena_slot: u32,
     /// The words at the start of the last records that rasterisation needs, a multiple of four. The position is first.
     pub raster_words: u32,
+    /// A bit for each of those words that is the same across a primitive.
+    pub flat_words: [u32; 4],
+    /// What the layer does to primitives in the device's stead.
+    pub primitives: crate::Primitives,
     /// The word among those that must be given the primitive's number.
     pub primitive_word: Option<u32>,
     /// The word among those that holds the layer.

@@ -72,16 +72,22 @@ pub fn generate_traced(stages: &Stages, key: &VariantKey, target: &Target, trace
     (program.uniform_blocks, program.storage_blocks) = (slots.uniform_blocks, slots.storage_blocks);
     (program.textures, program.images) = (slots.textures, slots.images);
     let modules = shaders.into_iter().map(|shader| shader.module).collect();
-    for module in &split_if_needed(modules, &mut program, target)? {
+    for module in &split_if_needed(modules, &mut program, key, target)? {
         program.stages.push((ShaderStage::ALL[module.stage as usize], write(module, target)?));
     }
     Ok(program)
 }
 
 /// Moves the stages before rasterisation into kernels, if the device cannot run them.
-fn split_if_needed(mut modules: Vec<Module>, program: &mut DeviceProgram, target: &Target) -> Result<Vec<Module>> {
+fn split_if_needed(
+    mut modules: Vec<Module>,
+    program: &mut DeviceProgram,
+    key: &VariantKey,
+    target: &Target,
+) -> Result<Vec<Module>> {
     let request = mgl_staged::Request {
         staged: target.staged,
+        primitives: key.primitives,
         is_essl: target.is_essl(),
         storage_slots: program.storage_blocks.len() as u32,
         captured: program.feedback.as_ref().map_or(&[], |record| &record.varyings),

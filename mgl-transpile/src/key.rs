@@ -150,6 +150,8 @@ pub struct VariantKey {
     pub coord_replace: u8,
     /// Conversions of vertex attributes.
     pub attributes: AttributeKey,
+    /// What `mgl-staged` must do to the primitives.
+    pub primitives: mgl_staged::Primitives,
     /// The texture slots that need the shader's help, in slot order.
     pub textures: Vec<TextureKey>,
     /// The formats of the image slots that need one, in slot order.

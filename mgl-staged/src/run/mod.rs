@@ -21,12 +21,13 @@ use crate::Staged;
 use crate::plan::Staging;
 
 /// What the layer offers in place of each missing feature.
-const OFFERS: [(Staged, Features); 7] = [
+const OFFERS: [(Staged, Features); 8] = [
     (Staged::GEOMETRY, Features::GEOMETRY),
     (Staged::TESSELLATION, Features::TESSELLATION),
     (Staged::FEEDBACK, Features::FEEDBACK),
     (Staged::STORES, Features::VERTEX_STORES),
     (Staged::POINT_SIZE, Features::GEOMETRY_POINT_SIZE),
+    (Staged::COUNTING, Features::PRIMITIVES_GENERATED_QUERY),
     // ESSL cannot say these two, whatever the device does.
     (Staged::STREAMS, Features::FEEDBACK_STREAMS),
     (Staged::LAYER, Features::LAYER_FROM_VERTEX),
@@ -35,14 +36,35 @@ const OFFERS: [(Staged, Features); 7] = [
 /// Puts the layer before a device that needs it and has compute shaders, and adds what it offers to the capabilities.
 pub fn wrap(device: Box<dyn Device>, capabilities: &mut Capabilities) -> (Arc<dyn Device>, Staged) {
     let native = *capabilities;
-    let is_spirv = native.language == ShaderLanguage::SpirV;
-    let missing = || OFFERS[..if is_spirv { 7 } else { 5 }].iter().filter(|(_, feature)| !native.has(*feature));
-    let staged: Staged = missing().map(|(staged, _)| *staged).collect();
-    if staged.is_empty() || !native.has(Features::COMPUTE | Features::DRAW_INDIRECT) {
-        return (device.into(), Staged::empty());
+    let staged = offer(capabilities);
+    if staged.is_empty() {
+        return (device.into(), staged);
     }
-    capabilities.features |=
-        missing().map(|(_, feature)| *feature).collect::<Features>() | Features::PRIMITIVES_GENERATED_QUERY;
+    let shared = Arc::new(Shared {
+        native,
+        device: OnceLock::new(),
+        programs: Default::default(),
+        sizes: Default::default(),
+        jobs: Default::default(),
+    });
+    let device: Arc<dyn Device> = StagedDevice(shared.clone()).wrap(device).into();
+    shared.device.get_or_init(|| Arc::downgrade(&device));
+    (device, staged)
+}
+
+/// Changes a device's capabilities to those that it has behind the layer, and says what the layer is needed for.
+pub fn offer(capabilities: &mut Capabilities) -> Staged {
+    let native = *capabilities;
+    let is_spirv = native.language == ShaderLanguage::SpirV;
+    let missing =
+        || OFFERS[..OFFERS.len() - if is_spirv { 0 } else { 2 }].iter().filter(|(_, feature)| !native.has(*feature));
+    let staged: Staged = missing().map(|(staged, _)| *staged).collect();
+    let provoking = Features::FIRST_PROVOKING_VERTEX | Features::LAST_PROVOKING_VERTEX;
+    let is_complete = staged.is_empty() && native.has(provoking | Features::POLYGON_MODES | Features::WIDE_LINES);
+    if is_complete || !native.has(Features::COMPUTE | Features::DRAW_INDIRECT) {
+        return Staged::empty();
+    }
+    capabilities.features |= missing().map(|(_, feature)| *feature).collect::<Features>();
     if staged.contains(Staged::FEEDBACK) && is_spirv {
         capabilities.features |= Features::FEEDBACK_LAYOUTS;
     }
@@ -59,16 +81,7 @@ pub fn wrap(device: Box<dyn Device>, capabilities: &mut Capabilities) -> (Arc<dy
             (stage.storage_blocks, stage.images) = (compute.storage_blocks.saturating_sub(1), compute.images);
         }
     }
-    let shared = Arc::new(Shared {
-        native,
-        device: OnceLock::new(),
-        programs: Default::default(),
-        sizes: Default::default(),
-        jobs: Default::default(),
-    });
-    let device: Arc<dyn Device> = StagedDevice(shared.clone()).wrap(device).into();
-    shared.device.get_or_init(|| Arc::downgrade(&device));
-    (device, staged)
+    staged | Staged::PRIMITIVES
 }
 
 /// Adds the plan that [`split`](crate::split()) gave, if any, to a program's description.

@@ -1,8 +1,8 @@
 //! What becomes of finished primitives: they are counted, captured and rasterised.
 
 use mgl_hal::{
-    Assembly, BufferOffset, IndirectDraw, QueryKind, Result, Targets, Topology, VertexAttribute, VertexConversion,
-    VertexFormat, VertexLayout, VertexType,
+    Assembly, BufferOffset, Cull, IndirectDraw, PolygonMode, QueryKind, Raster, Result, Targets, Topology,
+    VertexAttribute, VertexConversion, VertexFormat, VertexLayout, VertexType,
 };
 
 use super::jobs::Job;
@@ -15,7 +15,7 @@ impl List {
         if self.corners > 3 { self.corners / 2 } else { self.corners }
     }
 
-    /// The first arguments of the job that gathers words from an offset in each record.
+    /// The first arguments of the job that reads words from an offset in each record.
     fn source(&self, offset: u32) -> [u32; 6] {
         [self.address, self.total, self.corners, self.own_corners(), self.records + offset, self.record_words]
     }
@@ -61,9 +61,9 @@ impl<'a> Run<'a> {
         for capture in self.captures(stream) {
             let range = buffers[capture.buffer as usize];
             let (destination, start) = self.arena.storage(BufferOffset { buffer: range.buffer, offset: range.offset });
-            let rest = [capture.count, start / 4 + capture.buffer_offset, capture.buffer_stride, 0];
+            let rest = [capture.count, start / 4 + capture.buffer_offset, capture.buffer_stride];
             let arguments = [&list.source(capture.record_offset)[..], &rest].concat();
-            self.arena.job(Job::Gather, count as u32 * corners, Some(destination), &arguments)?;
+            self.arena.job(Job::Capture, count as u32 * corners, Some(destination), &arguments)?;
             if let Some(left) = self.feedback.as_mut().map(|feedback| &mut feedback.buffers[capture.buffer as usize]) {
                 let written = count * bytes_each(capture);
                 (left.offset, left.size) = (range.offset + written, range.size - written);
@@ -73,17 +73,31 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Draws the primitives, and gives how many times.
+    /// Draws the primitives, and gives how many the device sees for each.
     fn rasterize(&mut self, plan: &Staging, list: List) -> Result<u32> {
-        let (corners, words) = (list.own_corners(), plan.raster_words);
-        let (draw, vertices) = (self.arena.allocate(1, 4)?, self.arena.allocate(list.bound * corners, words)?);
-        let provoking = if self.state.raster.first_vertex_provokes { 3 } else { 0 };
+        let (corners, words, raster) = (list.own_corners(), plan.raster_words, self.state.raster);
+        let outline = if corners == 3 { u32::from(plan.primitives.outline) } else { 0 };
+        let (pieces, shape) = if outline == 0 { (1, corners) } else { (3, outline) };
+        let width = if shape == 2 { f32::from(plan.primitives.line_width) } else { 0.0 };
+        let (pieces, shape) = if width > 0.0 { (2 * pieces, 3) } else { (pieces, shape) };
+        let viewport = self.state.viewports[0];
+        let [half_x, half_y] = [viewport.width, viewport.height].map(|size| (width / size.max(1.0)).to_bits());
+        let culled = match raster.cull {
+            _ if outline == 0 => 0,
+            Cull::Front | Cull::Back if raster.front_is_clockwise => 3 - raster.cull as u32,
+            cull => cull as u32,
+        };
+        let count = list.bound * pieces * shape;
+        let (draw, vertices) = (self.arena.allocate(1, 8)?, self.arena.allocate(count, words)?);
+        self.arena.write(draw, [[0, 1, 0, 0], plan.flat_words].as_flattened())?;
+        let first_provokes = raster.first_vertex_provokes != plan.primitives.other_vertex_provokes;
         let [primitive_word, layer_word] = [plan.primitive_word, plan.layer_word].map(Option::unwrap_or_default);
         let passes = if plan.splits_layers { self.state.targets.layers } else { 1 };
-        for layer in (0..passes).filter(|_| list.bound > 0) {
+        for layer in (0..passes).filter(|_| count > 0) {
             let only_layer = if plan.splits_layers { layer } else { u32::MAX };
-            let rest = [words, vertices, words, draw, provoking, primitive_word, layer_word, only_layer];
-            self.arena.job(Job::Gather, list.bound * corners, None, &[&list.source(0)[..], &rest].concat())?;
+            let layout = [words, vertices, draw, pieces * shape, first_provokes.into(), primitive_word, layer_word];
+            let arguments = [&list.source(0)[..], &layout, &[only_layer, culled, half_x, half_y]].concat();
+            self.arena.job(Job::Raster, count, None, &arguments)?;
 
             self.arena.restore_storage();
             let (source, arguments) = (self.arena.at(vertices), self.arena.at(draw));
@@ -93,7 +107,11 @@ impl<'a> Run<'a> {
             if plan.splits_layers {
                 state.targets = one_layer(self.state.targets, layer);
             }
-            let topology = [Topology::Points, Topology::Lines, Topology::Triangles][corners as usize - 1];
+            if width > 0.0 {
+                state.raster =
+                    Raster { cull: Cull::None, polygon_mode: PolygonMode::Fill, depth_bias: false, ..raster };
+            }
+            let topology = [Topology::Points, Topology::Lines, Topology::Triangles][shape as usize - 1];
             let assembly = Assembly { topology, ..Assembly::default() };
             let (queue, update) = self.arena.command();
             queue.draw_indirect(
@@ -101,7 +119,7 @@ impl<'a> Run<'a> {
                 &IndirectDraw { assembly, arguments, stride: 16, draws: 1, count: BufferOffset::default() },
             )?;
         }
-        Ok(passes)
+        Ok(passes * pieces)
     }
 }
 

@@ -20,6 +20,8 @@ use crate::plan::{CapturedWords, Kernel, Staging};
 pub struct Request<'a> {
     /// What the device lacks.
     pub staged: Staged,
+    /// What must be done to the primitives.
+    pub primitives: crate::Primitives,
     /// Whether the code will be ESSL, not SPIR-V.
     pub is_essl: bool,
     /// How many storage block slots the program has.
@@ -47,6 +49,7 @@ pub fn is_needed(modules: &[Module], request: &Request) -> bool {
         (Staged::GEOMETRY, has(Stage::Geometry) || reads_primitive),
         (Staged::TESSELLATION, has(Stage::TessEvaluation)),
         (Staged::FEEDBACK, captures),
+        (Staged::PRIMITIVES, request.primitives != Default::default()),
         (Staged::STREAMS, streams),
         (Staged::STORES, earlier.iter().any(stores)),
         (Staged::POINT_SIZE, last.stage != Stage::Vertex && writes(BuiltIn::PointSize)),
@@ -68,7 +71,7 @@ pub fn split<E>(
     let arena = Arena { slot: request.storage_slots, is_essl: request.is_essl };
     let splits_layers = request.is_essl || request.staged.contains(Staged::LAYER);
     let (count, mut kernels, mut record, mut raster) =
-        (earlier.len(), Vec::new(), Record::default(), (Module::new(Stage::Vertex), 0));
+        (earlier.len(), Vec::new(), Record::default(), (Module::new(Stage::Vertex), 0, [0; 4]));
     let mut captured = Vec::new();
     for (position, mut module) in earlier.into_iter().enumerate() {
         let inputs = std::mem::replace(&mut record, Record::of(&module));
@@ -80,12 +83,21 @@ pub fn split<E>(
         let work = kernels::convert(&mut module, &inputs, &record, &arena);
         kernels.push(Kernel { stage, code: write(&module)?, record_words: record.words(), work });
     }
-    let ((vertex, raster_words), captures) = (raster, captured);
+    let ((vertex, raster_words, flat_words), captures) = (raster, captured);
     let word = |builtin| record.offset(Field::BuiltIn(builtin));
     let (primitive_word, layer_word) = (word(BuiltIn::PrimitiveId), word(BuiltIn::Layer));
     let splits_layers = splits_layers && layer_word.is_some();
-    let plan =
-        Staging { kernels, arena_slot: arena.slot, raster_words, primitive_word, layer_word, splits_layers, captures };
+    let plan = Staging {
+        kernels,
+        flat_words,
+        primitives: request.primitives,
+        arena_slot: arena.slot,
+        raster_words,
+        primitive_word,
+        layer_word,
+        splits_layers,
+        captures,
+    };
     Ok((vertex, postcard::to_allocvec(&plan).unwrap_or_default()))
 }
 

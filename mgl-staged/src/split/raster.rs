@@ -6,8 +6,14 @@ use super::record::{Field, Record, assemble};
 
 const UVEC4: Type = Type::Vector(ScalarKind::Uint, 4);
 
-/// Moves what rasterisation needs to the front of the last stage's record. Gives the new stage, and how many words that is.
-pub fn hand_on(last: &Module, record: &mut Record, fragment: &mut Module, splits_layers: bool) -> (Module, u32) {
+/// Moves what rasterisation needs to the front of the last stage's record. Gives the new stage, how many words that is,
+/// and a bit for each of them that is flat.
+pub fn hand_on(
+    last: &Module,
+    record: &mut Record,
+    fragment: &mut Module,
+    splits_layers: bool,
+) -> (Module, u32, [u32; 4]) {
     let is_read = |field| fragment.globals_in(Storage::Input).any(|(_, input)| Field::of(input) == field);
     let outputs = last.globals_in(Storage::Output).map(|(_, output)| (Field::of(output), output.clone()));
     let mut outputs: Vec<_> =
@@ -29,6 +35,13 @@ pub fn hand_on(last: &Module, record: &mut Record, fragment: &mut Module, splits
     record.vertex.sort_by_key(|(field, _)| (*field != Field::BuiltIn(BuiltIn::Position), !is_needed(field)));
     let words: u32 = record.vertex.iter().filter(|(field, _)| is_needed(field)).map(|(_, words)| words).sum();
 
+    let mut flat_words = [0; 4];
+    for (field, output) in outputs.iter().filter(|(_, output)| output.ty.kind().is_some_and(ScalarKind::is_integer)) {
+        let first = record.offset(*field).unwrap_or(0);
+        (first..(first + output.ty.scalar_count()).min(128))
+            .for_each(|word| flat_words[word as usize / 32] |= 1 << (word % 32));
+    }
+
     let mut module = Module::new(Stage::Vertex);
     let b = module.build(Span::default());
     let attribute = |location| {
@@ -47,5 +60,5 @@ pub fn hand_on(last: &Module, record: &mut Record, fragment: &mut Module, splits
     }
     let body = b.finish();
     module.define_main(body);
-    (module, words.next_multiple_of(4))
+    (module, words.next_multiple_of(4), flat_words)
 }

@@ -14,7 +14,8 @@ pub enum Job {
     Scan,
     Assemble,
     Tessellate,
-    Gather,
+    Capture,
+    Raster,
 }
 
 /// One storage block of a compute shader.
@@ -52,7 +53,8 @@ impl Job {
             Self::Scan => include_str!("scan.glsl"),
             Self::Assemble => include_str!("assemble.glsl"),
             Self::Tessellate => include_str!("tessellate.glsl"),
-            Self::Gather => include_str!("gather.glsl"),
+            Self::Capture => concat!(include_str!("list.glsl"), include_str!("capture.glsl")),
+            Self::Raster => concat!(include_str!("list.glsl"), include_str!("raster.glsl")),
         }
     }
 
