@@ -30,8 +30,10 @@ pub const TYPE_MEMBERS: u32 = 1 << 14;
 pub const VARIABLE_SCALARS: u32 = 1 << 20;
 /// The same for a storage block, which takes no memory of the compiler's.
 pub const BUFFER_SCALARS: u32 = 1 << 28;
-/// Scalars in all the constant arrays and structures that are made or used whole.
+/// Scalars in constant arrays and members of structures, counted each time one is made or used whole.
 pub const AGGREGATE_WORK: u64 = 1 << 22;
+/// Choices and indices within the initializer of a local sampler, which is repeated at each use.
+pub const SAMPLER_NESTING: u32 = 5;
 /// Overloads of one function name.
 pub const OVERLOADS: usize = 256;
 /// Errors, and also warnings, in the log.

@@ -113,7 +113,8 @@ impl<'a> Lexer<'a> {
     fn skip_space(&mut self) {
         loop {
             match self.rest() {
-                [b' ' | b'\t' | 0x0B | 0x0C, ..] => self.offset += 1,
+                // Programs often count a string's terminator in its length.
+                [b' ' | b'\t' | 0x0B | 0x0C | 0, ..] => self.offset += 1,
                 [b'/', b'/', ..] => self.skip_while(|byte| byte != b'\r' && byte != b'\n'),
                 [b'/', b'*', ..] => self.skip_block_comment(),
                 // Loaders paste files together, so a mark can stand anywhere.

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Checker;
 use super::value::Value;
 use crate::builtin::variables;
-use crate::dialect::{DESKTOP, GLSL_120, GPU_SHADER_5, NEVER, PACK_420};
+use crate::dialect::{ALWAYS, DESKTOP, GLSL_120, GPU_SHADER_5, Gate, PACK_420, STORAGE_BLOCKS};
 use crate::log::Result;
 use crate::token::{Position, Symbol};
 use crate::{ast, bounds};
@@ -132,9 +132,9 @@ impl Checker<'_> {
             Type::Struct(_) if ty.is_block() && storage == Some(Storage::Buffer) => DESKTOP,
             Type::Image(_) => DESKTOP,
             _ if self.stage() == Stage::Fragment && storage == Some(Storage::Output) && self.dialect.version >= 300 => {
-                gate!(110, NEVER)
+                DESKTOP
             }
-            _ => crate::dialect::ALWAYS,
+            _ => ALWAYS,
         };
         self.dialect.require(gate, at, format_args!("an index into `{ty}` that is not constant"));
         let Some(array) = self.declared_array(base).filter(|_| ty.part_count().is_none()) else { return Ok(()) };
@@ -193,7 +193,7 @@ impl Checker<'_> {
     pub(super) fn length(&mut self, base: Value, at: Position) -> Result<Value> {
         let ty = self.ty(base);
         ensure!(self, ty.element().is_some(), at, "`{ty}` has no method `length`");
-        let gate = if ty.is_array() { GLSL_120 } else { crate::dialect::Gate { es: 310, ..PACK_420 } };
+        let gate = if ty.is_array() { GLSL_120 } else { Gate { es: 310, ..PACK_420 } };
         self.dialect.require(gate, at, format_args!("`length` of `{ty}`"));
         if let Some(length) = ty.part_count() {
             return Ok(self.constant(Scalar::Int(length as i32), at));
@@ -207,7 +207,7 @@ impl Checker<'_> {
             at,
             "`length` needs the layout that sizes this array"
         );
-        self.dialect.require(crate::dialect::STORAGE_BLOCKS, at, "`length` of an array without a size");
+        self.dialect.require(STORAGE_BLOCKS, at, "`length` of an array without a size");
         self.note_use(base.id);
         Ok(Value::computed(self.node(ExprKind::ArrayLength(base.id), at), at))
     }

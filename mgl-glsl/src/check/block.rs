@@ -69,7 +69,7 @@ impl Checker<'_> {
 
     fn claim_block_name(&mut self, name: Name, storage: Storage) -> Result<()> {
         self.check_name(name)?;
-        let (text, storages) = (self.text(name.symbol), self.interface.block_names.entry(name.symbol).or_default());
+        let (text, storages) = (self.text(name.symbol), self.block_names.entry(name.symbol).or_default());
         ensure!(self, !storages.contains(&storage), name.at, "there is already such a block `{text}`");
         storages.push(storage);
         if self.scopes.get(name.symbol).is_some() || self.functions.has(name.symbol) {
@@ -80,7 +80,7 @@ impl Checker<'_> {
 
     /// Checks that a global's name is not a block's.
     pub(super) fn check_block_name_clash(&self, name: Name) {
-        if self.scopes.is_global() && self.interface.block_names.contains_key(&name.symbol) {
+        if self.scopes.is_global() && self.block_names.contains_key(&name.symbol) {
             tolerate!(self, name.at, "`{}` names a block, and cannot name anything else", self.text(name.symbol));
         }
     }

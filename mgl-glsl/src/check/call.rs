@@ -172,16 +172,7 @@ impl Checker<'_> {
         self.invoke(Callee::Function(function), &parameters, result, arguments, at)
     }
 
-    fn call_subroutine(&mut self, uniform: Value, arguments: &[Value], at: Position) -> Result<Value> {
-        let ty = self.ty(uniform);
-        let Some((parameters, result)) = self.functions.subroutine_type(ty) else {
-            fail!(self, at, "`{ty}` cannot be called")
-        };
-        ensure!(self, parameters.len() == arguments.len(), at, "`{ty}` takes {} arguments", parameters.len());
-        self.invoke(Callee::Subroutine(uniform.id), &parameters, result, arguments, at)
-    }
-
-    fn invoke(
+    pub(super) fn invoke(
         &mut self,
         callee: Callee,
         parameters: &[Parameter],

@@ -7,7 +7,7 @@ use super::Checker;
 use super::scope::Binding;
 use super::value::Value;
 use crate::ast::{self, Literal};
-use crate::dialect::{GLSL_120, NEVER};
+use crate::dialect::{DESKTOP, GLSL_120};
 use crate::log::{Reported, Result};
 use crate::token::{Kind, Position, Symbol};
 
@@ -56,6 +56,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn note_read(&mut self, value: Value) -> Result<Value> {
+        if self.ty(value).shape().is_none() {
+            // Comparing two structure types can take a walk over their members.
+            self.charge(self.facts.of(self.ty(value)).members, value.at)?;
+        }
         if let Some(place) = value.place {
             let is_write_only = self.note_use(place).contains(Flags::WRITEONLY);
             let is_image = matches!(self.ty(value).innermost(), Type::Image(_));
@@ -127,6 +131,7 @@ impl Checker<'_> {
         };
         let place = match binding {
             Binding::Constant(id) => return Ok(Value { constant: true, ..Value::computed(id, at) }),
+            Binding::Alias(id) => return Ok(Value::computed(id, at)),
             Binding::ReadOnly(variable) => {
                 self.module[variable].statically_read = true;
                 return Ok(Value::computed(self.node(ExprKind::Variable(variable), at), at));
@@ -165,9 +170,7 @@ impl Checker<'_> {
 
     fn sequence(&mut self, left: Value, right: ast::ExprId) -> Result<Value> {
         let right = self.read(right)?;
-        if self.dialect.es && [left, right].iter().any(|&value| self.ty(value).is_array()) {
-            self.dialect.require(GLSL_120, right.at, "an array as an operand of `,`");
-        }
+
         let may_be_constant = self.dialect.version <= 110 || !self.dialect.options.strict;
         Ok(Value { constant: left.constant && right.constant && may_be_constant, place: None, ..right })
     }
@@ -240,8 +243,8 @@ impl Checker<'_> {
             let kind = ExprKind::Conditional(condition.id, accept.id, reject.id);
             return Ok(self.operation(kind, &[condition, accept, reject], at));
         }
-        if ty == Type::Void && self.dialect.es {
-            self.dialect.require(gate!(110, NEVER), at, "`void` as an operand of `?:`");
+        if ty == Type::Void {
+            self.dialect.require(DESKTOP, at, "`void` as an operand of `?:`");
         }
         let result = if ty == Type::Void { accept.id } else { self.temporary(ty, at).1 };
         let [accept_effects, reject_effects] = effects;

@@ -1,8 +1,8 @@
-//! Declarations and definitions of functions and subroutines (GLSL 4.60 §6.1).
+//! Declarations and definitions of functions (GLSL 4.60 §6.1).
 
 use std::rc::Rc;
 
-use mgl_ir::{Direction, Flags, Function, FunctionId, Storage, Subroutine, SubroutineType, Type, VarId, Variable};
+use mgl_ir::{Direction, Flags, Function, FunctionId, Storage, Type, VarId, Variable};
 use rustc_hash::FxHashMap;
 
 use super::Checker;
@@ -10,12 +10,10 @@ use super::call::Builtin;
 use super::conversion::Reach;
 use super::layout::Ids;
 use super::qualifiers::{Declared, Words};
-use super::resource::UNIFORM_LOCATIONS;
 use super::scope::Binding;
 use super::statement::Flow;
 use crate::ast::{self, Name, Variables};
 use crate::bounds;
-use crate::dialect::{GLSL_120, NEVER};
 use crate::keyword::Qualifier;
 use crate::log::Result;
 use crate::token::{Position, Symbol};
@@ -30,9 +28,9 @@ pub struct Parameter {
 
 /// What all declarations of a function must agree on.
 #[derive(Clone, PartialEq)]
-struct Signature {
-    parameters: Rc<[Parameter]>,
-    result: Type,
+pub struct Signature {
+    pub parameters: Rc<[Parameter]>,
+    pub result: Type,
     result_precision: Option<Qualifier>,
 }
 
@@ -42,8 +40,8 @@ pub struct Functions {
     /// By the index of each function.
     signatures: Vec<Signature>,
     /// Each call: from which function, to which, and where.
-    calls: Vec<(FunctionId, FunctionId, Position)>,
-    subroutine_types: FxHashMap<mgl_ir::Name, Signature>,
+    pub calls: Vec<(FunctionId, FunctionId, Position)>,
+    pub subroutine_types: FxHashMap<mgl_ir::Name, Signature>,
     /// The built-in functions of each name that has been called.
     pub builtins: FxHashMap<Symbol, Option<Builtin>>,
 }
@@ -59,12 +57,6 @@ impl Functions {
 
     pub fn parameters(&self, function: FunctionId) -> Rc<[Parameter]> {
         self.signatures[function.index()].parameters.clone()
-    }
-
-    /// The parameters and the result of a subroutine type.
-    pub fn subroutine_type(&self, ty: &Type) -> Option<(Rc<[Parameter]>, Type)> {
-        let Type::Subroutine(name) = ty else { return None };
-        self.subroutine_types.get(name).map(|signature| (signature.parameters.clone(), signature.result.clone()))
     }
 
     pub fn note_call(&mut self, caller: Option<FunctionId>, callee: FunctionId, at: Position) {
@@ -148,11 +140,7 @@ impl Checker<'_> {
                 "a `const` or opaque parameter cannot be an output"
             );
             if ty.is_array() {
-                self.dialect.require(
-                    crate::dialect::Gate { es: 100, ..GLSL_120 },
-                    at,
-                    "an array as an output parameter",
-                );
+                self.dialect.require(gate!(120, 100), at, "an array as an output parameter");
             }
         }
         Ok(Parameter { ty, direction, flags, format: declared.ir.format })
@@ -279,65 +267,5 @@ impl Checker<'_> {
         }
         (self.module[id].parameters, self.module[id].body) = (parameters, Some(body));
         Ok(())
-    }
-
-    fn subroutine_type(&mut self, name: Name, signature: Signature) -> Result<()> {
-        let text = mgl_ir::Name::from(self.text(name.symbol));
-        self.declare(name, Binding::Type(Type::Subroutine(text.clone())))?;
-        let parameters =
-            signature.parameters.iter().map(|parameter| (parameter.direction, parameter.ty.clone())).collect();
-        self.module.subroutine_types.push(SubroutineType {
-            name: text.clone(),
-            parameters,
-            result: signature.result.clone(),
-        });
-        self.functions.subroutine_types.insert(text, signature);
-        Ok(())
-    }
-
-    /// What `subroutine(a, b)` says of a function.
-    fn subroutine(&self, function: &ast::Function, declared: &Declared, signature: &Signature) -> Result<Subroutine> {
-        let (text, at) = (self.text(function.name.symbol), function.name.at);
-        ensure!(self, function.body.is_some(), at, "the subroutine `{text}` needs a body");
-        let mut types = Vec::new();
-        for name in &function.qualifiers.subroutine_types {
-            let ty = self.text(name.symbol);
-            let Some(wanted) = self.functions.subroutine_types.get(ty) else {
-                fail!(self, name.at, "`{ty}` is not a subroutine type")
-            };
-            ensure!(self, wanted == signature, at, "`{text}` does not have the parameters and result of `{ty}`");
-            types.push(ty.into());
-        }
-        if let Some(index) = declared.ir.index {
-            self.dialect.require(
-                crate::dialect::Gate { es: NEVER, ..UNIFORM_LOCATIONS },
-                at,
-                "an index for a subroutine",
-            );
-            let count = self.limits.max_subroutines;
-            ensure!(self, index < count, at, "a subroutine's index must be less than {count}");
-        }
-        Ok(Subroutine { types, index: declared.ir.index })
-    }
-
-    /// Finds a function that calls itself, by taking away those that call none that are left.
-    pub(super) fn check_recursion(&self) -> Result<()> {
-        let (calls, count) = (&self.functions.calls, self.module.functions.len());
-        let (mut open_calls, mut callers) = (vec![0usize; count], vec![Vec::new(); count]);
-        for (caller, callee, _) in calls {
-            open_calls[caller.index()] += 1;
-            callers[callee.index()].push(caller.index());
-        }
-        let mut leaves: Vec<_> = (0..count).filter(|&function| open_calls[function] == 0).collect();
-        while let Some(leaf) = leaves.pop() {
-            for &caller in &callers[leaf] {
-                open_calls[caller] -= 1;
-                leaves.extend((open_calls[caller] == 0).then_some(caller));
-            }
-        }
-        match calls.iter().find(|(_, callee, _)| open_calls[callee.index()] > 0) {
-            Some(&(_, callee, at)) => fail!(self, at, "the call of `{}` leads to recursion", self.module[callee].name),
-            None => Ok(()),
-        }
     }
 }

@@ -2,7 +2,6 @@
 
 use mgl_ir::ScalarKind::{Bool, Double};
 use mgl_ir::{BuiltIn, Flags, Interpolation, Qualifiers, Stage, Storage, Type, Variable};
-use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::layout::Ids;
@@ -10,30 +9,11 @@ use super::qualifiers::{Declared, Words};
 use crate::dialect::{DESKTOP, GLSL_150, GPU_SHADER_4, Gate, INTEGERS, NEVER};
 use crate::keyword::Qualifier;
 use crate::log::Result;
-use crate::token::{Position, Symbol};
+use crate::token::Position;
 
 pub const VARYING_LOCATIONS: Gate = gate!(410, 310, ARB_separate_shader_objects);
 
-/// What the declarations so far say of the stage's interface.
-#[derive(Default)]
-pub struct Interface {
-    /// The length of the per-vertex arrays of inputs and of outputs, once a layout or a declaration gives it.
-    vertices: [Option<u32>; 2],
-    /// The storage classes that have a block of each name.
-    pub block_names: FxHashMap<Symbol, Vec<Storage>>,
-}
-
 impl Checker<'_> {
-    /// Whether a variable's outermost array has an element for each vertex.
-    pub(super) fn is_per_vertex(&self, variable: &Variable) -> bool {
-        let is_arrayed = matches!(
-            (self.stage(), variable.storage),
-            (Stage::TessControl | Stage::TessEvaluation | Stage::Geometry, Storage::Input)
-                | (Stage::TessControl, Storage::Output)
-        );
-        is_arrayed && !variable.qualifiers.flags.contains(Flags::PATCH) && variable.qualifiers.builtin.is_none()
-    }
-
     /// Whether these are the inputs of a vertex shader or the outputs of a fragment shader.
     pub(super) fn faces_the_api(&self, storage: Storage) -> bool {
         matches!((self.stage(), storage), (Stage::Vertex, Storage::Input) | (Stage::Fragment, Storage::Output))
@@ -180,62 +160,6 @@ impl Checker<'_> {
         let words = kind.size() / 4;
         let fits = component % words == 0 && component + u32::from(rows) * words <= 4;
         ensure!(self, fits, at, "`{ty}` does not fit at component {component} of a location");
-        Ok(())
-    }
-
-    /// Gives a per-vertex array its length if that is known, and checks one that it has.
-    pub(super) fn size_per_vertex(&mut self, variable: &mut Variable, at: Position) -> Result<()> {
-        if !self.is_per_vertex(variable) {
-            return Ok(());
-        }
-        let Some(array) = variable.ty.as_array() else {
-            fail!(self, at, "this must be an array, with an element for each vertex")
-        };
-        let is_patch = self.stage() != Stage::Geometry && variable.storage == Storage::Input;
-        let slot = usize::from(variable.storage == Storage::Output);
-        match (
-            array.length,
-            if is_patch { Some(self.limits.max_patch_vertices) } else { self.interface.vertices[slot] },
-        ) {
-            (Some(given), Some(known)) if given != known => {
-                let message = format_args!("this array has {given} elements, but there are {known} vertices");
-                if !is_patch {
-                    fail!(self, at, "{message}");
-                }
-                tolerate!(self, at, "{message}");
-                variable.ty = Type::array(array.element.clone(), known);
-            }
-            (Some(given), _) => self.interface.vertices[slot] = Some(given),
-            (None, _) if is_patch || self.declared_vertices(variable.storage).is_some() => {
-                let length =
-                    if is_patch { Some(self.limits.max_patch_vertices) } else { self.interface.vertices[slot] };
-                variable.ty = Type::array(array.element.clone(), length);
-            }
-            (None, _) => {}
-        }
-        Ok(())
-    }
-
-    /// The number of vertices that a layout has declared.
-    fn declared_vertices(&self, storage: Storage) -> Option<u32> {
-        match storage {
-            Storage::Input => self.module.layout.input_primitive.map(|primitive| primitive.vertex_count()),
-            _ => self.module.layout.patch_vertices,
-        }
-    }
-
-    /// Sizes the per-vertex arrays that came before the layout which has just given their length.
-    pub(super) fn apply_vertex_count(&mut self, storage: Storage, at: Position) -> Result<()> {
-        let Some(count) = self.declared_vertices(storage) else { return Ok(()) };
-        let earlier = self.interface.vertices[usize::from(storage == Storage::Output)].replace(count).unwrap_or(count);
-        ensure!(self, earlier == count, at, "the layout gives {count} vertices, but an array has {earlier} elements");
-        for id in self.module.globals.clone() {
-            let variable = &self.module[id];
-            if variable.storage == storage && self.is_per_vertex(variable) {
-                let element = variable.ty.element().unwrap_or(Type::Void);
-                self.give_size(id, Type::array(element, count), at)?;
-            }
-        }
         Ok(())
     }
 

@@ -101,18 +101,10 @@ fn apply(name: &str, declared: &mut Declared) -> Option<(Ids, Gate)> {
         "depth_less" => set(&mut stage.depth, Some(DepthLayout::Less), Ids::DEPTH, CONSERVATIVE_DEPTH),
         "depth_unchanged" => set(&mut stage.depth, Some(DepthLayout::Unchanged), Ids::DEPTH, CONSERVATIVE_DEPTH),
         _ => {
-            let primitives = [
-                Points,
-                Lines,
-                LinesAdjacency,
-                Triangles,
-                TrianglesAdjacency,
-                LineStrip,
-                TriangleStrip,
-                Quads,
-                Isolines,
-            ];
-            if let Some(primitive) = primitives.into_iter().find(|primitive| primitive.name() == name) {
+            let inputs = [Points, Lines, LinesAdjacency, Triangles, TrianglesAdjacency, Quads, Isolines];
+            if let Some(primitive) =
+                inputs.into_iter().chain([LineStrip, TriangleStrip]).find(|primitive| primitive.name() == name)
+            {
                 return Some(set(&mut stage.input_primitive, Some(primitive), Ids::PRIMITIVE, ALWAYS));
             }
             let format = ImageFormat::from_name(name)?;

@@ -19,13 +19,16 @@ mod function;
 mod interface;
 mod layout;
 mod operator;
+mod per_vertex;
 mod precision;
 mod qualifiers;
+mod recursion;
 mod redeclaration;
 mod resource;
 mod scope;
 mod stage;
 mod statement;
+mod subroutine;
 mod texture_call;
 mod types;
 mod value;
@@ -33,7 +36,7 @@ mod variable;
 
 use std::cell::Cell;
 
-use mgl_ir::{Block, ExprId, FunctionId, Module, Profile, Stage, Type, VarId, Version};
+use mgl_ir::{Block, ExprId, FunctionId, Module, Profile, Stage, Storage, Type, VarId, Version};
 use rustc_hash::FxHashMap;
 
 use crate::Limits;
@@ -53,7 +56,10 @@ struct Checker<'a> {
     scopes: scope::Scopes,
     functions: function::Functions,
     flow: statement::Flow,
-    interface: interface::Interface,
+    /// The length of a geometry shader's input arrays or a control shader's output arrays, once something gives it.
+    vertices: Option<u32>,
+    /// The storage classes that have a block of each name.
+    block_names: FxHashMap<Symbol, Vec<Storage>>,
     defaults: stage::Defaults,
     builtins: builtin_variable::Builtins,
     facts: facts::FactTable,
@@ -80,7 +86,8 @@ pub fn check(unit: &Unit, names: &Names<'_>, dialect: &Dialect<'_>) -> Module {
         scopes: scope::Scopes::new(names.texts().len()),
         functions: Default::default(),
         flow: Default::default(),
-        interface: Default::default(),
+        vertices: None,
+        block_names: FxHashMap::default(),
         defaults: Default::default(),
         builtins: Default::default(),
         facts: Default::default(),

@@ -122,10 +122,8 @@ impl Checker<'_> {
                 let gate = gate!(420, 310, ARB_shading_language_420pack, ARB_enhanced_layouts);
                 self.dialect.require(gate, at, "more than one `layout`");
             }
-            _ => {
-                let text = || word.text();
-                ensure!(self, !seen.contains(group), at, "`{}` follows another qualifier of its kind", text());
-            }
+            _ if seen.contains(group) => fail!(self, at, "`{}` follows another qualifier of its kind", word.text()),
+            _ => {}
         }
         // A layout may come ahead of anything, and memory qualifiers stand anywhere.
         let ordered = seen - Words::MEMORY - Words::LAYOUT - group;

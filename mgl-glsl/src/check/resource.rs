@@ -6,7 +6,7 @@ use mgl_ir::{Flags, ImageFormat, ImageType, Type, Variable};
 use super::Checker;
 use super::layout::Ids;
 use super::qualifiers::{Declared, Words};
-use crate::dialect::{DESKTOP, Gate, NEVER};
+use crate::dialect::{DESKTOP, Gate};
 use crate::keyword::Qualifier;
 use crate::log::Result;
 use crate::token::Position;
@@ -68,11 +68,7 @@ impl Checker<'_> {
             format.name()
         );
         if !is_one_word(format) && !flags.intersects(Flags::READONLY | Flags::WRITEONLY) {
-            self.dialect.require(
-                gate!(110, NEVER),
-                at,
-                format_args!("reading and writing an `{}` image", format.name()),
-            );
+            self.dialect.require(DESKTOP, at, format_args!("reading and writing an `{}` image", format.name()));
         }
         Ok(())
     }

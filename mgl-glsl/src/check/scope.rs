@@ -19,6 +19,8 @@ pub enum Binding {
     /// A `const` whose value is known only at run time.
     ReadOnly(VarId),
     Constant(ExprId),
+    /// A local sampler, which stands for the one that it was initialized with.
+    Alias(ExprId),
     /// A member of a block that has no instance name.
     Member(VarId, u32),
     Type(Type),

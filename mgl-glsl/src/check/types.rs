@@ -10,7 +10,7 @@ use super::scope::Binding;
 use crate::ast::{self, BaseType, Declarator, Name, TypeSpecifier, Variables};
 use crate::bounds;
 use crate::builtin::uniforms;
-use crate::dialect::{ARRAYS_OF_ARRAYS, NEVER};
+use crate::dialect::{ARRAYS_OF_ARRAYS, DESKTOP};
 use crate::log::{Reported, Result};
 use crate::token::{Position, Symbol};
 
@@ -164,7 +164,7 @@ impl Checker<'_> {
             "a structure cannot hold `{base}`"
         );
         if let Type::Image(_) = base.innermost() {
-            self.dialect.require(gate!(110, NEVER), group.ty.at, "an image in a structure");
+            self.dialect.require(DESKTOP, group.ty.at, "an image in a structure");
         }
         for declarator in &group.declarators {
             let ty = self.declared_type(&base, declarator)?;

@@ -130,6 +130,10 @@ impl Checker<'_> {
             ExprKind::Index(base, index) => ExprKind::Index(self.pin(base, at), self.keep(index, at)),
             ExprKind::Member(base, member) => ExprKind::Member(self.pin(base, at), member),
             ExprKind::Swizzle(base, swizzle) => ExprKind::Swizzle(self.pin(base, at), swizzle),
+            // A choice of samplers cannot be copied, so it is kept as a place is.
+            ExprKind::Conditional(condition, accept, reject) => {
+                ExprKind::Conditional(self.keep(condition, at), self.pin(accept, at), self.pin(reject, at))
+            }
             _ => return place,
         };
         if kind == self.module[place].kind { place } else { self.node(kind, at) }
@@ -141,7 +145,8 @@ impl Checker<'_> {
         let id = if value.place == Some(value.id) { place.unwrap_or(value.id) } else { value.id };
         let facts = self.facts.of(self.module.ty(id));
         let cannot_copy = facts.opaque || facts.lacks_size || *self.module.ty(id) == Type::Void;
-        Value { id: if cannot_copy { id } else { self.keep(id, value.at) }, place, ..value }
+        let id = if cannot_copy { self.pin(id, value.at) } else { self.keep(id, value.at) };
+        Value { id, place, ..value }
     }
 
     /// Runs a step. If it writes statements, `before` gets to write its own ahead of them.

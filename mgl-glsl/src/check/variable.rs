@@ -8,7 +8,8 @@ use super::qualifiers::{Declared, Words};
 use super::scope::Binding;
 use super::types::{dimensions, lacks_size};
 use super::value::Value;
-use crate::ast::{BaseType, Declarator, Variables};
+use crate::ast::{Declarator, Name, Variables};
+use crate::bounds;
 use crate::dialect::{DESKTOP, NEVER, PACK_420};
 use crate::keyword::Qualifier;
 use crate::log::Result;
@@ -28,15 +29,14 @@ impl Checker<'_> {
         let (declared, base) = (self.qualifiers(&variables.qualifiers)?, self.specified_type(&variables.ty)?);
         let storage = self.storage(&declared, at)?;
         if variables.declarators.is_empty() {
-            return self.declare_nothing(variables, &declared, &base);
+            return self.declare_nothing(&declared, &base, at);
         }
         self.precision(&declared, &base, at)?;
         variables.declarators.iter().try_for_each(|declarator| self.variable(&declared, storage, &base, declarator))
     }
 
     /// A declaration without a name.
-    fn declare_nothing(&mut self, variables: &Variables, declared: &Declared, ty: &Type) -> Result<()> {
-        let at = variables.ty.at;
+    fn declare_nothing(&mut self, declared: &Declared, ty: &Type, at: Position) -> Result<()> {
         if *ty == Type::AtomicCounter {
             return self.default_counter_offset(declared, at);
         }
@@ -46,9 +46,7 @@ impl Checker<'_> {
         if self.facts.of(ty).lacks_size {
             self.dialect.require(DESKTOP, at, "an array without a size");
         }
-        if declared.has(Qualifier::Const) && matches!(variables.ty.base, BaseType::Struct(..)) {
-            self.dialect.reporter.warning(at, format_args!("`const` qualifies no variable here"));
-        }
+
         Ok(())
     }
 
@@ -94,6 +92,9 @@ impl Checker<'_> {
         let value = declarator.initializer.map(|initializer| self.initializer(initializer, &ty)).transpose()?;
         if let Some(value) = value {
             ty = self.ty(value).clone();
+            if storage == Storage::Local && matches!(ty, Type::Sampler(_)) {
+                return self.alias_sampler(name, value);
+            }
             self.check_initializer(declared, storage, value)?;
         }
         let variable = Variable::new(self.text(name.symbol), ty, storage).with(declared.ir.clone());
@@ -119,6 +120,13 @@ impl Checker<'_> {
         self.declare(name, if is_const { Binding::ReadOnly(id) } else { Binding::Variable(id) })?;
 
         value.map_or(Ok(()), |value| self.initialize(id, value))
+    }
+
+    fn alias_sampler(&mut self, name: Name, sampler: Value) -> Result<()> {
+        tolerate!(self, name.at, "`{}` is opaque, and must be a uniform", self.ty(sampler));
+        let (id, limit) = (self.pin(sampler.id, name.at), bounds::SAMPLER_NESTING);
+        ensure!(self, self.module[id].depth <= limit, name.at, "a local sampler exceeds the limit of {limit} levels");
+        self.declare(name, Binding::Alias(id))
     }
 
     /// Applies the rules of a variable's storage class, and completes its qualifiers and size.

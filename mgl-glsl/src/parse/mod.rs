@@ -23,12 +23,13 @@ struct Parser<'a> {
     words: Vec<Word>,
     unit: Unit,
     depth: u32,
+    in_switch: bool,
 }
 
 pub fn parse(tokens: &[Token], names: &Names<'_>, dialect: &Dialect<'_>) -> Result<Unit> {
     let words = names.texts().map(|text| keyword::classify(text, dialect)).collect();
     let unit = Unit { expressions: Vec::with_capacity(tokens.len() * 2 / 3), ..Unit::default() };
-    let mut parser = Parser { tokens, next: 0, names, dialect, words, unit, depth: 0 };
+    let mut parser = Parser { tokens, next: 0, names, dialect, words, unit, depth: 0, in_switch: false };
     while parser.peek().kind != Kind::End {
         let at = parser.peek().at;
         if parser.eat(Kind::Semicolon) {
@@ -93,11 +94,7 @@ impl Parser<'_> {
         let following = self.ahead(1).kind;
         let fits = match keyword {
             Keyword::Switch | Keyword::Default => true,
-            Keyword::Case => {
-                matches!(following, Kind::Identifier | Kind::Number)
-                    || matches!(following, Kind::Minus | Kind::Plus | Kind::Tilde | Kind::LeftParen)
-                        && self.dialect.is_at_least(130, 300)
-            }
+            Keyword::Case => self.in_switch || self.dialect.is_at_least(130, 300),
             Keyword::Qualifier(Layout | Subroutine) if following == Kind::LeftParen => {
                 self.ahead(self.after_group(1, Kind::LeftParen, Kind::RightParen)).kind == Kind::Identifier
             }

@@ -93,7 +93,10 @@ impl Parser<'_> {
     }
 
     fn switch(&mut self) -> Result<StatementKind> {
-        Ok(StatementKind::Switch(self.heading()?, self.compound()?))
+        let was_in_switch = std::mem::replace(&mut self.in_switch, true);
+        let switch = StatementKind::Switch(self.heading()?, self.compound()?);
+        self.in_switch = was_in_switch;
+        Ok(switch)
     }
 
     fn condition(&mut self) -> Result<Condition> {

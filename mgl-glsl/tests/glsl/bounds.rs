@@ -92,6 +92,13 @@ fn the_log_names_the_limit_that_is_exceeded() {
             format!("const mat4 m[] = {{ {} }}; void f() {{ {} }}", "mat4(1),".repeat(1000), "m, m;".repeat(200)),
             "limit of 4194304 scalars",
         ),
+        (
+            format!(
+                "uniform sampler2D s0; void f(bool b) {{ {} }}",
+                levels(40, &|n, m| format!("sampler2D s{n} = b ? s{m} : s{m};"))
+            ),
+            "limit of 5 levels",
+        ),
         ("vec4 a[1000][1000];".into(), "limit of 1048576 scalars"),
         ("float a[]; float x = a[2000000000];".into(), "limit of 1048576 scalars"),
         ("buffer B { int a[65536][65536][65536]; };".into(), "limit of 268435456 scalars"),

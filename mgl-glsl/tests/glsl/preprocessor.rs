@@ -78,7 +78,7 @@ fn faulty_directives_are_named() {
 fn files_compile_as_people_save_them() {
     let sources: [&[u8]; 7] = [
         b"\xEF\xBB\xBF#version 330\n// text\nuniform int u = __LINE__;",
-        b"#version 330\r\n// text\r\nuniform int u = __LINE__;\r\n",
+        b"#version 330\r\n// text\r\nuniform int u = __LINE__;\r\n\0",
         b"#version 330\r// text\runiform int u = __LINE__;\r",
         b"#version 330\n// caf\xE9 \x00\nuniform int u = /* \xFF\xFE */ __LINE__; // no final newline",
         // GBK, where the last character's second byte is a backslash.
