@@ -115,7 +115,9 @@ pub struct Clear {
 ///
 /// Colour may be scaled, mirrored and converted, between two float-like formats or two integer formats of one sign.
 /// Depth and stencil have one format on both sides. The destination has one sample. A multisample source is resolved:
-/// it is colour, and the formats and corners are equal. Each side's format is its texture's own.
+/// it is colour, and the formats and corners are equal. Each side's format is its texture's own. Only on a device
+/// without [`Features::MULTISAMPLE_VIEWS`](crate::Features::MULTISAMPLE_VIEWS) may it also be depth and stencil, in
+/// all of the format's aspects.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 #[allow(missing_docs)]
