@@ -96,7 +96,13 @@ pub enum Hidden {
     VertexIdOffset,
     /// A float: the height of the draw framebuffer.
     FramebufferHeight,
-    /// A float: `glPointSize`.
+    /// Two floats: the width and height of viewport 0.
+ViewportSize,
+/// A float: the width in pixels that lines are drawn with.
+LineWidth,
+/// Four floats: the polygon offset's factor, its units as a window depth, and its least and greatest value.
+PolygonOffset,
+/// A float: `glPointSize`.
     PointSize,
     /// An int: the viewport of this pass. Primitives for the others are dropped.
     Viewport,
@@ -138,10 +144,11 @@ impl Hidden {
     /// How many words the value has.
     pub fn words(self) -> u32 {
         match self {
-            Self::DepthRange | Self::TessLevelInner => 2,
+            Self::DepthRange | Self::ViewportSize | Self::TessLevelInner => 2,
             Self::LodRange(_) => 3,
             Self::EyeClipPlane(_) | Self::ClipSpaceClipPlane(_) | Self::TessLevelOuter | Self::BorderColor(_) => 4,
-            Self::PolygonStipple => 32,
+            Self::PolygonOffset => 4,
+Self::PolygonStipple => 32,
             Self::Subroutines(_, locations) => locations.into(),
             _ => 1,
         }
@@ -185,6 +192,8 @@ pub enum BlockSource {
     Storage(u32),
     /// An index into `atomic_counter_buffers`.
     AtomicCounters(u32),
+/// No block of the program: the `uint` that samples are added to.
+SampleCounter,
 }
 
 /// A texture and its sampler.

@@ -14,7 +14,7 @@ use crate::lower::sampling::{images, needs_slot_values, textures};
 use crate::lower::stage_io::rasterizer::{self, Clipping};
 use crate::lower::stage_io::wiring::Wiring;
 use crate::lower::stage_io::{
-    Outputs, attributes, colors, emit, fragment_inputs, fragment_tests, made_up, system_values, varyings,
+    Outputs, attributes, colors, emit, fragment_inputs, fragment_tests, made_up, reassembly, sample_counter, system_values, varyings,
 };
 use crate::lower::{Context, MAX_EXPRESSIONS, Source};
 use crate::place::Usage;
@@ -57,8 +57,12 @@ pub fn generate_traced(stages: &Stages, key: &VariantKey, target: &Target, trace
         generator.lower_resources(shader)?;
         generator.lower_builtins(shader, Some(shader.module.stage) == last_before_raster, &mut clipping)?;
     }
-    let mut wiring = Wiring::default();
-    for index in (0..shaders.len()).rev() {
+    if let (Some(how), [.., last, _]) = (key.reassembly, &mut shaders[..]) {
+ let made_up = generator.pass("reassembly", &mut last.module, |module| reassembly::lower(module, &mut last.outputs, how, &cx))?;
+ let position = shaders.len() - 1;
+ shaders.splice(position..position, made_up.map(|(module, outputs)| Shader { module, source: None, outputs }));
+}
+let mut wiring = Wiring::default(); for index in (0..shaders.len()).rev() {
         let (earlier, rest) = shaders.split_at_mut(index);
         let captures = Some(rest[0].module.stage) == last_before_raster && cx.has(KeyFlags::CAPTURE);
         generator.connect_outputs(&mut rest[0], &wiring, captures)?;
@@ -207,6 +211,7 @@ impl Generator<'_, '_> {
             self.pass("fragment-inputs", module, |module| fragment_inputs::lower(module, cx));
             self.pass("fragment-tests", module, |module| fragment_tests::lower(module, clipping, stores, cx));
             self.program.fragment_outputs = self.pass("colors", module, |module| colors::lower(module, outputs, cx));
+if cx.has(KeyFlags::COUNT_SAMPLES) { self.pass("sample-counter", module, |module| sample_counter::lower(module, stores, cx)); }
         }
         Ok(())
     }

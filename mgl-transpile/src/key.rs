@@ -43,6 +43,9 @@ bitflags::bitflags! {
         const SMOOTH_POINTS = 1 << 14;
         /// Output 0 takes the colour of index 1: one pass of dual-source blending on a device that lacks it.
         const SECOND_COLOR_AS_FIRST = 1 << 15;
+        /// Each fragment adds its samples to one more storage slot, the last, which is a
+        /// [`BlockSource::SampleCounter`](crate::BlockSource::SampleCounter).
+        const COUNT_SAMPLES = 1 << 16;
     }
 }
 
@@ -131,6 +134,33 @@ pub struct AttributeKey {
     pub from_unsigned: u32,
 }
 
+/// How a polygon is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum PolygonMode { #[default] Fill, Line, Point }
+
+/// What a geometry stage does to each line or triangle in the rasteriser's stead: polygon modes, wide lines and flat
+/// outputs from either end. The device must neither cull nor offset, and nothing may be captured in the same pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Reassembly {
+    /// The primitives are lines, not triangles. A geometry shader's own output says so by itself.
+    pub lines: bool,
+    /// The mode of the triangles that are not culled. Faces with different modes take a pass each.
+    pub mode: PolygonMode,
+    /// Lines and edges become triangles, [`Hidden::LineWidth`](crate::Hidden::LineWidth) wide.
+    pub wide: bool,
+    /// Front faces are dropped.
+    pub cull_front: bool,
+    /// Back faces are dropped.
+    pub cull_back: bool,
+    /// `glFrontFace` is `GL_CW`.
+    pub clockwise_is_front: bool,
+    /// Depth is offset by [`Hidden::PolygonOffset`](crate::Hidden::PolygonOffset).
+    pub offset: bool,
+    /// Flat outputs come from a primitive's first vertex, in the order that the device or the shader gives them.
+    pub first_provokes: bool,
+}
+
 /// The state that selects one variant of a program. The default is that of a new context that draws triangles.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct VariantKey {
@@ -148,7 +178,9 @@ pub struct VariantKey {
     pub alpha_test: Comparison,
     /// The elements of `gl_TexCoord` that a point sprite's coordinate replaces.
     pub coord_replace: u8,
-    /// Conversions of vertex attributes.
+    /// What the rasteriser cannot do to lines and triangles.
+pub reassembly: Option<Reassembly>,
+/// Conversions of vertex attributes.
     pub attributes: AttributeKey,
     /// What `mgl-staged` must do to the primitives.
     pub primitives: mgl_staged::Primitives,

@@ -75,8 +75,6 @@ bitflags::bitflags! {
         const EXTENDED_GATHER = 1 << 24;
         /// A bias or an explicit level on array and cube shadow samplers.
         const SHADOW_LOD = 1 << 25;
-        /// `anyInvocation`, `allInvocations` and `allInvocationsEqual`.
-        const GROUP_VOTE = 1 << 26;
         /// Buffer textures: they become 2D textures with rows of [`BUFFER_TEXTURE_ROW`] texels.
         const BUFFER_TEXTURES = 1 << 27;
         /// Cube map arrays: they become 2D arrays, six layers to a cube.

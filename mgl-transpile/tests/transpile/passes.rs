@@ -30,7 +30,9 @@ impl Case {
         Self::with(VariantKey { textures: vec![key], ..VariantKey::default() })
     }
 
-    fn lacking(self, lacks: Lacks) -> Self {
+    fn reassembling(how: Reassembly) -> Self { Self::with(VariantKey { reassembly: Some(how), ..VariantKey::default() }) }
+
+fn lacking(self, lacks: Lacks) -> Self {
         Self { lacks, ..self }
     }
 
@@ -149,6 +151,15 @@ cases! {
         "[vertex 400] void main() {}
         [geometry 400] layout(points) in; layout(points, max_vertices = 2) out; out float a; layout(stream = 1) out ivec2 b;
         void main() { a = 1.0; EmitStreamVertex(0); b = ivec2(2); EmitStreamVertex(1); }";
+    polygons_are_culled_offset_and_outlined_by_a_made_up_stage:
+        Case::reassembling(Reassembly { mode: PolygonMode::Line, cull_back: true, offset: true, ..Reassembly::default() }), "finish", Geometry,
+        "[vertex 330] in vec4 p; flat out int i; void main() { gl_Position = p; i = gl_VertexID; }
+        [fragment 330] flat in int i; out ivec3 c; void main() { c = ivec3(i, gl_FrontFacing, gl_PrimitiveID); }";
+    a_geometry_stage_widens_its_own_lines: Case::reassembling(Reassembly { wide: true, ..Reassembly::default() }), "reassembly", Geometry,
+        "[vertex 330] void main() {}
+        [geometry 330] layout(points) in; layout(line_strip, max_vertices = 2) out;
+        void main() { for (int i = 0; i < 2; i++) { gl_Position = vec4(i); EmitVertex(); } }";
+    samples_are_counted_after_early_tests: Case::flags(KeyFlags::COUNT_SAMPLES), "sample-counter", Fragment, "[fragment 330] void main() {}";
     fragment_inputs_follow_the_fixed_function_state:
         Case::with(VariantKey { flags: KeyFlags::TWO_SIDED_COLOR | KeyFlags::FLAT_SHADING | KeyFlags::POINTS | KeyFlags::POINT_ORIGIN_LOWER_LEFT, coord_replace: 0b10, ..VariantKey::default() }),
         "fragment-inputs", Fragment,

@@ -2,7 +2,7 @@
 
 use mgl_ir::visit::for_each_statement_mut;
 use mgl_ir::{
-    AtomicOp, Barrier, Builder, ExprId, Flags, Member, Module, Packing, Qualifiers, StatementKind, Storage, Type,
+    AtomicOp, Barrier, Builder, ExprId, Flags, Member, Module, Packing, Qualifiers, Stage, StatementKind, Storage, Type,
     VarId, Variable,
 };
 use rustc_hash::FxHashMap;
@@ -37,6 +37,16 @@ pub fn lower(module: &mut Module, source: Source, cx: &Context) {
     relocate(module, &mut counters);
 }
 
+/// A storage block of words that other invocations change meanwhile.
+pub fn word_block(slot: u32, stage: Stage, cx: &Context) -> Variable {
+ let kind = SlotKind::StorageBlock;
+ let name = format!("{}_{}", kind.name(slot), stage as u8);
+ let ty = Type::block(name.as_str(), vec![Member::new("words", Type::array(Type::UINT, None))]);
+ let flags = Flags::COHERENT | Flags::VOLATILE;
+ let qualifiers = Qualifiers { flags, packing: Some(Packing::Std430), ..kind.qualifiers(slot, cx.target) };
+ Variable::new(name.to_lowercase(), ty, Storage::Buffer).with(qualifiers)
+}
+
 impl Counters<'_> {
     /// The slot of a counter's buffer, and the counter's word.
     fn word(&mut self, b: &Builder, place: &Place) -> (u32, ExprId) {
@@ -48,12 +58,9 @@ impl Counters<'_> {
             let claim = Claim { kind: SlotKind::StorageBlock, source, is_array: false };
             let slot = claim
                 .take(&mut cx.slots.borrow_mut().storage_blocks, vec![resource], |slot| slot.source == resource.source);
-            let name = format!("{}_{}", claim.kind.name(slot), source.stage.module.stage as u8);
-            let ty = Type::block(name.as_str(), vec![Member::new("words", Type::array(Type::UINT, None))]);
-            let flags = Flags::COHERENT | Flags::VOLATILE | Flags::READONLY;
-            let qualifiers =
-                Qualifiers { flags, packing: Some(Packing::Std430), ..claim.kind.qualifiers(slot, cx.target) };
-            (slot, b.add_variable(Variable::new(name.to_lowercase(), ty, Storage::Buffer).with(qualifiers)))
+            let mut block = word_block(slot, source.stage.module.stage, cx);
+block.qualifiers.flags |= Flags::READONLY;
+(slot, b.add_variable(block))
         });
         let counter = &source.stage.module[place.variable];
         let start = cx.hidden_int(b, Hidden::CounterOffset(slot as u16));

@@ -82,8 +82,9 @@ fn store_varyings(b: &Builder, outputs: &Outputs, wiring: &Wiring, stores: &mut 
     let mut contents = vec![[None; 4]; wiring.locations.len()];
     for (output, words) in outputs.list.iter().zip(&wiring.words) {
         let Some(&(first, _)) = words.first() else { continue };
-        for (&(number, component), bits) in words.iter().zip(to_words(b, output.value, wiring.locations[first].kind()))
-        {
+        let kind = wiring.locations[first].kind();
+let value = output.flat_value.filter(|_| kind == mgl_ir::ScalarKind::Uint).unwrap_or(output.value);
+for (&(number, component), bits) in words.iter().zip(to_words(b, value, kind)) {
             contents[number][usize::from(component)] = Some(bits);
         }
     }

@@ -4,6 +4,7 @@ use mgl_ir::{Builder, BuiltIn, ExprId, Interpolation, Module, Qualifiers, Storag
 
 use super::extra_input;
 use super::rasterizer::DEPTH_VARYING;
+use super::reassembly::FACING_VARYING;
 use crate::lower::{Context, add_prologue, substitute};
 use crate::{Hidden, KeyFlags, Lacks};
 
@@ -15,6 +16,9 @@ pub fn lower(module: &mut Module, cx: &Context) {
     lower_color(module, BuiltIn::Color, [BuiltIn::FrontColor, BuiltIn::BackColor], cx);
     lower_color(module, BuiltIn::SecondaryColor, [BuiltIn::FrontSecondaryColor, BuiltIn::BackSecondaryColor], cx);
     replace_tex_coords(module, cx);
+if let Some(facing) = module.find_builtin(Storage::Input, BuiltIn::FrontFacing).filter(|_| cx.key.reassembly.is_some()) {
+ substitute(module, facing, |b, _| b.ne(extra_input(b, FACING_VARYING, Type::INT), b.int(0)));
+}
     if cx.lacks(Lacks::SAMPLE_SHADING) {
         for (which, value) in [(BuiltIn::SampleId, 0.0), (BuiltIn::SamplePosition, 0.5), (BuiltIn::SampleMask, 1.0)] {
             if let Some(variable) = module.find_builtin(Storage::Input, which) {

@@ -14,6 +14,8 @@ pub mod fragment_tests;
 pub mod made_up;
 pub mod outputs;
 pub mod rasterizer;
+pub mod reassembly;
+pub mod sample_counter;
 pub mod system_values;
 pub mod varyings;
 pub mod wiring;

@@ -13,7 +13,9 @@ pub struct Output {
     pub variable: Option<VarId>,
     /// What the next stage gets. It means nothing in a control stage.
     pub value: ExprId,
-    /// Whether the shader mentions it.
+    /// What the next stage gets instead if it does not interpolate.
+pub flat_value: Option<ExprId>,
+/// Whether the shader mentions it.
     pub is_written: bool,
 }
 
@@ -45,7 +47,7 @@ impl Outputs {
                 let path = if stage == Stage::TessControl { &[][..] } else { &leaf.path };
                 let value = path.iter().fold(b.var(id), |whole, &index| b.part(whole, index));
                 let is_written = usage.touches(id, per_vertex.into(), &leaf.path);
-                list.push(Output { leaf, variable: Some(id), value, is_written });
+                list.push(Output { leaf, variable: Some(id), value, flat_value: None, is_written });
             }
         }
         Self { list, builtins: Vec::new() }
@@ -68,6 +70,6 @@ impl Outputs {
     /// Adds a varying for [`extra_input`](super::extra_input).
     pub fn add(&mut self, name: String, ty: Type, value: ExprId) {
         let leaf = Leaf { path: Default::default(), name, ty, qualifiers: Qualifiers::default() };
-        self.list.push(Output { leaf, variable: None, value, is_written: true });
+        self.list.push(Output { leaf, variable: None, value, flat_value: None, is_written: true });
     }
 }

@@ -46,7 +46,7 @@ pub fn lower(module: &mut Module, outputs: &mut Outputs, cx: &Context) -> Result
         outputs.builtins.push((BuiltIn::PointSize, size));
         outputs.add(POINT_SIZE_VARYING.into(), Type::FLOAT, size);
     }
-    let can_route = stage == Stage::Geometry || !cx.lacks(Lacks::LAYER_BEFORE_GEOMETRY);
+    let can_route = stage == Stage::Geometry || cx.key.reassembly.is_some() || !cx.lacks(Lacks::LAYER_BEFORE_GEOMETRY);
     if let Some(layer) = outputs.value(BuiltIn::Layer).filter(|_| cx.has(KeyFlags::LAYERED)) {
         if !can_route {
             return Err(GenerateError(format!("the device cannot write gl_Layer in a {} shader", stage.name())));
