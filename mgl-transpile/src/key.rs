@@ -137,7 +137,12 @@ pub struct AttributeKey {
 /// How a polygon is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]
-pub enum PolygonMode { #[default] Fill, Line, Point }
+pub enum PolygonMode {
+    #[default]
+    Fill,
+    Line,
+    Point,
+}
 
 /// What a geometry stage does to each line or triangle in the rasteriser's stead: polygon modes, wide lines and flat
 /// outputs from either end. The device must neither cull nor offset, and nothing may be captured in the same pass.
@@ -161,6 +166,15 @@ pub struct Reassembly {
     pub first_provokes: bool,
 }
 
+/// A logical operation that the fragment stage does through framebuffer fetch. ESSL only.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LogicOp {
+    /// The operation's truth table, which is its enumerant less `GL_CLEAR`.
+    pub table: u8,
+    /// The width of each channel of each draw buffer; all zero for a buffer that the operation leaves alone.
+    pub bits: [[u8; 4]; 8],
+}
+
 /// The state that selects one variant of a program. The default is that of a new context that draws triangles.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct VariantKey {
@@ -179,8 +193,10 @@ pub struct VariantKey {
     /// The elements of `gl_TexCoord` that a point sprite's coordinate replaces.
     pub coord_replace: u8,
     /// What the rasteriser cannot do to lines and triangles.
-pub reassembly: Option<Reassembly>,
-/// Conversions of vertex attributes.
+    pub reassembly: Option<Reassembly>,
+    /// The logical operation, on a device that lacks them.
+    pub logic_op: Option<LogicOp>,
+    /// Conversions of vertex attributes.
     pub attributes: AttributeKey,
     /// What `mgl-staged` must do to the primitives.
     pub primitives: mgl_staged::Primitives,

@@ -65,6 +65,18 @@ impl Context {
             Hidden::NumSamples => store(&[draw.targets.samples.max(1)]),
             Hidden::Multisampling => store(&[self.multisampling().into()]),
             Hidden::FramebufferHeight => floats(&[draw.targets.size[1] as f32], store),
+            Hidden::ViewportSize => floats(&state.viewports[draw.pass.viewport][2..], store),
+            Hidden::LineWidth => floats(
+                &[if self.multisampling() { state.line_width } else { state.line_width.round().max(1.0) }],
+                store,
+            ),
+            Hidden::PolygonOffset => {
+                let [factor, units, clamp] = state.polygon_offset;
+                let bound = |applies, otherwise| if applies { clamp } else { otherwise };
+                // Two steps of a 24-bit buffer, so that one unit survives the rounding of a float.
+                let unit = 2f32.powi(-23);
+                floats(&[factor, units * unit, bound(clamp < 0.0, f32::MIN), bound(clamp > 0.0, f32::MAX)], store)
+            }
             Hidden::PointSize => floats(&[state.point_size], store),
             Hidden::EyeClipPlane(plane) => floats(&state.legacy.eye_clip_planes[usize::from(plane) % 8], store),
             Hidden::ClipSpaceClipPlane(plane) => {

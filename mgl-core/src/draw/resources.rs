@@ -99,6 +99,9 @@ impl Context {
             BlockSource::Storage(block) => {
                 (IndexedTarget::ShaderStorage, values.storage_block_binding(block), limits.storage_block_size)
             }
+            BlockSource::SampleCounter => {
+                return self.short_block_range(IndexedTarget::ShaderStorage, Default::default(), 4, 0);
+            }
             BlockSource::AtomicCounters(buffer) => {
                 let binding =
                     values.reflection().atomic_counter_buffers.get(buffer as usize).map_or(0, |buffer| buffer.binding);

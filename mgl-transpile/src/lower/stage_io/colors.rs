@@ -54,7 +54,16 @@ pub fn lower(module: &mut Module, outputs: &Outputs, cx: &Context) -> Vec<Fragme
                 index,
                 scalar: scalar_type(output.ty.kind().unwrap_or(ScalarKind::Float)),
             });
-            b.store(b.var(b.add_variable(output.with(qualifiers))), color);
+            let output = b.add_variable(output.with(qualifiers));
+            let logic = cx.key.logic_op.and_then(|logic| Some((logic.table, *logic.bits.get(location as usize)?)));
+            match logic.filter(|(_, bits)| *bits != [0; 4] && index == 0 && cx.target.is_essl()) {
+                Some((table, bits)) => {
+                    // A coherent output starts with the framebuffer's colour.
+                    b.module()[output].qualifiers.flags |= mgl_ir::Flags::COHERENT;
+                    b.store(b.var(output), super::logic_op::apply(b, table, bits, color, b.var(output)));
+                }
+                None => b.store(b.var(output), color),
+            }
         }
     });
     declared

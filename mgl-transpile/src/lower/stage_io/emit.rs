@@ -83,8 +83,8 @@ fn store_varyings(b: &Builder, outputs: &Outputs, wiring: &Wiring, stores: &mut 
     for (output, words) in outputs.list.iter().zip(&wiring.words) {
         let Some(&(first, _)) = words.first() else { continue };
         let kind = wiring.locations[first].kind();
-let value = output.flat_value.filter(|_| kind == mgl_ir::ScalarKind::Uint).unwrap_or(output.value);
-for (&(number, component), bits) in words.iter().zip(to_words(b, value, kind)) {
+        let value = output.flat_value.filter(|_| kind == mgl_ir::ScalarKind::Uint).unwrap_or(output.value);
+        for (&(number, component), bits) in words.iter().zip(to_words(b, value, kind)) {
             contents[number][usize::from(component)] = Some(bits);
         }
     }

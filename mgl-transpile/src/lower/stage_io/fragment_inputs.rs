@@ -16,9 +16,11 @@ pub fn lower(module: &mut Module, cx: &Context) {
     lower_color(module, BuiltIn::Color, [BuiltIn::FrontColor, BuiltIn::BackColor], cx);
     lower_color(module, BuiltIn::SecondaryColor, [BuiltIn::FrontSecondaryColor, BuiltIn::BackSecondaryColor], cx);
     replace_tex_coords(module, cx);
-if let Some(facing) = module.find_builtin(Storage::Input, BuiltIn::FrontFacing).filter(|_| cx.key.reassembly.is_some()) {
- substitute(module, facing, |b, _| b.ne(extra_input(b, FACING_VARYING, Type::INT), b.int(0)));
-}
+    if let Some(facing) =
+        module.find_builtin(Storage::Input, BuiltIn::FrontFacing).filter(|_| cx.key.reassembly.is_some())
+    {
+        substitute(module, facing, |b, _| b.ne(extra_input(b, FACING_VARYING, Type::INT), b.int(0)));
+    }
     if cx.lacks(Lacks::SAMPLE_SHADING) {
         for (which, value) in [(BuiltIn::SampleId, 0.0), (BuiltIn::SamplePosition, 0.5), (BuiltIn::SampleMask, 1.0)] {
             if let Some(variable) = module.find_builtin(Storage::Input, which) {

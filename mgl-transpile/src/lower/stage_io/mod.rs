@@ -11,6 +11,7 @@ pub mod colors;
 pub mod emit;
 pub mod fragment_inputs;
 pub mod fragment_tests;
+mod logic_op;
 pub mod made_up;
 pub mod outputs;
 pub mod rasterizer;

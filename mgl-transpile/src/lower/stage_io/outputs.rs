@@ -14,8 +14,8 @@ pub struct Output {
     /// What the next stage gets. It means nothing in a control stage.
     pub value: ExprId,
     /// What the next stage gets instead if it does not interpolate.
-pub flat_value: Option<ExprId>,
-/// Whether the shader mentions it.
+    pub flat_value: Option<ExprId>,
+    /// Whether the shader mentions it.
     pub is_written: bool,
 }
 

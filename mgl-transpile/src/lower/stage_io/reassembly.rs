@@ -6,8 +6,8 @@
 
 use mgl_ir::visit::rewrite_statements;
 use mgl_ir::{
-    Builder, BuiltIn, ExprId, ExprKind, Function, Intrinsic, Module, Primitive, Span, Stage, StatementKind, Storage, Type,
-    Variable,
+    Builder, BuiltIn, ExprId, ExprKind, Function, Intrinsic, Module, Primitive, Span, Stage, StatementKind, Storage,
+    Type, Variable,
 };
 
 use super::Outputs;
@@ -35,7 +35,12 @@ struct Assembler<'a> {
 }
 
 /// Changes a geometry stage, or gives the one that must follow any other stage. `outputs` include the rasteriser's.
-pub fn lower(module: &mut Module, outputs: &mut Outputs, how: Reassembly, cx: &Context) -> Result<Option<(Module, Outputs)>, GenerateError> {
+pub fn lower(
+    module: &mut Module,
+    outputs: &mut Outputs,
+    how: Reassembly,
+    cx: &Context,
+) -> Result<Option<(Module, Outputs)>, GenerateError> {
     if cx.has(KeyFlags::CAPTURE) || cx.lacks(Lacks::GEOMETRY) {
         return Err(GenerateError("this polygon mode or line width needs a geometry stage without capture".into()));
     }
@@ -62,22 +67,29 @@ pub fn lower(module: &mut Module, outputs: &mut Outputs, how: Reassembly, cx: &C
     Ok(Some((geometry, own)))
 }
 
-fn extend_geometry_stage(module: &mut Module, outputs: &mut Outputs, how: Reassembly, cx: &Context) -> Result<(), GenerateError> {
+fn extend_geometry_stage(
+    module: &mut Module,
+    outputs: &mut Outputs,
+    how: Reassembly,
+    cx: &Context,
+) -> Result<(), GenerateError> {
     let corners = match module.layout.output_primitive {
         Some(Primitive::LineStrip) => 2,
         Some(Primitive::TriangleStrip) => 3,
         _ => {
- outputs.add(FACING_VARYING.into(), Type::INT, module.build(Span::default()).int(1));
- return Ok(());
-} };
+            outputs.add(FACING_VARYING.into(), Type::INT, module.build(Span::default()).int(1));
+            return Ok(());
+        }
+    };
     let b = module.build(Span::default());
     let count = private(&b, "strip_length", Type::INT);
     let ring = |vertex| b.rem(vertex, b.int(corners as i32));
-    let (assembler, own) = Assembler::new(&b, &b, outputs, Reassembly { lines: corners == 2, ..how }, corners, cx, &mut |value| {
-        let kept = private(&b, "strip", Type::array(b.ty(value), corners));
-        b.store(b.index(kept, ring(count)), value);
-        kept
-    });
+    let (assembler, own) =
+        Assembler::new(&b, &b, outputs, Reassembly { lines: corners == 2, ..how }, corners, cx, &mut |value| {
+            let kept = private(&b, "strip", Type::array(b.ty(value), corners));
+            b.store(b.index(kept, ring(count)), value);
+            kept
+        });
     *outputs = own;
     b.store(count, b.add(count, b.int(1)));
     let first = b.sub(count, b.int(corners as i32));
@@ -105,7 +117,15 @@ fn private(b: &Builder, name: &str, ty: Type) -> ExprId {
 
 impl<'a> Assembler<'a> {
     /// Also gives the new outputs. `carry` makes the array of a formula's values; `earlier` is where the formulas are.
-    fn new(b: &Builder, earlier: &Builder, outputs: &Outputs, how: Reassembly, corners: u32, cx: &'a Context, carry: &mut dyn FnMut(ExprId) -> ExprId) -> (Self, Outputs) {
+    fn new(
+        b: &Builder,
+        earlier: &Builder,
+        outputs: &Outputs,
+        how: Reassembly,
+        corners: u32,
+        cx: &'a Context,
+        carry: &mut dyn FnMut(ExprId) -> ExprId,
+    ) -> (Self, Outputs) {
         let [current, provoking, front] = ["corner", "provoking", "front"].map(|name| private(b, name, Type::INT));
         let shift = private(b, "shift", Type::VEC3);
         let mut assembler = Self { cx, how, corners, current, provoking, shift, front, positions: shift };
@@ -118,14 +138,17 @@ impl<'a> Assembler<'a> {
         own.add(FACING_VARYING.into(), Type::INT, front);
         for &(builtin, value) in &outputs.builtins {
             let value = match (builtin, earlier.kind(value)) {
-                (BuiltIn::PointSize, _) if how.mode != PolygonMode::Point || cx.lacks(Lacks::LATE_POINT_SIZE) => continue,
+                (BuiltIn::PointSize, _) if how.mode != PolygonMode::Point || cx.lacks(Lacks::LATE_POINT_SIZE) => {
+                    continue;
+                }
                 (BuiltIn::Position, _) => {
                     assembler.positions = carry(value);
                     let position = b.index(assembler.positions, current);
                     b.add(position, b.construct(Type::VEC4, &[b.mul(shift, b.part(position, 3)), b.float(0.0)]))
                 }
                 (BuiltIn::ClipDistance | BuiltIn::CullDistance, ExprKind::Construct(distances)) => {
-                    let distances: Vec<_> = distances.into_iter().map(|distance| b.index(carry(distance), current)).collect();
+                    let distances: Vec<_> =
+                        distances.into_iter().map(|distance| b.index(carry(distance), current)).collect();
                     b.construct(earlier.ty(value), &distances)
                 }
                 (BuiltIn::Layer | BuiltIn::ViewportIndex, _) => b.index(carry(value), provoking),
@@ -150,7 +173,9 @@ impl<'a> Assembler<'a> {
         };
         (module.layout.output_primitive, module.layout.max_vertices) = (Some(primitive), Some(primitives * vertices));
         if primitives * vertices > MAX_VERTICES {
-            return Err(GenerateError("the geometry shader emits too many vertices for this polygon mode or line width".into()));
+            return Err(GenerateError(
+                "the geometry shader emits too many vertices for this polygon mode or line width".into(),
+            ));
         }
         Ok(())
     }
@@ -169,13 +194,17 @@ impl<'a> Assembler<'a> {
         let end = || b.push(StatementKind::EndPrimitive { stream: 0 });
         let draw = || match self.mode() {
             PolygonMode::Fill => {
-                [[0, 1], [1, 0], [2, 2]].into_iter().for_each(|[own, other]| emit(b.conditional(is_reversed, corner(other), corner(own))));
+                [[0, 1], [1, 0], [2, 2]]
+                    .into_iter()
+                    .for_each(|[own, other]| emit(b.conditional(is_reversed, corner(other), corner(own))));
                 end();
             }
             PolygonMode::Line if how.wide => {
                 for (from, to) in [(0, 1), (1, 2), (2, 0)].into_iter().take(if how.lines { 1 } else { 3 }) {
                     let half_width = self.half_width(b, positions[from as usize], positions[to as usize]);
-                    for (index, side) in [(from, half_width), (from, b.neg(half_width)), (to, half_width), (to, b.neg(half_width))] {
+                    for (index, side) in
+                        [(from, half_width), (from, b.neg(half_width)), (to, half_width), (to, b.neg(half_width))]
+                    {
                         b.store(b.swizzle(self.shift, &[0, 1]), side);
                         emit(corner(index));
                     }
@@ -198,7 +227,11 @@ impl<'a> Assembler<'a> {
             b.intrinsic(Intrinsic::Dot, &[p, b.intrinsic(Intrinsic::Cross, &[q, r])])
         };
         let area = b.keep(plane([0, 1, 3]));
-        let signed = b.conditional(b.ne(is_reversed, b.bool(how.clockwise_is_front != self.cx.has(KeyFlags::FLIP_Y))), b.neg(area), area);
+        let signed = b.conditional(
+            b.ne(is_reversed, b.bool(how.clockwise_is_front != self.cx.has(KeyFlags::FLIP_Y))),
+            b.neg(area),
+            area,
+        );
         let is_front = b.keep(b.gt(signed, b.float(0.0)));
         b.store(self.front, b.convert(is_front, mgl_ir::ScalarKind::Int));
         if how.offset {
@@ -211,9 +244,11 @@ impl<'a> Assembler<'a> {
     /// GL 4.6 §14.6.5. `slopes` are those of z along x and y, all in normalised device coordinates.
     fn depth_offset(&self, b: &Builder, slopes: ExprId) -> ExprId {
         let cx = self.cx;
-        let is_unit = cx.lacks(Lacks::DEPTH_MINUS_ONE_TO_ONE) || (cx.has(KeyFlags::DEPTH_ZERO_TO_ONE) && !cx.lacks(Lacks::DEPTH_ZERO_TO_ONE));
+        let is_unit = cx.lacks(Lacks::DEPTH_MINUS_ONE_TO_ONE)
+            || (cx.has(KeyFlags::DEPTH_ZERO_TO_ONE) && !cx.lacks(Lacks::DEPTH_ZERO_TO_ONE));
         let (range, settings) = (cx.hidden_float(b, Hidden::DepthRange), cx.hidden_float(b, Hidden::PolygonOffset));
-        let to_window = b.keep(b.mul(b.sub(b.part(range, 1), b.part(range, 0)), b.float(if is_unit { 1.0 } else { 0.5 })));
+        let to_window =
+            b.keep(b.mul(b.sub(b.part(range, 1), b.part(range, 0)), b.float(if is_unit { 1.0 } else { 0.5 })));
         let per_pixel = b.div(b.mul(slopes, b.mul(to_window, b.float(2.0))), cx.hidden_float(b, Hidden::ViewportSize));
         let steepest = b.intrinsic(Intrinsic::Max, &b.parts(b.keep(b.intrinsic(Intrinsic::Abs, &[per_pixel]))));
         let offset = b.add(b.mul(steepest, b.part(settings, 0)), b.part(settings, 1));

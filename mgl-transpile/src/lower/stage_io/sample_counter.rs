@@ -13,14 +13,23 @@ use crate::lower::{Context, add_epilogue};
 use crate::{BlockSlot, BlockSource, Lacks, Slot};
 
 pub fn lower(module: &mut Module, has_side_effects: bool, cx: &Context) {
-    let discards = module.bodies().any(|body| any_statement(body, |statement| statement.kind == StatementKind::Discard));
+    let discards =
+        module.bodies().any(|body| any_statement(body, |statement| statement.kind == StatementKind::Discard));
     let steers_tests = module.globals_in(Storage::Output).any(|(_, output)| output.qualifiers.builtin.is_some());
     module.layout.early_fragment_tests |= !(discards || steers_tests || has_side_effects);
 
     let slots = &mut cx.slots.borrow_mut().storage_blocks;
-    let (slot, resource) = (slots.len() as u32, BlockSlot { source: BlockSource::SampleCounter, size: 4, written: true });
+    let (slot, resource) =
+        (slots.len() as u32, BlockSlot { source: BlockSource::SampleCounter, size: 4, written: true });
     let name = SlotKind::StorageBlock.name(slot);
-    slots.push(Slot { program: ShaderStage::Fragment, stages: ShaderStages::FRAGMENT, name, array_index: 0, array_len: 1, resource });
+    slots.push(Slot {
+        program: ShaderStage::Fragment,
+        stages: ShaderStages::FRAGMENT,
+        name,
+        array_index: 0,
+        array_len: 1,
+        resource,
+    });
     let block = module.add_variable(word_block(slot, module.stage, cx));
     add_epilogue(module, |b| {
         let value = if cx.lacks(Lacks::SAMPLE_SHADING) {
