@@ -26,6 +26,7 @@ pub(crate) enum Feature {
     ViewportArray,
     QueryLod,
     ShadowLod,
+    FramebufferFetch,
 }
 
 impl Feature {
@@ -50,6 +51,7 @@ impl Feature {
             Self::DualSource => (false, &["EXT_blend_func_extended"]),
             Self::ViewportArray => (false, &["OES_viewport_array"]),
             Self::QueryLod => (false, &["EXT_texture_query_lod"]),
+            Self::FramebufferFetch => (false, &["EXT_shader_framebuffer_fetch"]),
             Self::ShadowLod => (false, &["EXT_texture_shadow_lod"]),
         }
     }

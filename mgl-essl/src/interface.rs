@@ -153,6 +153,9 @@ impl Writer<'_> {
             self.features.extend(feature);
         }
         self.features.extend(index.map(|_| Feature::DualSource));
+        let fetches = !is_input && !is_between_stages && said.flags.contains(Flags::COHERENT);
+        self.features.extend(fetches.then_some(Feature::FramebufferFetch));
+        text += if fetches { "in" } else { "" };
         // The driver sizes the dimension that counts vertices.
         let is_per_vertex = !is_patch
             && (stage == Stage::TessControl || is_input && matches!(stage, Stage::TessEvaluation | Stage::Geometry));

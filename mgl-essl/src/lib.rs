@@ -7,6 +7,8 @@
 //! Every name gets a numbered suffix, so none meets a keyword or another name. The names of interface variables and
 //! blocks that start with `mgl_` stay as they are: stages match, and backends bind, by those.
 //!
+//! A fragment output that is `COHERENT` starts with the framebuffer's colour.
+//!
 //! The module must have an entry point, no recursion and no pending initialisers. These are refused, and must have
 //! been lowered: doubles, atomic counters, subroutines, 1D and rectangle textures, multisample images, level and sample
 //! count queries, projective lookups, explicit offsets in blocks, components, streams, input and output blocks other

@@ -84,6 +84,19 @@ fn bindings_are_written_only_from_310() {
 }
 
 #[test]
+fn a_coherent_fragment_output_fetches_the_framebuffer() {
+    let mut module =
+        compile(Stage::Fragment, "#version 330\nlayout(location = 0) out vec4 r; void main() { r *= 0.5; }");
+    let output = module.globals[0];
+    module[output].qualifiers.flags |= mgl_ir::Flags::COHERENT;
+    let text = write(&module, &Options { version: Version::Es300, gpu_shader5: false }).unwrap();
+    assert!(
+        text.contains("GL_EXT_shader_framebuffer_fetch : require") && text.contains("layout(location = 0) inout vec4"),
+        "{text}"
+    );
+}
+
+#[test]
 fn what_essl_cannot_say_is_refused_by_name() {
     let module =
         compile(Stage::Fragment, "#version 450\nuniform sampler1D s; out vec4 r; void main() { r = texture(s, 0.5); }");
