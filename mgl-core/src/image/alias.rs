@@ -5,12 +5,13 @@
 //! that up to date. So texture views, sRGB switching, missing image formats and feedback loops are one mechanism, and
 //! a storage without aliases pays one flag test for it.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 
 use mgl_hal::{self as hal, Dimension, Features, TextureUses};
 use parking_lot::Mutex;
 
+use super::blit::Mapping;
 use super::formats::linear_twin;
 use super::storage::Shape;
 use super::{Image, Storage, StoredFormat};
@@ -60,8 +61,27 @@ impl Aliases {
         self.any.load(Relaxed)
     }
 
+    fn outdate(&self) {
+        if self.exist() {
+            self.update(|alias| if alias.freshness == Freshness::Ahead { alias.freshness } else { Freshness::Stale });
+        }
+    }
+
     fn update(&self, change: impl Fn(&Alias) -> Freshness) {
         self.list.lock().iter_mut().for_each(|alias| alias.freshness = change(alias));
+    }
+}
+
+/// A level that draws now render to. It does not keep a deleted texture's memory.
+pub(super) struct Drawn {
+    storage: Weak<Storage>,
+    texture: hal::Texture,
+    level: u32,
+}
+
+impl From<&Image> for Drawn {
+    fn from(image: &Image) -> Self {
+        Self { storage: Arc::downgrade(&image.storage), texture: image.storage.handle, level: image.level }
     }
 }
 
@@ -136,7 +156,7 @@ impl Context {
             && usage.uses == TextureUses::SAMPLE
             && !capabilities.has(Features::FEEDBACK_LOOPS)
             && (self.images.drawn.iter())
-                .any(|&(texture, level)| texture == storage.handle && level.wrapping_sub(image.level) < usage.levels);
+                .any(|drawn| drawn.texture == storage.handle && drawn.level.wrapping_sub(image.level) < usage.levels);
         shape.uses.contains(usage.uses) && format_works && shape_works && !loops
     }
 
@@ -156,18 +176,24 @@ impl Context {
             first_layer,
             layers,
         };
-        self.settle(original, usage)?;
+        let other_is_ahead = |other: &Alias| other.freshness == Freshness::Ahead && other.mirror != mirror;
+        if original.aliases.list.lock().iter().any(other_is_ahead) {
+            self.settle(original, usage)?;
+        }
         let alias = self.find_alias(original, mirror)?;
         let possible = alias.storage.shape.uses.contains(usage.uses);
         mgl_state::require!(possible, InvalidOperation, "the device cannot use this image of {} so", format.gl);
-        let is_drawn_to = self.is_being_written(original.handle);
-        if alias.freshness == Freshness::Stale || alias.freshness == Freshness::Fresh && is_drawn_to {
+        // A draw need not see what earlier ones rendered until a texture barrier, which resolves the targets again.
+        let may_lag = self.is_stored_to(original.handle)
+            || (!usage.bound || self.draw.compute) && self.is_rendered_to(original.handle);
+        if alias.freshness == Freshness::Stale || alias.freshness == Freshness::Fresh && may_lag {
             self.copy_mirror(original, &alias, false)?;
         }
+        let stays_fresh = !self.is_stored_to(original.handle);
         original.aliases.update(|other| match other.freshness {
             _ if other.mirror == mirror && usage.writes => Freshness::Ahead,
-            Freshness::Stale if other.mirror == mirror && !is_drawn_to => Freshness::Fresh,
-            Freshness::Fresh if usage.writes || is_drawn_to => Freshness::Stale,
+            Freshness::Stale if other.mirror == mirror && stays_fresh => Freshness::Fresh,
+            Freshness::Fresh if usage.writes || !stays_fresh => Freshness::Stale,
             freshness => freshness,
         });
         if usage.writes && !usage.bound {
@@ -215,7 +241,11 @@ impl Context {
         ahead.iter().try_for_each(|alias| self.copy_mirror(original, alias, true))?;
         original.aliases.update(|alias| match ahead.iter().any(|written| written.mirror == alias.mirror) {
             // The draw that is being prepared has resolved it already, and will write to it again.
-            true if usage.bound && self.is_being_written(alias.storage.handle) => Freshness::Ahead,
+            true if usage.bound
+                && (self.is_rendered_to(alias.storage.handle) || self.is_stored_to(alias.storage.handle)) =>
+            {
+                Freshness::Ahead
+            }
             true if ahead.len() == 1 => Freshness::Fresh,
             _ => Freshness::Stale,
         });
@@ -227,18 +257,26 @@ impl Context {
 
     fn outdate_aliases(&mut self, original: &Storage, usage: Use) {
         self.images.has_aliases = true;
-        original
-            .aliases
-            .update(|alias| if alias.freshness == Freshness::Ahead { alias.freshness } else { Freshness::Stale });
+        original.aliases.outdate();
         if !usage.bound {
             self.dirty |= Dirty::TEXTURES | Dirty::IMAGES | Dirty::TARGETS;
         }
     }
 
-    /// Whether the application's draws can write to a texture as things are bound.
-    fn is_being_written(&self, texture: hal::Texture) -> bool {
-        self.images.drawn.iter().any(|drawn| drawn.0 == texture)
-            || self.images.image_units.iter().any(|unit| unit.written == Some(texture))
+    fn is_rendered_to(&self, texture: hal::Texture) -> bool {
+        self.images.drawn.iter().any(|drawn| drawn.texture == texture)
+    }
+
+    fn is_stored_to(&self, texture: hal::Texture) -> bool {
+        self.images.image_units.iter().any(|unit| unit.written == Some(texture))
+    }
+
+    /// Ends the rendering to the present targets. What mirrors them no longer does.
+    pub(super) fn release_targets(&mut self) {
+        self.images.resolved.suspended = 0;
+        for storage in self.images.drawn.drain(..).filter_map(|drawn| drawn.storage.upgrade()) {
+            storage.aliases.outdate();
+        }
     }
 
     fn copy_mirror(&mut self, original: &Arc<Storage>, alias: &Alias, back: bool) -> Result<()> {
@@ -250,6 +288,11 @@ impl Context {
             let mut own = original.level(mirror.first_level + level).layers(mirror.first_layer, copy.size[2]);
             if converts && mirror.seen_as.gl != original.format.gl {
                 own.format = mirror.seen_as;
+            }
+            if mirror.format.aspects() != own.format.aspects() {
+                (own.each_layer().zip(copy.each_layer()))
+                    .try_for_each(|(from, to)| self.draw_image(&from, &to, hal::Aspects::DEPTH, Mapping::IDENTITY))?;
+                continue;
             }
             let (from, to) = if back { (&copy, &own) } else { (&own, &copy) };
             if converts { self.convert_image(from, to, to.format.aspects()) } else { self.copy_image(from, to) }?;

@@ -73,7 +73,8 @@ impl Context {
         if self.blit_natively(source, destination, aspects, mapping)? {
             return Ok(());
         }
-        if source.samples() > 1 && destination.samples() == 1 && aspects == Aspects::COLOR && self.can_resolve(source) {
+        let keeps_samples = destination.samples() > 1 && self.device.capabilities.has(Features::MULTISAMPLE_VIEWS);
+        if source.samples() > 1 && !keeps_samples && self.can_resolve(source) {
             let resolved = self.resolved(source)?;
             return self.blit(&resolved, destination, aspects, mapping);
         }
@@ -124,7 +125,8 @@ impl Context {
         let picks_texels = mapping.filter == hal::Filter::Nearest && source.samples() == 1;
         let own_formats = (source.format.device, destination.format.device) == (from, to);
         let converts = match (from.encoding(), to.encoding()) {
-            _ if aspects != Aspects::COLOR => from == to,
+            // Some drivers blit both aspects when asked for one.
+            _ if aspects != Aspects::COLOR => from == to && aspects == destination.format.aspects(),
             (Encoding::Uint | Encoding::Sint, _) | (_, Encoding::Uint | Encoding::Sint) => {
                 from.encoding() == to.encoding()
             }
@@ -171,20 +173,30 @@ impl Context {
 
     /// Whether the device's resolve is right for this image. It averages in the storage's own format.
     fn can_resolve(&self, image: &Image) -> bool {
-        let is_own = image.format.device == image.storage.format.device;
+        let suits = image.format.device == image.storage.format.device && image.format.gl.base().is_color();
         image.storage.supports(FormatUses::BLIT)
-            && (is_own || !self.device.capabilities.has(Features::MULTISAMPLE_VIEWS))
+            && (suits || !self.device.capabilities.has(Features::MULTISAMPLE_VIEWS))
     }
 
-    /// One layer of multisample colour, with one sample for each texel.
+    /// One layer of a multisample image, with one sample for each texel.
     pub(super) fn resolved(&mut self, image: &Image) -> Result<Image> {
         let [.., right, top] = corners_of(image);
         let whole = Image::plane(&self.device, image.storage.format, [right, top], 1)?;
         let resolved =
             whole.part([image.origin[0], image.origin[1], 0], [image.size[0], image.size[1], 1]).seen_as(image.format);
         match self.can_resolve(image) {
-            true => self.device_blit(image, corners_of(image), &resolved, Aspects::COLOR, hal::Filter::Nearest)?,
-            false => self.draw_image(image, &resolved, Aspects::COLOR, Mapping::IDENTITY)?,
+            true => self.device_blit(
+                image,
+                corners_of(image),
+                &resolved,
+                image.format.device.aspects(),
+                hal::Filter::Nearest,
+            )?,
+            false => image
+                .format
+                .aspects()
+                .iter()
+                .try_for_each(|aspect| self.draw_image(image, &resolved, aspect, Mapping::IDENTITY))?,
         }
         Ok(resolved)
     }

@@ -7,15 +7,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use mgl_hal::{self as hal, Aspects, Dimension, Features, Format, FormatUses};
+use mgl_hal::{self as hal, Aspects, Dimension, Features, Format, FormatUses, TextureUses};
 use mgl_state::format::{BaseFormat, InternalFormat};
 use mgl_state::pixels::{Conversion, TexelLayout, zeroed};
 use mgl_state::texture::Swizzle;
 use mgl_transpile::{BUFFER_TEXTURE_ROW, TextureSlot};
 
 use super::sampling::{fetching_sampler, scalar_of, shader_swizzle};
-use super::storage::Viewpoint;
-use super::{Image, StoredFormat, TextureNeeds};
+use super::storage::{Shape, Viewpoint};
+use super::upload::tight_layout;
+use super::{Image, Storage, StoredFormat, TextureNeeds};
 use crate::context::{Device, Dirty};
 use crate::objects::buffer::{BufferObject, BufferStorage};
 use crate::{Context, Result};
@@ -54,7 +55,7 @@ pub(crate) struct BufferTexture {
     /// One for each format that it is seen in.
     views: Vec<BufferView>,
     converted: Option<BufferView>,
-    copy: Option<Image>,
+    copies: Vec<Image>,
 }
 
 impl BufferTexture {
@@ -63,7 +64,7 @@ impl BufferTexture {
     }
 
     pub fn of(format: InternalFormat, buffer: Option<Arc<BufferObject>>, offset: usize, size: Option<usize>) -> Self {
-        Self { format, buffer, offset, size, views: Vec::new(), converted: None, copy: None }
+        Self { format, buffer, offset, size, views: Vec::new(), converted: None, copies: Vec::new() }
     }
 
     /// How many whole texels lie in the buffer now.
@@ -180,18 +181,8 @@ impl Context {
         let is_native = self.device.capabilities.format(exact).uses.contains(FormatUses::SAMPLE);
         let floats = (!is_native).then(|| self.read_as_floats(source, exact)).transpose()?;
         let format = floats.as_ref().map_or(StoredFormat { gl: texture.format, device: exact }, |floats| floats.1);
-        let size = [BUFFER_TEXTURE_ROW, texels.div_ceil(BUFFER_TEXTURE_ROW)];
-        let copy = texture.copy.take().filter(|copy| copy.width_and_height() == size);
-        let copy = copy.map_or_else(|| Image::plane(&self.device, format, size, 1), Ok)?;
-
-        let row_bytes = u64::from(BUFFER_TEXTURE_ROW * format.device.block_bytes());
-        let layout = hal::MemoryLayout { row_bytes, layer_bytes: row_bytes * u64::from(size[1]) };
-        let (rows, rest) = (texels / BUFFER_TEXTURE_ROW, texels % BUFFER_TEXTURE_ROW);
-        for (row, size) in [(0, [BUFFER_TEXTURE_ROW, rows, 1]), (rows, [rest, 1, 1])] {
-            if size.contains(&0) {
-                continue;
-            }
-            let (region, start) = (copy.part([0, row, 0], size).region(Aspects::COLOR), u64::from(row) * row_bytes);
+        let copy = self.row_image(texture, format, texels, TextureUses::empty())?;
+        for (region, layout, start) in runs(&copy, texels) {
             let from = hal::BufferOffset { buffer: source.buffer, offset: source.offset + start };
             let done = match &floats {
                 Some((floats, _)) => self.queue.write_texture(&region, &layout, &floats[start as usize..]),
@@ -199,6 +190,84 @@ impl Context {
             };
             self.device.check(done)?;
         }
-        texture.copy.insert(copy).view(Viewpoint::plain(Dimension::D2, Aspects::COLOR))
+        copy.view(Viewpoint::plain(Dimension::D2, Aspects::COLOR))
     }
+
+    fn row_image(
+        &self,
+        texture: &mut BufferTexture,
+        format: StoredFormat,
+        texels: u32,
+        uses: TextureUses,
+    ) -> Result<Image> {
+        let size = [BUFFER_TEXTURE_ROW, texels.div_ceil(BUFFER_TEXTURE_ROW)];
+        texture.copies.retain(|copy| copy.width_and_height() == size);
+        if let Some(known) =
+            texture.copies.iter().find(|copy| copy.format == format && copy.storage.shape.uses.contains(uses))
+        {
+            return Ok(known.clone());
+        }
+        let copy = Storage::new(&self.device, format, Shape { uses, ..Shape::plane(size, 1) })?.level(0);
+        texture.copies.push(copy.clone());
+        Ok(copy)
+    }
+
+    /// A buffer image as a 2D image, for a device without buffer views. Stores reach the buffer at the next barrier.
+    pub(super) fn copied_image(
+        &mut self,
+        texture: &mut BufferTexture,
+        format: StoredFormat,
+        texels: u32,
+        written: bool,
+    ) -> Result<Option<hal::View>> {
+        let storage = texture.buffer.as_ref().and_then(|buffer| buffer.data().storage.clone());
+        let Some(storage) = storage.filter(|_| texels > 0) else { return Ok(None) };
+        let copy = self.row_image(texture, format, texels, TextureUses::STORAGE)?;
+        let offset = texture.offset as u64;
+        self.dirty |= Dirty::IMAGES;
+        if !self.images.stored_buffers.iter().any(|stored| Arc::ptr_eq(&stored.copy.storage, &copy.storage)) {
+            for (region, layout, start) in runs(&copy, texels) {
+                let from = hal::BufferOffset { buffer: Some(storage.handle), offset: offset + start };
+                self.device.check(self.queue.copy_buffer_to_texture(&from, &layout, &region))?;
+            }
+            self.images.stored_buffers.extend(written.then(|| StoredBuffer {
+                copy: copy.clone(),
+                texels,
+                storage,
+                offset,
+            }));
+        }
+        copy.view(Viewpoint { storage: true, ..Viewpoint::plain(Dimension::D2, Aspects::COLOR) }).map(Some)
+    }
+
+    /// Brings what shaders stored to copies of buffers back to those buffers.
+    pub(crate) fn write_back_buffer_images(&mut self) -> Result<()> {
+        for StoredBuffer { copy, texels, storage, offset } in std::mem::take(&mut self.images.stored_buffers) {
+            self.device.check(self.queue.barrier(hal::Barriers::TRANSFER | hal::Barriers::TARGETS))?;
+            for (region, layout, start) in runs(&copy, texels) {
+                let to = hal::BufferOffset { buffer: Some(storage.handle), offset: offset + start };
+                self.device.check(self.queue.copy_texture_to_buffer(&region, &layout, &to))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A copy of a buffer image that is newer than its buffer.
+pub(super) struct StoredBuffer {
+    copy: Image,
+    texels: u32,
+    storage: Arc<BufferStorage>,
+    offset: u64,
+}
+
+/// The whole rows of a copy, and the rest of its texels: each with its layout and its start in the buffer.
+fn runs(copy: &Image, texels: u32) -> impl Iterator<Item = (hal::TextureRegion, hal::MemoryLayout, u64)> {
+    let layout = tight_layout(copy.format.device.block_bytes() as usize, copy.size);
+    let (rows, rest) = (texels / BUFFER_TEXTURE_ROW, texels % BUFFER_TEXTURE_ROW);
+    let parts =
+        [(0, [BUFFER_TEXTURE_ROW, rows, 1]), (rows, [rest, 1, 1])].into_iter().filter(|(_, size)| !size.contains(&0));
+    parts.map(move |(row, size)| {
+        (copy.part([0, row, 0], size).region(Aspects::COLOR), layout, u64::from(row) * layout.row_bytes)
+    })
 }

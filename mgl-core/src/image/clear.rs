@@ -4,6 +4,7 @@ use mgl_hal::{self as hal, Aspects, Encoding, MAX_COLOR_TARGETS, TextureUses};
 use mgl_state::pixels::zeroed;
 
 use super::alias::Use;
+use super::framebuffer::Surfaces;
 use super::internal_draw::Pass;
 use super::{Image, StoredFormat};
 use crate::{Context, Result};
@@ -75,6 +76,34 @@ impl Context {
                 pass.state.targets = hal::Targets { colors, depth_stencil, layers: 1, ..targets };
                 self.run_pass(pass)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Clears the layers that some images of a layered framebuffer have beyond those that all of them have.
+    pub(crate) fn clear_further_layers(
+        &mut self,
+        surfaces: &Surfaces,
+        rect: hal::Rect,
+        values: &ClearValues,
+    ) -> Result<()> {
+        let Some(common) = surfaces.layers else { return Ok(()) };
+        let colors = surfaces.colors.iter().zip(values.colors).map(|(image, color)| {
+            let mut values = ClearValues::default();
+            values.colors[0] = color;
+            (image.as_ref(), values)
+        });
+        let others = (
+            surfaces.depth.as_ref().or(surfaces.stencil.as_ref()),
+            ClearValues { colors: Default::default(), ..*values },
+        );
+        for (image, values) in colors.chain([others]) {
+            let Some(image) = image.filter(|image| image.size[2] > common) else { continue };
+            let image = self.reach(image.clone(), Use::RENDER)?;
+            image
+                .each_layer()
+                .skip(common as usize)
+                .try_for_each(|layer| self.clear_targets(layer.targets(), rect, &values))?;
         }
         Ok(())
     }

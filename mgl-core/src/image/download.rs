@@ -73,9 +73,36 @@ impl Context {
                 return self.device.check(done);
             }
         }
+        if let Memory::Buffer(range) = &memory
+            && let Some(converted) = self.converted_for_buffer(image, client, &options)?
+            && let Some((layout, to)) = direct_layout(client, &converted).zip(direct_offset(range, client))
+        {
+            return self.device.check(self.queue.copy_texture_to_buffer(&converted.region(aspects), &layout, &to));
+        }
         let texels = self.download(image, aspects)?;
         let strides = Strides::tight(texels.layout.bytes(), client.extent);
         self.edit_memory(memory, |bytes| client.write(&texels.bytes, strides, &conversion(texels.layout), bytes))
+    }
+
+    /// One layer of colour in the layout of 8-bit RGBA or BGRA pixels, so that capturing it into a buffer does not wait.
+    fn converted_for_buffer(
+        &mut self,
+        image: &Image,
+        client: &ClientImage,
+        options: &PackOptions<'_>,
+    ) -> Result<Option<Image>> {
+        let capabilities = &self.device.capabilities;
+        let mut formats = [Format::Rgba8Unorm, Format::Bgra8Unorm]
+            .map(|device| StoredFormat { gl: InternalFormat::Rgba8, device })
+            .into_iter();
+        let usable = |format: &StoredFormat| {
+            capabilities.format(format.device).uses.contains(FormatUses::RENDER | FormatUses::READ)
+        };
+        let format = formats.find(|format| format.layout(Aspects::COLOR) == client.layout).filter(usable);
+        let Some(format) = format.filter(|_| options.transfer.is_none() && image.size[2] == 1) else { return Ok(None) };
+        let converted = Image::plane(&self.device, format, image.width_and_height(), 1)?;
+        self.convert_image(&image.linear(), &converted, Aspects::COLOR)?;
+        Ok(Some(converted))
     }
 
     /// Reads a compressed image into the application's blocks.
@@ -116,9 +143,11 @@ impl Context {
             self.device.check(self.queue.read_texture(&image.region(aspects), &memory_layout, &mut bytes))?;
             return Ok(Texels { bytes, layout });
         }
-        let mut layers = image.each_layer().map(|layer| match layer.samples() > 1 && aspects == Aspects::COLOR {
-            true => self.resolved(&layer).and_then(|resolved| self.download(&resolved, aspects)),
-            false => self.download_drawn(&layer.linear(), aspects, layer.width_and_height(), Mapping::IDENTITY),
+        let mut layers = image.each_layer().map(|layer| {
+            match layer.samples() > 1 && (aspects == Aspects::COLOR || !self.can_sample(&layer, aspects)) {
+                true => self.resolved(&layer).and_then(|resolved| self.download(&resolved, aspects)),
+                false => self.download_drawn(&layer.linear(), aspects, layer.width_and_height(), Mapping::IDENTITY),
+            }
         });
         let first = layers.next().unwrap_or(Ok(Texels { bytes: Vec::new(), layout: format.layout(aspects) }))?;
         layers.try_fold(first, |mut all, layer| layer.map(|layer| all.bytes.extend(layer.bytes)).map(|()| all))

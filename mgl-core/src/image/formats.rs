@@ -34,6 +34,9 @@ impl StoredFormat {
     /// What a draw writes when the bits of four 32-bit numbers must reach the host. Every device can render it.
     pub const WORDS: Self = Self { gl: InternalFormat::Rgba32Ui, device: Format::Rgba32Uint };
 
+    /// What depth is copied to, to be filtered by a device that cannot filter depth.
+    pub const DEPTH_AS_COLOR: Self = Self { gl: InternalFormat::R32F, device: Format::R32Float };
+
     /// The best of a format's candidates: one that can do all that GL promises, or else as much as possible.
     pub fn choose(capabilities: &hal::Capabilities, format: InternalFormat, dimension: hal::Dimension) -> Result<Self> {
         let gl = format.sized();
@@ -49,6 +52,13 @@ impl StoredFormat {
             [wanted | filtered, wanted, needed | filtered, needed, FormatUses::RENDER].into_iter().find_map(first_with);
         let device = device.ok_or_else(|| gl_error!(OutOfMemory, "the device has no format that can hold {format}"))?;
         Ok(Self { gl, device })
+    }
+
+    /// Whether the device can blend its texels, without a depth comparison.
+    pub fn filters(self, capabilities: &hal::Capabilities) -> bool {
+        let needs_compare = capabilities.quirks.contains(hal::Quirks::DEPTH_FILTER_NEEDS_COMPARE);
+        capabilities.format(self.device).uses.contains(FormatUses::FILTER)
+            && !(needs_compare && self.device.aspects().contains(Aspects::DEPTH))
     }
 
     /// The same bits, read and written without the sRGB curve.

@@ -64,7 +64,7 @@ impl Context {
         if let Some(texture) = bound.texture.as_ref().filter(|_| scalar_of(format) == slot.scalar) {
             let mut data = texture.data();
             resolved = match data.target {
-                TextureTarget::Buffer => self.buffer_image(&mut data, slot, format)?,
+                TextureTarget::Buffer => self.buffer_image(&mut data, slot, bound.binding.format, format)?,
                 _ => match self.bound_image(texture, &mut data, &bound.binding, slot)? {
                     Some(image) => Some((self.storage_view(unit, image, slot, bound.binding.format, format)?, 0)),
                     None => None,
@@ -86,19 +86,27 @@ impl Context {
         &mut self,
         data: &mut TextureData,
         slot: &ImageSlot,
+        unit_format: InternalFormat,
         format: InternalFormat,
     ) -> Result<Option<(hal::View, u32)>> {
         if TextureTarget::from(slot.gl_dimension) != TextureTarget::Buffer {
             return Ok(None);
         }
         let (capabilities, device_format) = (&self.device.capabilities, exact(format).device);
-        let storable = capabilities.has(Features::BUFFER_VIEWS)
-            && capabilities.format(device_format).uses.contains(FormatUses::BUFFER_STORAGE);
-        require!(storable, InvalidOperation, "the device has no buffer images of {format}");
+        let has_views = capabilities.has(Features::BUFFER_VIEWS);
+        let needed = if has_views { FormatUses::BUFFER_STORAGE } else { FormatUses::STORAGE };
+        let is_widened = format.texel_bytes() != unit_format.texel_bytes();
+        let storable = capabilities.format(device_format).uses.contains(needed) && !is_widened;
+        require!(storable, InvalidOperation, "the device has no buffer images of {unit_format}");
         if data.buffer.format.texel_bytes() != format.texel_bytes() {
             return Ok(None);
         }
         let texels = data.buffer.texels(&capabilities.limits);
+        if !has_views {
+            return Ok(self
+                .copied_image(&mut data.buffer, exact(format), texels, slot.written)?
+                .map(|view| (view, texels)));
+        }
         Ok(data.buffer.view(&self.device, texels, device_format)?.map(|view| (view, texels)))
     }
 

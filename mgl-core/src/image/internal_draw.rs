@@ -220,8 +220,9 @@ impl Context {
         if aspect == Aspects::STENCIL {
             return self.draw_stencil(source, destination, mapping);
         }
+        let writes_depth = !destination.format.gl.base().is_color();
         let output = match (destination.format.encoding(), prefix(source.format.encoding())) {
-            _ if aspect == Aspects::DEPTH => "#define WRITE gl_FragDepth = value.r",
+            _ if writes_depth => "#define WRITE gl_FragDepth = value.r",
             (Encoding::Uint, "i") => "#define OUTPUT uvec4\n#define WRITE color = uvec4(max(value, 0))",
             (Encoding::Sint, "u") => "#define OUTPUT ivec4\n#define WRITE color = ivec4(min(value, 0x7fffffffu))",
             (Encoding::Uint, _) => "#define OUTPUT uvec4\n#define WRITE color = uvec4(value)",
@@ -232,7 +233,7 @@ impl Context {
             }
         };
         let mut pass = self.copy_pass(source, aspect, destination, mapping, output)?;
-        if aspect == Aspects::DEPTH {
+        if writes_depth {
             let depth = &mut pass.state.depth_stencil;
             (depth.depth_test, depth.depth_write, depth.depth_compare) = (true, true, hal::Compare::Always);
         } else {

@@ -31,7 +31,6 @@ mod window;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use mgl_hal as hal;
 use mgl_state::pixels::{PixelStore, PixelTransfer};
 use mgl_state::texture::{SamplerState, TextureTarget};
 
@@ -139,8 +138,9 @@ pub(crate) struct ImageState {
     pub clear_stencil: i32,
     resolved: sampling::ResolvedTextures,
     stand_ins: stand_in::StandIns,
-    /// The textures and levels that draws now render to.
-    drawn: Vec<(hal::Texture, u32)>,
+    drawn: Vec<alias::Drawn>,
+    /// Buffer images that are kept in 2D images, and that shaders may have stored to.
+    stored_buffers: Vec<buffer_texture::StoredBuffer>,
     /// Whether this context has met an alias, so that a change of targets can change what is sampled.
     has_aliases: bool,
 }
@@ -176,6 +176,7 @@ impl ImageState {
             resolved: sampling::ResolvedTextures::new(),
             stand_ins: stand_in::StandIns::default(),
             drawn: Vec::new(),
+            stored_buffers: Vec::new(),
             has_aliases: false,
         }
     }

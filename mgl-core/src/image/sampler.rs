@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use mgl_hal::{self as hal, Features, FormatUses, Quirks};
+use mgl_hal::{self as hal, Features};
 use mgl_state::format::ComponentKind;
 use mgl_state::texture::{CompareFunc, Filter, SamplerState, TextureTarget, Wrap};
 use mgl_transpile::{Comparison, ShaderWrap, TextureKey};
@@ -104,9 +104,7 @@ impl Sampling<'_> {
     }
 
     fn can_filter(&self) -> bool {
-        let needs_compare = self.capabilities.quirks.contains(Quirks::DEPTH_FILTER_NEEDS_COMPARE);
-        let filters = self.capabilities.format(self.format.device).uses.contains(FormatUses::FILTER);
-        !self.integer && (self.shadow || filters && !(needs_compare && self.format.gl.base().has_depth()))
+        !self.integer && (self.shadow || self.format.filters(self.capabilities))
     }
 
     fn wrap(&self, wrap: Wrap, linear: bool, native_border: bool) -> (hal::Wrap, ShaderWrap) {

@@ -10,6 +10,7 @@ use mgl_state::program::ScalarType;
 use mgl_state::texture::{DepthTextureMode, Filter, SamplerState, SrgbDecode, Swizzle, TextureTarget};
 use mgl_transpile::{Channel, TextureKey, TextureSlot};
 
+use super::StoredFormat;
 use super::alias::Use;
 use super::sampler::Sampling;
 use super::storage::Viewpoint;
@@ -34,6 +35,7 @@ pub(crate) struct TextureNeeds {
 struct Resolved {
     /// The texture's stamp, the sampler's, and the rest of what it depends on.
     inputs: [u64; 3],
+    texture_bit: u64,
     sampled: hal::SampledView,
     needs: TextureNeeds,
 }
@@ -43,34 +45,25 @@ const CACHED: usize = 1024;
 /// A direct-mapped cache of resolved textures.
 pub(super) struct ResolvedTextures {
     entries: Box<[Resolved; CACHED]>,
-    /// The device textures that have been cached since it was cleared, as a filter of one bit each.
-    textures: [u64; 16],
+    /// The [`texture_bit`] of each texture whose entries must not be used, because sampling it may be a feedback loop.
+    pub suspended: u64,
 }
 
 impl ResolvedTextures {
     pub fn new() -> Self {
         let entries =
             vec![Resolved::default(); CACHED].try_into().unwrap_or_else(|_| unreachable!("the length is fixed"));
-        Self { entries, textures: [0; 16] }
+        Self { entries, suspended: 0 }
     }
 
     pub fn clear(&mut self) {
         self.entries.iter_mut().for_each(|entry| entry.inputs[0] = 0);
-        self.textures = [0; 16];
     }
+}
 
-    fn bit(texture: hal::Texture) -> (usize, u64) {
-        let slot = hal::Handle::slot(texture);
-        (slot / 64 % 16, 1 << (slot % 64))
-    }
-
-    /// Drops what may have been resolved to this texture.
-    pub fn forget(&mut self, texture: hal::Texture) {
-        let (word, bit) = Self::bit(texture);
-        if self.textures[word] & bit != 0 {
-            self.clear();
-        }
-    }
+/// One bit that stands for a device texture, and for a few others.
+pub(super) fn texture_bit(texture: hal::Texture) -> u64 {
+    1 << (hal::Handle::slot(texture) % 64)
 }
 
 /// The type that a sampler or an image must have for this format.
@@ -113,7 +106,7 @@ impl Context {
         let index =
             (bound.textures[target].name as usize).wrapping_add((sampler_name + target).wrapping_mul(197)) % CACHED;
         let entry = &self.images.resolved.entries[index];
-        if entry.inputs == inputs {
+        if entry.inputs == inputs && entry.texture_bit & self.images.resolved.suspended == 0 {
             *needs = entry.needs;
             return Ok(entry.sampled);
         }
@@ -138,15 +131,15 @@ impl Context {
         inputs[0] = texture.stamp.get();
         let (sampled, cacheable) = match self.resolve_levels(&texture, &mut data, unit, slot, needs)? {
             Some(resolved) => resolved,
-            None => (self.stand_in_texture(slot, needs)?, true),
+            None => (self.stand_in_texture(slot, needs)?, Some(0)),
         };
-        if cacheable {
-            self.images.resolved.entries[index] = Resolved { inputs, sampled, needs: *needs };
+        if let Some(texture_bit) = cacheable {
+            self.images.resolved.entries[index] = Resolved { inputs, texture_bit, sampled, needs: *needs };
         }
         Ok(sampled)
     }
 
-    /// What is sampled of a complete texture, and whether that can be cached.
+    /// What is sampled of a complete texture, and its [`texture_bit`] if that can be cached.
     fn resolve_levels(
         &mut self,
         texture: &TextureObject,
@@ -154,12 +147,12 @@ impl Context {
         unit: usize,
         slot: &TextureSlot,
         needs: &mut TextureNeeds,
-    ) -> Result<Option<(hal::SampledView, bool)>> {
+    ) -> Result<Option<(hal::SampledView, Option<u64>)>> {
         let state = self.images.units[unit].sampler_state(data);
         let Some(levels) = data.complete_levels(&state) else { return Ok(None) };
         let mut image = self.gather(texture, data, levels.clone())?;
         let (format, levels) = (image.format.gl, levels.len() as u32);
-        let aspect =
+        let mut aspect =
             if data.samples_stencil(format) { Aspects::STENCIL } else { image.format.aspects() - Aspects::STENCIL };
         let scalar = if aspect == Aspects::STENCIL { ScalarType::Uint } else { scalar_of(format) };
         if scalar != slot.scalar || slot.shadow && aspect != Aspects::DEPTH {
@@ -171,12 +164,24 @@ impl Context {
             image = image.linear();
         }
 
+        let blends = state.mag_filter == Filter::Linear || state.min_filter.texel_filter() == Filter::Linear;
+        let as_color = aspect == Aspects::DEPTH
+            && slot.filtered
+            && !slot.shadow
+            && blends
+            && self.filters_depth_only_as_color(image.format);
+        let sampled_format = if as_color {
+            StoredFormat { device: StoredFormat::DEPTH_AS_COLOR.device, ..image.format }
+        } else {
+            image.format
+        };
+
         let bias_limit = self.max_lod_bias();
         let sampling = Sampling {
             capabilities: &self.device.capabilities,
             state: &state,
             target: data.target,
-            format: image.format,
+            format: sampled_format,
             integer: scalar != ScalarType::Float,
             shadow: slot.shadow,
             seamless: self.pipeline.enabled.has(Capability::TextureCubeMapSeamless),
@@ -213,13 +218,25 @@ impl Context {
         let usage = Use { uses: TextureUses::SAMPLE, dimension: Some(dimension), levels, writes: false, bound: true };
         // A device without views cannot show a view and its original differently in one draw.
         let needs_copy = data.is_view && !self.device.capabilities.has(Features::TEXTURE_VIEWS);
-        let image = if needs_copy { self.reach_alias(&image, image.format, usage) } else { self.reach(image, usage) }?;
+        let image = if as_color {
+            aspect = Aspects::COLOR;
+            self.reach_alias(&image, StoredFormat::DEPTH_AS_COLOR, usage)?
+        } else if needs_copy {
+            self.reach_alias(&image, image.format, usage)?
+        } else {
+            self.reach(image, usage)?
+        };
         let view =
             image.view(Viewpoint { dimension, levels, aspect, swizzle: device_swizzle(swizzle), storage: false })?;
-        let (word, bit) = ResolvedTextures::bit(original.handle);
-        self.images.resolved.textures[word] |= bit;
+
         let sampled = hal::SampledView { view: Some(view), sampler: Some(self.device.sampler(&desc)?) };
-        Ok(Some((sampled, !original.aliases.exist())))
+        Ok(Some((sampled, (!original.aliases.exist()).then(|| texture_bit(original.handle)))))
+    }
+
+    fn filters_depth_only_as_color(&self, format: StoredFormat) -> bool {
+        let capabilities = &self.device.capabilities;
+        let color = capabilities.format(StoredFormat::DEPTH_AS_COLOR.device).uses;
+        !format.filters(capabilities) && color.contains(hal::FormatUses::FILTER | hal::FormatUses::RENDER)
     }
 
     /// `GL_MAX_TEXTURE_LOD_BIAS`.

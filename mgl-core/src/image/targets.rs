@@ -7,6 +7,7 @@ use mgl_state::pipeline::Capability;
 use super::Image;
 use super::alias::Use;
 use super::framebuffer::{Side, Surfaces};
+use super::sampling::texture_bit;
 use crate::context::Dirty;
 use crate::{Context, Result};
 
@@ -42,11 +43,12 @@ pub(crate) struct DrawTargets {
 impl Context {
     /// The draw framebuffer; `GL_INVALID_FRAMEBUFFER_OPERATION` if it is incomplete.
     pub(crate) fn resolve_draw_targets(&mut self) -> Result<DrawTargets> {
-        self.images.drawn.clear();
+        self.release_targets();
         let mut surfaces = self.surfaces(&self.bound_framebuffer(Side::Draw), Side::Draw)?;
         let hal = self.device_targets(&mut surfaces, Use { bound: true, ..Use::RENDER })?;
         if !self.device.capabilities.has(Features::FEEDBACK_LOOPS) {
-            self.images.drawn.iter().for_each(|&(texture, _)| self.images.resolved.forget(texture));
+            let images = surfaces.colors.iter().chain([&surfaces.depth, &surfaces.stencil]).flatten();
+            self.images.resolved.suspended = images.fold(0, |bits, image| bits | texture_bit(image.storage.handle));
             self.dirty |= Dirty::TEXTURES;
         }
         if self.images.has_aliases {
@@ -102,7 +104,7 @@ impl Context {
         let reach = |gl: &mut Self, image: Image| {
             let image = gl.reach(image, usage)?;
             if usage.bound {
-                gl.images.drawn.push((image.storage.handle, image.level));
+                gl.images.drawn.push((&image).into());
             }
             Ok::<_, crate::Error>(image)
         };

@@ -11,7 +11,7 @@ use super::Image;
 use super::alias::Use;
 use super::client_memory::Memory;
 use super::download::Texels;
-use crate::{Context, Result};
+use crate::{Context, InternalFormat, Result};
 
 /// The layout of an image's texels, or blocks, without padding.
 pub(super) fn tight_layout(unit_bytes: usize, [width, height, _]: [u32; 3]) -> hal::MemoryLayout {
@@ -66,9 +66,12 @@ impl Context {
         let format = image.format;
         let transfer = self.images.transfer.affects(&client.layout).then(|| self.images.transfer.clone());
         let conversion = |layout| Conversion::unpack(client.layout, layout, format.gl, transfer.as_ref());
+        // The commonest case is settled without working out a conversion.
+        let is_exact = transfer.is_none() && format.gl == InternalFormat::Rgba8;
+        let is_copy = |layout| is_exact && layout == client.layout || conversion(layout).is_copy();
         if aspects == Aspects::COLOR
             && let Some(layout) = direct_layout(client, &image)
-            && conversion(format.layout(aspects)).is_copy()
+            && is_copy(format.layout(aspects))
         {
             let region = image.region(aspects);
             let done = match memory {

@@ -70,10 +70,12 @@ impl Context {
             depth: wanted.depth.filter(|_| surfaces.depth.is_some() && self.pipeline.depth_write),
             stencil: surfaces
                 .stencil
+                .as_ref()
                 .and(wanted.stencil)
                 .map(|value| (value as u32, self.pipeline.stencil[0].write_mask as u8)),
         };
-        self.clear_targets(targets, rect, &values)
+        self.clear_targets(targets, rect, &values)?;
+        self.clear_further_layers(&surfaces, rect, &values)
     }
 
     pub(super) fn discard_attachments(

@@ -88,7 +88,7 @@ impl Context {
             gl::TEXTURE_BUFFER_OFFSET_ALIGNMENT => limits.buffer_view_alignment.max(1),
             gl::MAX_RENDERBUFFER_SIZE | gl::MAX_FRAMEBUFFER_WIDTH | gl::MAX_FRAMEBUFFER_HEIGHT => limits.target_size,
             gl::MAX_FRAMEBUFFER_LAYERS => limits.target_layers,
-            gl::MAX_FRAMEBUFFER_SAMPLES => self.device.limits.max_samples,
+            gl::MAX_SAMPLES | gl::MAX_FRAMEBUFFER_SAMPLES => self.device.limits.max_samples,
             gl::MAX_COLOR_ATTACHMENTS => self.device.limits.max_draw_buffers,
             gl::MAX_COLOR_TEXTURE_SAMPLES => 1 << most_samples(InternalFormat::Rgba8),
             gl::MAX_DEPTH_TEXTURE_SAMPLES => 1 << most_samples(InternalFormat::Depth24Stencil8),
@@ -125,6 +125,10 @@ impl Context {
             }
             gl::IMPLEMENTATION_COLOR_READ_FORMAT | gl::IMPLEMENTATION_COLOR_READ_TYPE => {
                 return self.framebuffer_property(&read, name).map(Some);
+            }
+            gl::RGBA_INTEGER_MODE_EXT => {
+                let surfaces = self.examine(&draw, Side::Draw)?.unwrap_or_default();
+                surfaces.colors.iter().flatten().any(|image| image.format.gl.is_integer()).into()
             }
             // The core profile dropped the sizes, but drivers answer them, and programs ask.
             gl::RED_BITS..=gl::STENCIL_BITS | gl::FRAMEBUFFER_SRGB_CAPABLE_EXT => {

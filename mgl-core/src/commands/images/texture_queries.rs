@@ -27,7 +27,7 @@ impl Context {
                 | gl::TEXTURE_INTENSITY_TYPE
         );
         let unknown = || gl_error!(InvalidEnum, "{name:#06x} is not a parameter of a texture level");
-        if is_legacy && !self.is_compatibility() && name != gl::TEXTURE_BORDER {
+        if is_legacy && !self.is_compatibility() {
             return Err(unknown());
         }
         let size = |axis: usize| {

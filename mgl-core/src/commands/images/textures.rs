@@ -144,6 +144,14 @@ impl Textures for Context {
     fn texture_parameter(&mut self, texture: TextureRef, parameter: TextureParameter) -> Result<()> {
         let object = self.address(texture, |target, _| matches!(target, ImageTarget::Texture(_)))?.texture;
         let mut data = object.data();
+        let last = data.fixed.as_ref().filter(|_| data.target.has_mipmaps()).map(|fixed| fixed.levels.len() as u32 - 1);
+        let parameter = match (parameter, last) {
+            (TextureParameter::BaseLevel(level), Some(last)) => TextureParameter::BaseLevel(level.min(last)),
+            (TextureParameter::MaxLevel(level), Some(last)) => {
+                TextureParameter::MaxLevel(level.max(data.base_level()).min(last))
+            }
+            _ => parameter,
+        };
         let changed = match texture {
             TextureRef::Named(_) => data.parameters.set(parameter)?,
             TextureRef::Bound(_) => data.parameters.set_bound(parameter)?,

@@ -10,13 +10,12 @@ mod views;
 use mgl_core::Result;
 use mgl_core::prelude::*;
 
-const RED: [u8; 4] = [255, 0, 0, 255];
-const GREEN: [u8; 4] = [0, 255, 0, 255];
-const BLUE: [u8; 4] = [0, 0, 255, 255];
+use crate::harness::{self, BLUE, COVER, GREEN, RED, pixel, use_shaders};
+
 const WHITE: [u8; 4] = [255; 4];
 const BLACK: [u8; 4] = [0, 0, 0, 255];
 
-/// Runs a test in a compatibility context of 4 by 4 pixels on each device.
+/// Runs a test in a compatibility context on each device.
 fn everywhere(test: impl Fn(&mut Context) -> Result<()>) {
     let devices = [
         ("vk", None),
@@ -27,12 +26,9 @@ fn everywhere(test: impl Fn(&mut Context) -> Result<()>) {
         ("gles", Some("gles30")),
     ];
     for (backend, profile) in devices {
-        let mut config = mgl_core::Config::default();
-        (config.backend, config.device_profile) = (Some(backend.into()), profile.map(Into::into));
-        let builder = Context::builder().config(config).profile(mgl_core::Profile::Compatibility);
-        let mut gl = builder.headless(4, 4).unwrap();
-        println!("on {backend} {profile:?}");
-        test(&mut gl).unwrap();
+        let mut config = harness::config(backend);
+        config.device_profile = profile.map(Into::into);
+        harness::run(harness::builder(&config).profile(mgl_core::Profile::Compatibility), &test);
     }
 }
 
@@ -89,20 +85,13 @@ fn colors<const N: usize>(gl: &mut Context, texture: Texture, level: u32) -> Res
     contents(gl, texture, level, PixelFormat::Rgba, PixelType::UnsignedByte)
 }
 
-fn pixel(gl: &mut Context, x: i32, y: i32) -> Result<[u8; 4]> {
-    let mut pixel = [0; 4];
-    gl.read_pixels(x, y, 1, 1, PixelsMut::rgba8(&mut pixel))?;
-    Ok(pixel)
-}
-
 /// Covers the draw framebuffer with a shader whose `main` gives `color` this value, and reads a pixel.
 fn shade(gl: &mut Context, declarations: &str, value: &str) -> Result<[u8; 4]> {
     let vertex =
         "#version 330\nvoid main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }";
     let version = if declarations.contains("image") { 420 } else { 330 };
     let fragment = format!("#version {version}\n{declarations}\nout vec4 color; void main() {{ color = {value}; }}");
-    let program = gl.build_program(&[(ShaderStage::Vertex, vertex), (ShaderStage::Fragment, &fragment)])?;
-    gl.use_program(Some(program))?;
+    use_shaders(gl, COVER, &fragment)?;
     gl.draw_arrays(Primitive::Triangles, 0..3)?;
     pixel(gl, 0, 0)
 }

@@ -87,7 +87,7 @@ fn pixels_outside_the_framebuffer_are_left_alone() {
         gl.clear_color([0.0, 1.0, 0.0, 1.0]);
         gl.clear(BufferMask::COLOR)?;
         let mut pixels = [RED; 4];
-        gl.read_pixels(-1, 3, 2, 2, PixelsMut::rgba8(pixels.as_flattened_mut()))?;
+        gl.read_pixels(-1, harness::SIZE as i32 - 1, 2, 2, PixelsMut::rgba8(pixels.as_flattened_mut()))?;
         assert_eq!(pixels, [RED, GREEN, RED, RED]);
         Ok(())
     });
