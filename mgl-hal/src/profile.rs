@@ -80,10 +80,11 @@ impl DeviceProfile {
         Ok(())
     }
 
-    /// The environment in which Mesa's OpenGL ES itself refuses what the profile lacks.
+    /// The environment in which Mesa's OpenGL ES itself refuses what the profile lacks. Mesa cannot turn off
+    /// `EXT_multi_draw_arrays`, `NV_image_formats` or `NV_read_depth`, so only [`checked`] enforces those.
     pub fn mesa_environment(self) -> [(&'static str, String); 2] {
-        const NOWHERE: &str = "EXT_base_instance EXT_multi_draw_arrays EXT_multi_draw_indirect OES_viewport_array \
-            EXT_render_snorm NV_image_formats NV_read_depth EXT_depth_clamp EXT_texture_mirror_clamp_to_edge \
+        const NOWHERE: &str = "EXT_base_instance EXT_multi_draw_indirect OES_viewport_array \
+            EXT_render_snorm EXT_depth_clamp EXT_texture_mirror_clamp_to_edge \
             EXT_texture_compression_s3tc EXT_texture_compression_rgtc EXT_texture_compression_bptc \
             EXT_texture_query_lod EXT_texture_shadow_lod EXT_polygon_offset_clamp EXT_shader_group_vote";
         const ADRENO_ONLY: &str = "EXT_clip_cull_distance EXT_texture_norm16 EXT_blend_func_extended \

@@ -109,7 +109,9 @@ fn capabilities(gl: &Gl, parts: &Parts, quirks: Quirks, robust: bool) -> Capabil
         capabilities.formats[format as usize] = crate::formats::support(gl, parts, quirks, format);
     }
     for format in VertexFormat::all() {
-        capabilities.vertex_formats[format.index()] = !format.bgra && format.ty != VertexType::F11F11F10;
+        // GLES has fixed point, but Mesa refuses it in `glVertexAttribFormat`, and no program's speed rests on it.
+        let is_absent = format.bgra || matches!(format.ty, VertexType::F11F11F10 | VertexType::Fixed);
+        capabilities.vertex_formats[format.index()] = !is_absent;
     }
     capabilities
 }
