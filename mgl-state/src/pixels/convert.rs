@@ -91,6 +91,11 @@ impl<'a> Conversion<'a> {
         .with_method()
     }
 
+    /// Keeps every bit.
+    pub fn copy(layout: TexelLayout) -> Self {
+        Self { method: Method::Copy, ..Self::new(layout, layout) }
+    }
+
     /// From the application's pixels to the storage of an image of `format`.
     pub fn unpack(
         from: TexelLayout,
