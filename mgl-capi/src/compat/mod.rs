@@ -1,50 +1,74 @@
 //! Where the entry points meet the compatibility layer.
+//!
+//! The `unsafe` functions here have the contract of [`marshal`](crate::marshal).
+#![allow(clippy::missing_safety_doc)]
+
+mod drawing;
+mod numbers;
+mod state;
+
+pub use drawing::*;
+pub use mgl_compat::prelude::*;
+pub use numbers::*;
+pub use state::*;
 
 use crate::current::Recording;
 use mgl_core::prelude::*;
 use mgl_core::{Result, State as _};
 
 /// What a compatibility context has beside its core.
-pub struct State;
+pub type State = LayerState;
 
 /// The state of a new compatibility context.
-pub fn create(_gl: &mut Context) -> Result<Box<State>> {
-    Ok(Box::new(State))
+pub fn create(gl: &mut Context) -> Result<Box<State>> {
+    State::new(gl).map(Box::new)
 }
 
 /// Whether a list is being recorded, `glBegin` is open, or gathered vertices wait to be drawn.
 #[inline]
-pub fn is_busy(_state: &State) -> bool {
-    false
+pub fn is_busy(state: &State) -> bool {
+    state.is_busy()
 }
 
 /// Whether a list is being recorded.
-pub fn is_recording(_state: &State) -> bool {
-    false
+pub fn is_recording(state: &State) -> bool {
+    state.is_recording()
 }
 
-/// Adds a command to the list, and says whether it is also to run now.
-pub fn record(_gl: &mut Context, _state: &mut State, _command: Recording) -> Result<bool> {
-    Ok(true)
+/// Adds a command to the list, and says whether it is still to be run. It never is: the layer runs what it records.
+pub fn record(gl: &mut Context, state: &mut State, command: Recording) -> Result<bool> {
+    let run = move |layer: &mut Layer<'_>| {
+        let (gl, state) = layer.parts();
+        command(gl, state)
+    };
+    Layer::new(gl, state).primitive_command(run).map(|()| false)
 }
 
 /// Refuses a command between `glBegin` and `glEnd`, and otherwise draws the gathered vertices.
-pub fn begin_command(_gl: &mut Context, _state: &mut State) -> Result<()> {
-    Ok(())
+#[inline]
+pub fn begin_command(gl: &mut Context, state: &mut State) -> Result<()> {
+    Layer::new(gl, state).core().map(drop)
 }
 
 /// Draws the gathered vertices, before a swap or a change of context.
-pub fn flush(_gl: &mut Context, _state: &mut State) -> Result<()> {
+pub fn flush(gl: &mut Context, state: &mut State) -> Result<()> {
+    Layer::new(gl, state).flush();
     Ok(())
 }
 
 /// `glGet*v`.
-pub fn get(gl: &mut Context, _compat: Option<&mut State>, name: u32) -> Result<Value> {
-    gl.get(name)
+pub fn get(gl: &mut Context, compat: Option<&mut State>, name: u32) -> Result<Value> {
+    match compat {
+        Some(state) => Layer::new(gl, state).get(name),
+        None => gl.get(name),
+    }
 }
 
 /// `glVertexAttrib*`.
 #[inline]
-pub fn vertex_attrib(gl: &mut Context, _compat: Option<&mut State>, index: u32, value: AttribValue) -> Result<()> {
-    gl.vertex_attrib(index, value)
+pub fn vertex_attrib(gl: &mut Context, compat: Option<&mut State>, index: u32, value: AttribValue) -> Result<()> {
+    match compat.filter(|state| state.is_busy()) {
+        Some(state) => Layer::new(gl, state).attribute_value(Attribute::generic(index)?, value),
+        None => gl.vertex_attrib(index, value),
+    }
 }

@@ -197,6 +197,8 @@ impl<'a> Conversion<'a> {
             (Method::Shuffle(shuffle), 1, 4) => shuffle.run_words::<1, 4>(source, result),
             (Method::Shuffle(shuffle), 2, 4) => shuffle.run_words::<2, 4>(source, result),
             (Method::Shuffle(shuffle), 3, 4) => shuffle.run_words::<3, 4>(source, result),
+            (Method::Shuffle(shuffle), 4, 1) => shuffle.run_words::<4, 1>(source, result),
+            (Method::Shuffle(shuffle), 4, 2) => shuffle.run_words::<4, 2>(source, result),
             (Method::Shuffle(shuffle), 4, 3) => shuffle.run_words::<4, 3>(source, result),
             (Method::Shuffle(shuffle), 4, 4) => shuffle.run_words::<4, 4>(source, result),
             (method, from, to) => {

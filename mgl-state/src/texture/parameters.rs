@@ -255,7 +255,7 @@ impl TextureParameters {
 
 fn check_for_rectangle(parameter: SamplerParameter) -> Result<()> {
     match parameter {
-        SamplerParameter::WrapS(wrap) | SamplerParameter::WrapT(wrap) => {
+        SamplerParameter::WrapS(wrap) | SamplerParameter::WrapT(wrap) | SamplerParameter::WrapR(wrap) => {
             let clamps = matches!(wrap, Wrap::Clamp | Wrap::ClampToEdge | Wrap::ClampToBorder);
             require!(clamps, InvalidEnum, "a rectangle texture cannot use {wrap}");
         }

@@ -1,0 +1,237 @@
+//! The raster position, bitmaps and pixel rectangles (compatibility profile §12.3, §14.6.2, §14.8, §18.1, §18.3).
+
+use super::fragments::{Effect, Fragment, covered};
+use crate::Layer;
+use crate::layer::Sealed;
+use crate::software::RenderMode;
+use crate::state::Zoom;
+use mgl_core::prelude::*;
+use mgl_state::pixels::{ClientImage, Conversion, PixelMap, PixelStore, PixelTransfer, Strides, TexelLayout, zeroed};
+use mgl_state::{Result, gl_enum, require};
+
+gl_enum! {
+    /// What `glCopyPixels` copies.
+    pub enum CopyType { Color = COLOR, Depth = DEPTH, Stencil = STENCIL, DepthStencil = DEPTH_STENCIL }
+}
+
+const STIPPLE_SIZE: [u32; 2] = [32, 32];
+
+/// The raster position, bitmaps and pixel rectangles (compatibility profile §12.3, §14.6.2, §14.8, §18.1, §18.3).
+pub trait RasterOperations: Sealed {
+    /// Moves the raster position to where a vertex would be drawn.
+    fn raster_pos(&mut self, position: [f32; 4]) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| {
+            match layer.software().raster_position(position) {
+                Some(raster) => {
+                    layer.state.settings.raster = raster;
+                    layer.state.reporter.touch(raster.window[2]);
+                }
+                None => layer.state.settings.raster.valid = false,
+            }
+            Ok(())
+        })
+    }
+
+    /// Moves the raster position to a place in the window.
+    fn window_pos(&mut self, position: [f32; 3]) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| {
+            layer.state.settings.raster = layer.software().window_position(position);
+            Ok(())
+        })
+    }
+
+    /// Draws the set bits in the raster colour, with `origin` at the raster position, and then moves that.
+    fn bitmap(&mut self, size: [u32; 2], origin: [f32; 2], advance: [f32; 2], bits: PixelSource<'_>) -> Result<()> {
+        let mut layer = self.layer();
+        let image = layer.unpack(size, PixelFormat::ColorIndex, PixelType::Bitmap, bits);
+        layer.command(move |layer: &mut Layer<'_>| {
+            let image = image.as_ref().map_err(Clone::clone)?;
+            let raster = layer.state.settings.raster;
+            if layer.begin_rectangle(gl::BITMAP_TOKEN)? {
+                // The small bias keeps a position that is whole but for rounding from slipping a pixel.
+                let corner = [0, 1].map(|axis| (raster.window[axis] + 1e-4 - origin[axis]).floor());
+                let set = layer.pixels(image, corner, Zoom::default())?.filter(|(_, pixel)| pixel[0] != 0);
+                let fragment = |(at, _)| Fragment { at, depth: raster.window[2], color: raster.colors[0] };
+                layer.draw_fragments(Effect::Shaded, &mut set.map(fragment))?;
+            }
+            if raster.valid {
+                (0..2).for_each(|axis| layer.state.settings.raster.window[axis] += advance[axis]);
+            }
+            Ok(())
+        })
+    }
+
+    /// Draws a rectangle of pixels at the raster position.
+    fn draw_pixels(
+        &mut self,
+        size: [u32; 2],
+        format: PixelFormat,
+        ty: PixelType,
+        pixels: PixelSource<'_>,
+    ) -> Result<()> {
+        let mut layer = self.layer();
+        let image = layer.unpack(size, format, ty, pixels);
+        layer.command(move |layer: &mut Layer<'_>| {
+            let transfer = layer.gl.pixel_transfer().clone();
+            layer.draw_image(image.as_ref().map_err(Clone::clone)?, Some(&transfer), gl::DRAW_PIXEL_TOKEN)
+        })
+    }
+
+    /// Draws a rectangle of the read framebuffer at the raster position.
+    fn copy_pixels(&mut self, corner: [i32; 2], size: [u32; 2], what: CopyType) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| {
+            let (format, ty) = match what {
+                CopyType::Color => (PixelFormat::Rgba, PixelType::Float),
+                CopyType::Depth => (PixelFormat::Depth, PixelType::Float),
+                CopyType::Stencil => (PixelFormat::Stencil, PixelType::UnsignedByte),
+                CopyType::DepthStencil => (PixelFormat::DepthStencil, PixelType::Float32UnsignedInt248Rev),
+            };
+            // Reading applies the pixel transfer.
+            let image = layer.read_image(corner, size, format, ty)?;
+            layer.draw_image(&image, None, gl::COPY_PIXEL_TOKEN)
+        })
+    }
+
+    /// Sets how much pixel rectangles are stretched.
+    fn pixel_zoom(&mut self, zoom: [f32; 2]) -> Result<()> {
+        self.layer().set(move |settings| settings.pixel_zoom = Zoom(zoom))
+    }
+
+    /// `glPixelTransfer`.
+    fn pixel_transfer(&mut self, name: u32, value: f32) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| layer.gl.pixel_transfer().set(name, value))
+    }
+
+    /// Sets a table of the pixel transfer.
+    fn pixel_map(&mut self, map: PixelMap, values: Vec<f32>) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| layer.gl.pixel_transfer().set_map(map, &values))
+    }
+
+    /// A table of the pixel transfer.
+    fn get_pixel_map(&mut self, map: PixelMap) -> Result<Vec<f32>> {
+        Ok(self.layer().core()?.pixel_transfer().map(map).to_vec())
+    }
+
+    /// Sets the polygon stipple, a bitmap of 32 by 32.
+    fn polygon_stipple(&mut self, bits: PixelSource<'_>) -> Result<()> {
+        let mut layer = self.layer();
+        let image = layer.unpack(STIPPLE_SIZE, PixelFormat::ColorIndex, PixelType::Bitmap, bits);
+        layer.command(move |layer: &mut Layer<'_>| {
+            let rows = image.as_ref().map_err(Clone::clone)?.bytes.chunks(32);
+            for (word, row) in layer.gl.legacy_raster().polygon_stipple.iter_mut().zip(rows) {
+                *word = row.iter().fold(0, |word, &bit| word << 1 | u32::from(bit));
+            }
+            Ok(())
+        })
+    }
+
+    /// Reads the polygon stipple.
+    fn get_polygon_stipple(&mut self, bits: PixelDestination<'_>) -> Result<()> {
+        let mut layer = self.layer();
+        let gl = layer.core()?;
+        let rows = gl.pipeline_state().legacy.polygon_stipple;
+        let pixels: Vec<_> =
+            rows.into_iter().flat_map(|row| (0..32).rev().map(move |at| (row >> at & 1) as u8)).collect();
+        let image = ClientImage::new(PixelFormat::Stencil, PixelType::Bitmap, gl.pack_store(), [32, 32, 1], 2)?;
+        let conversion = Conversion::new(image.layout, image.layout);
+        gl.pack_bytes(bits, image.span.end, 1, |memory| {
+            image.write(&pixels, Strides::tight(1, image.extent), &conversion, memory)
+        })
+    }
+}
+
+/// Pixels without padding, to which no pixel transfer has been applied. There may be no bytes.
+pub(super) struct Image {
+    size: [u32; 2],
+    format: PixelFormat,
+    layout: TexelLayout,
+    pub bytes: Vec<u8>,
+}
+
+impl Layer<'_> {
+    fn unpack(&mut self, size: [u32; 2], format: PixelFormat, ty: PixelType, source: PixelSource<'_>) -> Result<Image> {
+        format.check_type(ty, true)?;
+        require!(!format.is_integer(), InvalidOperation, "integer pixels cannot be drawn");
+        let image = ClientImage::new(format, ty, self.gl.unpack_store(), [size[0], size[1], 1], 2)?;
+        let memory = self.gl.unpack_bytes(source, image.span.end, ty.element_bytes())?;
+        let read = |memory: &[u8]| image.read_to_vec(memory, &Conversion::copy(image.layout));
+        Ok(Image { size, format, layout: image.layout, bytes: memory.as_deref().map_or(Ok(Vec::new()), read)? })
+    }
+
+    /// Reads pixels, whatever the application's pack state is.
+    pub(super) fn read_image(
+        &mut self,
+        [x, y]: [i32; 2],
+        size: [u32; 2],
+        format: PixelFormat,
+        ty: PixelType,
+    ) -> Result<Image> {
+        let layout = TexelLayout::client(format, ty);
+        let mut bytes = zeroed(Strides::tight(layout.bytes(), [size[0], size[1], 1]).image)?;
+        let store = std::mem::replace(self.gl.pack_store(), PixelStore::TIGHT);
+        let result = self.gl.read_pixels(x, y, size[0], size[1], PixelsMut::new(format, ty, &mut bytes[..]));
+        *self.gl.pack_store() = store;
+        result.map(|()| Image { size, format, layout, bytes })
+    }
+
+    /// The errors and the feedback of a rectangle. Tells whether it makes fragments.
+    fn begin_rectangle(&mut self, token: u32) -> Result<bool> {
+        self.gl.draw_size()?;
+        let (raster, reporter) = (&self.state.settings.raster, &mut self.state.reporter);
+        if raster.valid {
+            reporter.feed_raster(token, raster);
+        }
+        Ok(raster.valid && reporter.mode == RenderMode::Render)
+    }
+
+    /// Each pixel of the framebuffer that an image covers, with the bytes from the image's pixel on.
+    fn pixels<'i>(
+        &mut self,
+        image: &'i Image,
+        corner: [f32; 2],
+        zoom: Zoom,
+    ) -> Result<impl Iterator<Item = ([u32; 2], &'i [u8])> + use<'i>> {
+        let limits = if image.bytes.is_empty() { [0; 2] } else { self.gl.draw_size()? };
+        let [columns, rows] = [0, 1].map(|axis| covered(corner[axis], zoom.0[axis], image.size[axis], limits[axis]));
+        Ok((0..rows.len() * columns.len()).map(move |at| {
+            let ((x, column), (y, row)) = (columns[at % columns.len()], rows[at / columns.len()]);
+            ([x, y], &image.bytes[(row * image.size[0] as usize + column) * image.layout.bytes()..])
+        }))
+    }
+
+    fn draw_image(&mut self, image: &Image, transfer: Option<&PixelTransfer>, token: u32) -> Result<()> {
+        let format = image.format;
+        self.gl.draw_size()?;
+        for (needed, bits, name) in
+            [(format.has_depth(), gl::DEPTH_BITS, "depth"), (format.has_stencil(), gl::STENCIL_BITS, "stencil")]
+        {
+            require!(
+                !needed || self.gl.get(bits)?.integer() > 0,
+                InvalidOperation,
+                "the framebuffer has no {name} buffer"
+            );
+        }
+        if !self.begin_rectangle(token)? {
+            return Ok(());
+        }
+        let (raster, zoom) = (self.state.settings.raster, self.state.settings.pixel_zoom);
+        let as_format = if format.is_color() { InternalFormat::Rgba32F } else { InternalFormat::Depth32FStencil8 };
+        let conversion = Conversion::unpack(image.layout, image.layout, as_format, transfer);
+        let pixels = self.pixels(image, [raster.window[0], raster.window[1]], zoom)?.map(|(at, pixel)| {
+            let numbers = conversion.convert_texel(pixel);
+            let color = if format.is_color() { numbers.map(|value| value as f32) } else { raster.colors[0] };
+            let depth = if format.has_depth() { numbers[0] as f32 } else { raster.window[2] };
+            (numbers[1] as i64 as u8, Fragment { at, depth, color })
+        });
+        if !format.has_stencil() {
+            return self.draw_fragments(Effect::Shaded, &mut pixels.map(|(_, fragment)| fragment));
+        }
+        // A fragment cannot choose its stencil value on every device, so each value is one draw.
+        let mut pixels: Vec<_> = pixels.collect();
+        pixels.sort_unstable_by_key(|&(stencil, _)| stencil);
+        pixels.chunk_by(|a, b| a.0 == b.0).try_for_each(|alike| {
+            let effect = Effect::Stencil { value: alike[0].0.into(), with_depth: format.has_depth() };
+            self.draw_fragments(effect, &mut alike.iter().map(|&(_, fragment)| fragment))
+        })
+    }
+}

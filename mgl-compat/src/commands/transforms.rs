@@ -1,0 +1,113 @@
+//! Matrices and clip planes (compatibility profile §12.1, §13.7).
+
+use crate::layer::Sealed;
+use crate::state::{Changes, MatrixMode, MatrixStack};
+use crate::{Layer, Matrix};
+use mgl_state::{Result, require};
+
+/// Matrices and clip planes (compatibility profile §12.1, §13.7).
+pub trait Transforms: Sealed {
+    /// Chooses the stack that the other commands work on.
+    fn matrix_mode(&mut self, mode: MatrixMode) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| {
+            layer.state.settings.matrix_mode = mode;
+            Ok(())
+        })
+    }
+
+    /// Replaces the top matrix.
+    fn load_matrix(&mut self, matrix: Matrix) -> Result<()> {
+        self.layer().edit_stack(move |stack| {
+            stack.top = matrix;
+            Ok(())
+        })
+    }
+
+    /// Multiplies the top matrix from the right.
+    fn mult_matrix(&mut self, matrix: Matrix) -> Result<()> {
+        self.layer().edit_stack(move |stack| {
+            stack.top = &stack.top * &matrix;
+            Ok(())
+        })
+    }
+
+    /// Multiplies by a translation.
+    fn translate(&mut self, by: [f32; 3]) -> Result<()> {
+        self.mult_matrix(Matrix::translation(by))
+    }
+
+    /// Multiplies by a scaling.
+    fn scale(&mut self, by: [f32; 3]) -> Result<()> {
+        self.mult_matrix(Matrix::scaling(by))
+    }
+
+    /// Multiplies by a counter-clockwise rotation.
+    fn rotate(&mut self, degrees: f32, axis: [f32; 3]) -> Result<()> {
+        self.mult_matrix(Matrix::rotation(degrees, axis))
+    }
+
+    /// Multiplies by a parallel projection. The planes are left, right, bottom, top, near and far.
+    fn ortho(&mut self, planes: [f64; 6]) -> Result<()> {
+        self.layer().edit_stack(move |stack| project(stack, planes, Matrix::ortho))
+    }
+
+    /// Multiplies by a perspective projection. The planes are left, right, bottom, top, near and far.
+    fn frustum(&mut self, planes: [f64; 6]) -> Result<()> {
+        self.layer().edit_stack(move |stack| {
+            require!(
+                planes[4] > 0.0 && planes[5] > 0.0,
+                InvalidValue,
+                "the near and far planes must be in front of the eye"
+            );
+            project(stack, planes, Matrix::frustum)
+        })
+    }
+
+    /// Doubles the top matrix.
+    fn push_matrix(&mut self) -> Result<()> {
+        self.layer().edit_stack(MatrixStack::push)
+    }
+
+    /// Drops the top matrix.
+    fn pop_matrix(&mut self) -> Result<()> {
+        self.layer().edit_stack(MatrixStack::pop)
+    }
+
+    /// Sets a clip plane, counted from 0, in the coordinates of the present model.
+    fn clip_plane(&mut self, plane: u32, equation: [f32; 4]) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| {
+            let equation = layer.state.matrices.modelview.top.move_plane(equation);
+            layer.gl.legacy_raster().eye_clip_planes[plane_index(plane)?] = equation;
+            layer.state.changes |= Changes::CLIP_PLANES;
+            Ok(())
+        })
+    }
+
+    /// A clip plane in eye coordinates.
+    fn get_clip_plane(&mut self, plane: u32) -> Result<[f32; 4]> {
+        Ok(self.layer().core()?.pipeline_state().legacy.eye_clip_planes[plane_index(plane)?])
+    }
+}
+
+fn plane_index(plane: u32) -> Result<usize> {
+    require!(plane < 8, InvalidEnum, "there is no clip plane {plane}");
+    Ok(plane as usize)
+}
+
+fn project(stack: &mut MatrixStack, planes: [f64; 6], projection: fn([f64; 6]) -> Matrix) -> Result<()> {
+    require!(planes.chunks(2).all(|pair| pair[0] != pair[1]), InvalidValue, "two opposite planes coincide");
+    stack.top = &stack.top * &projection(planes);
+    Ok(())
+}
+
+impl Layer<'_> {
+    #[inline]
+    fn edit_stack(&mut self, edit: impl Fn(&mut MatrixStack) -> Result<()> + Send + Sync + 'static) -> Result<()> {
+        self.command(move |layer: &mut Layer<'_>| {
+            let unit = layer.active_unit();
+            let (stack, changes) = layer.state.matrices.select(layer.state.settings.matrix_mode, unit)?;
+            layer.state.changes |= changes;
+            edit(stack)
+        })
+    }
+}

@@ -1,0 +1,289 @@
+//! What happens before each draw: choosing the generated stages, and bringing built-in uniforms up to date.
+
+use super::fragment::{FragmentKey, Sampled};
+use super::glsl::UNIFORM_PREFIX;
+use super::uniforms::{BuiltinUniforms, Sources};
+use super::vertex::{VertexKey, Wanted};
+use crate::Layer;
+use crate::state::{Changes, MAX_TEXTURE_UNITS, Switch};
+use mgl_core::raw::StageProgram;
+use mgl_core::{ClampTarget, Context};
+use mgl_state::Result;
+use mgl_state::format::BaseFormat;
+use mgl_state::program::{ProgramFlags, Reflection, ShaderStage};
+use mgl_state::texture::{CompareMode, TextureTarget};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::hash::Hash;
+use std::sync::{Arc, Weak};
+
+/// What a draw's vertices are, which decides who processes them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Geometry {
+    #[default]
+    Ordinary,
+    /// Lit already.
+    Lit,
+    /// The fragments of a pixel rectangle, which skip every stage before rasterisation.
+    Pixels,
+    /// The same, written as they are.
+    PlainPixels,
+}
+
+/// Generated programs for one stage.
+struct Generated<K> {
+    programs: Vec<(StageProgram, BuiltinUniforms)>,
+    by_key: FxHashMap<K, usize>,
+    current: Option<(K, usize)>,
+}
+
+impl<K> Default for Generated<K> {
+    fn default() -> Self {
+        Self { programs: Vec::new(), by_key: FxHashMap::default(), current: None }
+    }
+}
+
+impl<K: Copy + Eq + Hash> Generated<K> {
+    /// Makes a key's program the current one, and tells whether that is a change.
+    fn select(
+        &mut self,
+        gl: &mut Context,
+        stage: ShaderStage,
+        key: Option<K>,
+        source: fn(&K) -> String,
+    ) -> Result<bool> {
+        if self.current.as_ref().map(|(key, _)| key) == key.as_ref() {
+            return Ok(false);
+        }
+        self.current = match key {
+            None => None,
+            Some(key) => {
+                Some((key, self.by_key.get(&key).copied().map_or_else(|| self.build(gl, stage, key, source), Ok)?))
+            }
+        };
+        Ok(true)
+    }
+
+    #[cold]
+    fn build(&mut self, gl: &mut Context, stage: ShaderStage, key: K, source: fn(&K) -> String) -> Result<usize> {
+        let program = gl.build_stage(stage, &source(&key))?;
+        let values = program.uniforms();
+        for unit in 0..MAX_TEXTURE_UNITS as i32 {
+            let location = values.location(&format!("{UNIFORM_PREFIX}Texture_{unit}"));
+            values.set(location.map_or(-1, |location| location as i32), 1, &[unit])?;
+        }
+        let builtins = BuiltinUniforms::new(values.reflection(), true);
+        self.by_key.insert(key, self.programs.len());
+        self.programs.push((program, builtins));
+        Ok(self.programs.len() - 1)
+    }
+
+    fn current(&self) -> Option<&(StageProgram, BuiltinUniforms)> {
+        self.programs.get(self.current.as_ref()?.1)
+    }
+}
+
+/// What the application's programs leave to the layer.
+#[derive(Default)]
+struct UserStages {
+    stamp: Option<u64>,
+    has_vertex: bool,
+    has_fragment: bool,
+    /// What its fragment stage reads, or all there is if another stage comes before that.
+    wanted: Wanted,
+    with_builtins: SmallVec<[(StageProgram, Arc<BuiltinUniforms>); 1]>,
+    /// By address, which the weak reference keeps from being used again.
+    known: FxHashMap<usize, (Weak<Reflection>, Arc<BuiltinUniforms>)>,
+}
+
+impl UserStages {
+    fn update(&mut self, gl: &mut Context) {
+        (self.has_vertex, self.has_fragment, self.wanted) = (false, false, Wanted::default());
+        self.with_builtins.clear();
+        for &stage in &ShaderStage::ALL[..ShaderStage::Compute.index()] {
+            let Some(values) = gl.stage_uniforms(stage) else { continue };
+            let reflection = values.reflection();
+            match stage {
+                ShaderStage::Vertex => self.has_vertex = true,
+                ShaderStage::Fragment => {
+                    self.has_fragment = true;
+                    self.wanted.tex_coords |= reflection.tex_coords_read as u8;
+                    self.wanted.fog |= reflection.flags.contains(ProgramFlags::READS_FOG_COORD);
+                }
+                _ => self.wanted = Wanted { tex_coords: u8::MAX, fog: true },
+            }
+            let is_listed =
+                self.with_builtins.iter().any(|(listed, _)| std::ptr::eq(listed.uniforms(), values.uniforms()));
+            if reflection.flags.contains(ProgramFlags::BUILTIN_UNIFORMS) && !is_listed {
+                if self.known.len() == self.known.capacity() {
+                    self.known.retain(|_, (reflection, _)| reflection.strong_count() > 0);
+                }
+                let new = || (Arc::downgrade(reflection), Arc::new(BuiltinUniforms::new(reflection, false)));
+                let builtins = self.known.entry(Arc::as_ptr(reflection).addr()).or_insert_with(new).1.clone();
+                self.with_builtins.push((values, builtins));
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Stages {
+    user: UserStages,
+    /// The application's programs need nothing of the layer.
+    idle: bool,
+    geometry: Geometry,
+    clamps_fragments: bool,
+    /// The enabled target of each unit up to the last that has one, and the stamp of its texture.
+    enabled: SmallVec<[Option<(TextureTarget, Option<[u64; 2]>)>; MAX_TEXTURE_UNITS]>,
+    sampled: [Option<Sampled>; MAX_TEXTURE_UNITS],
+    vertex: Generated<VertexKey>,
+    fragment: Generated<FragmentKey>,
+    /// Whether the clip planes in clip space follow the projection.
+    planes_are_current: bool,
+}
+
+impl Stages {
+    pub fn has_fixed_vertex(&self) -> bool {
+        !self.user.has_vertex
+    }
+
+    /// Looks at the textures of the enabled units, and tells whether one is now of another kind.
+    fn poll_textures(&mut self, gl: &Context) -> bool {
+        let mut changed = false;
+        for ((unit, enabled), sampled) in (0..).zip(&mut self.enabled).zip(&mut self.sampled) {
+            let Some((target, stamp)) = enabled else { continue };
+            let now = Some(gl.sampled_texture_stamp(unit, *target));
+            if std::mem::replace(stamp, now) != now {
+                let now = gl.sampled_texture(unit, *target).map(|(format, parameters)| {
+                    let depth = format.base().has_depth();
+                    let base = BaseFormat::from_gl(parameters.depth_texture_mode.to_gl())
+                        .filter(|_| depth)
+                        .unwrap_or(format.base());
+                    Sampled {
+                        target: *target,
+                        base,
+                        compares: depth && parameters.sampler.compare_mode != CompareMode::None,
+                    }
+                });
+                changed |= std::mem::replace(sampled, now) != now;
+            }
+        }
+        changed
+    }
+}
+
+impl Layer<'_> {
+    /// Readies the stages for a draw.
+    #[inline]
+    pub(crate) fn prepare(&mut self, geometry: Geometry) -> Result<()> {
+        let stages = &self.state.stages;
+        let is_idle =
+            stages.idle && geometry == Geometry::Ordinary && stages.user.stamp == Some(self.gl.program_stamp());
+        if is_idle && self.gl.pipeline_state().enabled.clip_distances() == 0 {
+            Ok(())
+        } else {
+            self.prepare_fully(geometry)
+        }
+    }
+
+    #[inline(never)]
+    fn prepare_fully(&mut self, geometry: Geometry) -> Result<()> {
+        let (gl, state) = (&mut *self.gl, &mut *self.state);
+        let stages = &mut state.stages;
+        let stamp = Some(gl.program_stamp());
+        let fixed_point = gl.draws_to_fixed_point();
+        let clamps = gl.pipeline_state().clamp[ClampTarget::Fragment.index()].applies(fixed_point);
+        if stages.user.stamp != stamp || stages.geometry != geometry || stages.clamps_fragments != clamps {
+            stages.user.update(gl);
+            (stages.user.stamp, stages.geometry, stages.clamps_fragments) = (stamp, geometry, clamps);
+            let user = &stages.user;
+            stages.idle =
+                user.has_vertex && user.has_fragment && user.with_builtins.is_empty() && geometry == Geometry::Ordinary;
+            state.changes = Changes::all();
+        }
+        if state.changes.contains(Changes::TEXTURE_TARGETS) {
+            stages.enabled = state.settings.units.iter().map(|unit| Some((unit.target()?, None))).collect();
+            stages.enabled.truncate(stages.enabled.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+            stages.sampled = Default::default();
+        }
+        if !stages.user.has_fragment && stages.poll_textures(gl) {
+            state.changes |= Changes::KEYS;
+        }
+        let switched = if state.changes.contains(Changes::KEYS) { self.select_stages()? } else { [false; 2] };
+        let changes = std::mem::take(&mut self.state.changes) | Changes::POINTS;
+        self.update_clip_planes(changes);
+        self.update_uniforms(changes, switched);
+        Ok(())
+    }
+
+    /// Tells whether the vertex and the fragment stage have another program now.
+    fn select_stages(&mut self) -> Result<[bool; 2]> {
+        let (gl, state) = (&mut *self.gl, &mut *self.state);
+        let (settings, stages) = (&state.settings, &mut state.stages);
+        let (user, geometry) = (&stages.user, stages.geometry);
+        let fixed_vertex = !user.has_vertex || geometry != Geometry::Ordinary;
+        let fragment = match geometry {
+            Geometry::PlainPixels => Some(FragmentKey::default()),
+            _ => (!user.has_fragment)
+                .then(|| FragmentKey::new(settings, &stages.sampled, fixed_vertex, stages.clamps_fragments)),
+        };
+        let own = fragment.as_ref().map(FragmentKey::wanted).unwrap_or_default();
+        let wanted = Wanted { tex_coords: own.tex_coords | user.wanted.tex_coords, fog: own.fog || user.wanted.fog };
+        let vertex = fixed_vertex.then(|| match geometry {
+            Geometry::Ordinary => VertexKey::new(settings, &state.matrices, wanted),
+            Geometry::Lit => VertexKey::new(settings, &state.matrices, wanted).with_given_colors(),
+            Geometry::Pixels | Geometry::PlainPixels => VertexKey::untransformed(wanted),
+        });
+        let switched = [
+            stages.vertex.select(gl, ShaderStage::Vertex, vertex, VertexKey::source)?,
+            stages.fragment.select(gl, ShaderStage::Fragment, fragment, FragmentKey::source)?,
+        ];
+        let is_pixels = matches!(geometry, Geometry::Pixels | Geometry::PlainPixels);
+        let programs =
+            [stages.vertex.current(), stages.fragment.current()].map(|current| current.map(|(program, _)| program));
+        gl.substitute_stages(programs, is_pixels);
+
+        let two_sided =
+            fixed_vertex && !is_pixels && settings.switches.has(Switch::Lighting) && settings.lighting.two_sided;
+        let attenuated = vertex.is_some_and(|key| key.attenuates_points);
+        let legacy = &gl.pipeline_state().legacy;
+        if (legacy.two_sided_lighting, legacy.attenuated_points) != (two_sided, attenuated) {
+            let legacy = gl.legacy_raster();
+            (legacy.two_sided_lighting, legacy.attenuated_points) = (two_sided, attenuated);
+        }
+        Ok(switched)
+    }
+
+    fn update_clip_planes(&mut self, changes: Changes) {
+        let is_current = &mut self.state.stages.planes_are_current;
+        *is_current &= !changes.intersects(Changes::PROJECTION | Changes::CLIP_PLANES);
+        if !*is_current && self.gl.pipeline_state().enabled.clip_distances() != 0 {
+            let to_clip_space = self.state.matrices.projection.top.inverse().transpose();
+            let legacy = self.gl.legacy_raster();
+            legacy.clip_space_clip_planes = legacy.eye_clip_planes.map(|plane| &to_clip_space * plane);
+            *is_current = true;
+        }
+    }
+
+    fn update_uniforms(&mut self, changes: Changes, switched: [bool; 2]) {
+        let (state, stages) = (&*self.state, &self.state.stages);
+        let pipeline = self.gl.pipeline_state();
+        let sources = Sources {
+            settings: &state.settings,
+            matrices: &state.matrices,
+            pipeline,
+            clamps_fragments: stages.clamps_fragments,
+        };
+        let mut changed = false;
+        for (current, switched) in [stages.vertex.current(), stages.fragment.current()].into_iter().zip(switched) {
+            let Some((program, builtins)) = current else { continue };
+            changed |= builtins.update(if switched { Changes::all() } else { changes }, &sources, program.uniforms());
+        }
+        for (values, builtins) in &stages.user.with_builtins {
+            changed |= builtins.update(changes, &sources, values);
+        }
+        if changed {
+            self.gl.uniforms_changed();
+        }
+    }
+}

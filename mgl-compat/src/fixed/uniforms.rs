@@ -1,0 +1,242 @@
+//! The values of built-in uniforms, for applications' shaders and generated ones alike (GLSL 4.60 §7.4.1).
+//!
+//! A program's uniforms are matched by name to their sources once. A draw rewrites only those whose state changed.
+
+use super::glsl::UNIFORM_PREFIX;
+use crate::Matrix;
+use crate::math::{Vec4, add, extend, product, saturate, xyz};
+use crate::state::{
+    Changes, Light, LightParameter as L, MAX_LIGHTS, Material, MaterialParameter as M, Matrices, Settings,
+};
+use mgl_state::pipeline::PipelineState;
+use mgl_state::program::{DataType, Reflection, UniformStorage, UniformValues};
+
+/// All that built-in uniforms are computed from.
+pub(crate) struct Sources<'a> {
+    pub settings: &'a Settings,
+    pub matrices: &'a Matrices,
+    pub pipeline: &'a PipelineState,
+    pub clamps_fragments: bool,
+}
+
+impl Sources<'_> {
+    fn light(&self, at: usize) -> &Light {
+        &self.settings.lighting.lights[at]
+    }
+
+    fn material(&self, face: usize) -> &Material {
+        &self.settings.lighting.materials.0[face]
+    }
+
+    fn color(&self, color: Vec4) -> Vec4 {
+        if self.clamps_fragments { saturate(color) } else { color }
+    }
+}
+
+/// An element's index in its array, and a second number whose meaning depends on the uniform.
+type Indices = (usize, usize);
+
+#[derive(Clone, Copy)]
+enum Compute {
+    Vector(fn(&Sources<'_>, Indices) -> Vec4),
+    Matrix { matrix: fn(&Sources<'_>, usize) -> Matrix, inverse: bool, transpose: bool },
+}
+
+/// A uniform's formula, its second index, and what it depends on.
+type Source = (Compute, usize, Changes);
+
+fn vector(changes: Changes, second: usize, compute: fn(&Sources<'_>, Indices) -> Vec4) -> Option<Source> {
+    Some((Compute::Vector(compute), second, changes))
+}
+
+fn position(names: &[&str], name: &str) -> Option<usize> {
+    names.iter().position(|own| *own == name)
+}
+
+fn matrix_source(name: &str) -> Option<Source> {
+    let (name, transpose) = name.strip_suffix("Transpose").map_or((name, false), |stem| (stem, true));
+    let (name, inverse) = name.strip_suffix("Inverse").map_or((name, false), |stem| (stem, true));
+    let (changes, matrix): (_, fn(&Sources<'_>, usize) -> Matrix) = match name {
+        "ModelViewMatrix" => (Changes::MODELVIEW, |s, _| s.matrices.modelview.top),
+        "NormalMatrix" => (Changes::MODELVIEW, |s, _| s.matrices.modelview.top.normal_matrix()),
+        "ProjectionMatrix" => (Changes::PROJECTION, |s, _| s.matrices.projection.top),
+        "ModelViewProjectionMatrix" => {
+            (Changes::MODELVIEW | Changes::PROJECTION, |s, _| &s.matrices.projection.top * &s.matrices.modelview.top)
+        }
+        "TextureMatrix" => (Changes::TEXTURE_MATRIX, |s, unit| s.matrices.texture[unit].top),
+        _ => return None,
+    };
+    Some((Compute::Matrix { matrix, inverse, transpose }, 0, changes))
+}
+
+fn light_source(field: &str) -> Option<Source> {
+    const STORED: [&str; 10] = [
+        "ambient",
+        "diffuse",
+        "specular",
+        "position",
+        "spotDirection",
+        "spotExponent",
+        "spotCutoff",
+        "constantAttenuation",
+        "linearAttenuation",
+        "quadraticAttenuation",
+    ];
+    let lights = Changes::LIGHTS;
+    match field {
+        "halfVector" => vector(lights, 0, |s, (light, _)| s.light(light).half_vector()),
+        "spotCosCutoff" => vector(lights, 0, |s, (light, _)| [s.light(light).spot_cosine(); 4]),
+        "place" => vector(lights, 0, |s, (light, _)| extend(s.light(light).place(), 0.0)),
+        "attenuation" => vector(lights, 0, |s, (light, _)| extend(s.light(light).attenuation(), 0.0)),
+        _ => vector(lights, position(&STORED, field)?, |s, (light, name)| s.light(light)[L::ALL[name]]),
+    }
+}
+
+/// The second index is twice the parameter's, plus the face.
+fn material_source(name: &str, field: &str, face: usize) -> Option<Source> {
+    let both = Changes::LIGHTS | Changes::MATERIAL;
+    let part = || Some(position(&["ambient", "diffuse", "specular", "emission", "shininess"], field)? * 2 + face);
+    match name {
+        "Material" => vector(Changes::MATERIAL, part()?, |s, (_, at)| s.material(at % 2)[M::ALL[at / 2]]),
+        "LightProduct" => vector(both, part()?, |s, (light, at)| {
+            let material = s.material(at % 2)[M::ALL[at / 2]];
+            extend(xyz(product(s.light(light)[L::ALL[at / 2]], material)), material[3])
+        }),
+        "LightModelProduct" => vector(both, face, |s, (_, face)| {
+            let material = s.material(face);
+            let color = add(material[M::Emission], product(material[M::Ambient], s.settings.lighting.ambient));
+            extend(xyz(color), material[M::Diffuse][3])
+        }),
+        _ => None,
+    }
+}
+
+fn source(name: &str, field: &str) -> Option<Source> {
+    const POINT: [&str; 7] = [
+        "size",
+        "sizeMin",
+        "sizeMax",
+        "fadeThresholdSize",
+        "distanceConstantAttenuation",
+        "distanceLinearAttenuation",
+        "distanceQuadraticAttenuation",
+    ];
+    let coord = |prefix| position(&["S", "T", "R", "Q"], name.strip_prefix(prefix)?);
+    if let Some(coord) = coord("EyePlane") {
+        return vector(Changes::TEXTURING, coord, |s, (unit, coord)| {
+            s.settings.units[unit].generators[coord].eye_plane
+        });
+    }
+    if let Some(coord) = coord("ObjectPlane") {
+        return vector(Changes::TEXTURING, coord, |s, (unit, coord)| {
+            s.settings.units[unit].generators[coord].object_plane
+        });
+    }
+    if let Some((face, name)) =
+        ["Front", "Back"].iter().enumerate().find_map(|(face, side)| Some((face, name.strip_prefix(side)?)))
+    {
+        return material_source(name, field, face);
+    }
+    match name {
+        "LightSource" => light_source(field),
+        "LightModel" => vector(Changes::LIGHTS, 0, |s, _| s.settings.lighting.ambient),
+        "NormalScale" => vector(Changes::MODELVIEW, 0, |s, _| [s.matrices.modelview.top.normal_scale(); 4]),
+        "ClipPlane" => vector(Changes::CLIP_PLANES, 0, |s, (plane, _)| s.pipeline.legacy.eye_clip_planes[plane]),
+        "TextureEnvColor" => vector(Changes::TEXTURING, 0, |s, (unit, _)| s.color(s.settings.units[unit].color)),
+        "Fog" if field == "color" => vector(Changes::FOG, 0, |s, _| s.color(s.settings.fog.color)),
+        "Fog" => vector(Changes::FOG, position(&["density", "start", "end", "scale"], field)?, |s, (_, at)| {
+            let fog = &s.settings.fog;
+            [[fog.density, fog.start, fog.end, fog.scale()][at]; 4]
+        }),
+        "Point" => vector(Changes::POINTS, position(&POINT, field)?, |s, (_, at)| {
+            let (points, [a, b, c]) = (&s.settings.points, s.settings.points.attenuation);
+            [[
+                s.pipeline.point_size,
+                points.min,
+                points.max.unwrap_or(f32::MAX),
+                s.pipeline.point_fade_threshold,
+                a,
+                b,
+                c,
+            ][at]; 4]
+        }),
+        _ => matrix_source(name),
+    }
+}
+
+struct Entry {
+    compute: Compute,
+    indices: Indices,
+    changes: Changes,
+    offset: u32,
+    column_stride: u32,
+    columns: u8,
+    rows: u8,
+}
+
+/// Where each built-in uniform of one program comes from.
+#[derive(Default)]
+pub(crate) struct BuiltinUniforms {
+    entries: Vec<Entry>,
+    depends_on: Changes,
+}
+
+impl BuiltinUniforms {
+    /// In a `generated` program every uniform is the layer's.
+    pub fn new(reflection: &Reflection, generated: bool) -> Self {
+        let mut this = Self::default();
+        for uniform in reflection.uniforms.iter().filter(|uniform| generated || uniform.builtin) {
+            let UniformStorage::Words { offset, array_stride, column_stride } = uniform.storage else { continue };
+            let DataType::Numeric { columns, rows, .. } = uniform.data_type else { continue };
+            let path = uniform.name.trim_start_matches("gl_").trim_start_matches(UNIFORM_PREFIX);
+            let mut parts = path.split(['[', ']', '.', '_']).filter(|part| !part.is_empty()).peekable();
+            let name = parts.next().unwrap_or_default();
+            let first =
+                parts.next_if(|part| part.parse::<usize>().is_ok()).and_then(|part| part.parse().ok()).unwrap_or(0);
+            let Some((compute, second, changes)) = source(name, parts.next().unwrap_or_default()) else { continue };
+            this.depends_on |= changes;
+            // Every array of built-ins is as long as that of the lights.
+            for (element, index) in (0..uniform.elements()).zip(first..MAX_LIGHTS) {
+                let offset = offset + element * array_stride;
+                this.entries.push(Entry {
+                    compute,
+                    indices: (index, second),
+                    changes,
+                    offset,
+                    column_stride,
+                    columns,
+                    rows,
+                });
+            }
+        }
+        this
+    }
+
+    /// Rewrites the uniforms that depend on `changes`, and tells whether any has a new value.
+    pub fn update(&self, changes: Changes, sources: &Sources<'_>, values: &UniformValues) -> bool {
+        if !self.depends_on.intersects(changes) {
+            return false;
+        }
+        let mut changed = false;
+        for entry in self.entries.iter().filter(|entry| entry.changes.intersects(changes)) {
+            let mut store = |column: u32, numbers: &Vec4| {
+                let words = bytemuck::cast_slice(&numbers[..entry.rows.into()]);
+                changed |= values.store_words(entry.offset + column * entry.column_stride, words);
+            };
+            match entry.compute {
+                Compute::Vector(compute) => store(0, &compute(sources, entry.indices)),
+                Compute::Matrix { matrix, inverse, transpose } => {
+                    let mut matrix = matrix(sources, entry.indices.0);
+                    if inverse {
+                        matrix = matrix.inverse();
+                    }
+                    if transpose {
+                        matrix = matrix.transpose();
+                    }
+                    (0..entry.columns.into()).zip(&matrix.0).for_each(|(column, numbers)| store(column, numbers));
+                }
+            }
+        }
+        changed
+    }
+}

@@ -1,0 +1,172 @@
+//! Interleaved vertices whose layout grows as attributes turn up.
+//!
+//! A vertex is a row of 16-byte cells. Setting an attribute writes one cell of a template row, and a position appends
+//! the template. An attribute that has no column keeps its current value for the whole draw, and costs nothing.
+
+use super::{Attribute, whole_vertices};
+use crate::math::Vec4;
+use crate::state::Materials;
+use mgl_state::vertex::{AttribValue, Primitive};
+use smallvec::SmallVec;
+use std::mem::discriminant;
+use std::ops::Range;
+
+pub(crate) type Cell = [u32; 4];
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Column {
+    pub attribute: Attribute,
+    /// A value of the kind that the column holds.
+    pub kind: AttribValue,
+    /// Its first cell in a row.
+    pub cell: usize,
+}
+
+impl Column {
+    pub fn read(&self, row: &[Cell]) -> AttribValue {
+        let cell = row[self.cell];
+        match self.kind {
+            AttribValue::Int(_) => AttribValue::Int(bytemuck::cast(cell)),
+            AttribValue::Uint(_) => AttribValue::Uint(cell),
+            AttribValue::Double(_) => AttribValue::Double(bytemuck::cast([cell, row[self.cell + 1]])),
+            _ => AttribValue::Float(bytemuck::cast(cell)),
+        }
+    }
+}
+
+/// Consecutive vertices that one draw assembles.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Run {
+    pub mode: Primitive,
+    pub vertices: Range<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct VertexRows {
+    pub columns: SmallVec<[Column; 4]>,
+    /// For each slot, the cell of its column if that holds floats.
+    float_cells: [u8; Attribute::COUNT],
+    pub template: Vec<Cell>,
+    pub cells: Vec<Cell>,
+    pub count: u32,
+    pub runs: Vec<Run>,
+    /// The materials from a vertex on, where they changed inside a primitive.
+    pub material_changes: Vec<(u32, Materials)>,
+}
+
+const NO_CELL: u8 = u8::MAX;
+
+impl Default for VertexRows {
+    fn default() -> Self {
+        Self {
+            columns: SmallVec::new(),
+            float_cells: [NO_CELL; Attribute::COUNT],
+            template: Vec::new(),
+            cells: Vec::new(),
+            count: 0,
+            runs: Vec::new(),
+            material_changes: Vec::new(),
+        }
+    }
+}
+
+impl VertexRows {
+    /// Empties it, and keeps its memory.
+    pub fn clear(&mut self) {
+        self.columns.clear();
+        self.float_cells = [NO_CELL; Attribute::COUNT];
+        self.template.clear();
+        self.cells.clear();
+        self.count = 0;
+        self.runs.clear();
+        self.material_changes.clear();
+    }
+
+    /// No vertices, in the same layout.
+    pub fn emptied(&self) -> Self {
+        Self {
+            columns: self.columns.clone(),
+            float_cells: self.float_cells,
+            template: self.template.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn column(&self, attribute: Attribute) -> Option<&Column> {
+        self.columns.iter().find(|column| column.attribute == attribute)
+    }
+
+    pub fn row(&self, vertex: u32) -> &[Cell] {
+        &self.cells[vertex as usize * self.template.len()..][..self.template.len()]
+    }
+
+    /// Sets an attribute for the vertices to come, if it has a column of floats.
+    #[inline]
+    pub fn set_floats(&mut self, attribute: Attribute, value: Vec4) -> bool {
+        let cell = self.template.get_mut(usize::from(self.float_cells[attribute.slot()]));
+        cell.map(|cell| *cell = bytemuck::cast(value)).is_some()
+    }
+
+    /// Sets an attribute for the vertices to come, if it has a column of that kind.
+    pub fn set(&mut self, attribute: Attribute, value: AttribValue) -> bool {
+        let Some(column) = self.column(attribute).filter(|column| discriminant(&column.kind) == discriminant(&value))
+        else {
+            return false;
+        };
+        let (start, bytes) = (column.cell * size_of::<Cell>(), value.bytes());
+        bytemuck::cast_slice_mut(&mut self.template)[start..][..bytes.len()].copy_from_slice(bytes);
+        true
+    }
+
+    /// Gives an attribute a new column and sets it. The vertices so far get the value `before`, if it is of that kind.
+    pub fn add_column(&mut self, attribute: Attribute, value: AttribValue, before: AttribValue) {
+        let width = self.template.len();
+        let filler = if discriminant(&before) == discriminant(&value) { before } else { value };
+        let filler: &[Cell] = bytemuck::cast_slice(filler.bytes());
+        self.columns.retain(|column| column.attribute != attribute);
+        self.columns.push(Column { attribute, kind: value, cell: width });
+        let is_float = matches!(value, AttribValue::Float(_));
+        self.float_cells[attribute.slot()] = u8::try_from(width).ok().filter(|_| is_float).unwrap_or(NO_CELL);
+        self.template.extend_from_slice(bytemuck::cast_slice(value.bytes()));
+
+        let wider = self.template.len();
+        self.cells.resize(self.count as usize * wider, [0; 4]);
+        for vertex in (0..self.count as usize).rev() {
+            self.cells.copy_within(vertex * width..(vertex + 1) * width, vertex * wider);
+            self.cells[vertex * wider + width..][..filler.len()].copy_from_slice(filler);
+        }
+    }
+
+    /// Sets an attribute, in a new column if need be.
+    pub fn set_or_add(&mut self, attribute: Attribute, value: AttribValue) {
+        if !self.set(attribute, value) {
+            self.add_column(attribute, value, value);
+        }
+    }
+
+    /// Makes a vertex of the template.
+    #[inline]
+    pub fn emit(&mut self) {
+        self.cells.extend_from_slice(&self.template);
+        self.count += 1;
+    }
+
+    /// Makes the vertices since the last run a primitive of this mode.
+    pub fn end_run(&mut self, mode: Primitive) {
+        let start = self.runs.last().map_or(0, |run| run.vertices.end);
+        let (count, independent) = whole_vertices(mode, self.count - start);
+        self.count = start + count;
+        self.cells.truncate(self.count as usize * self.template.len());
+        match self.runs.last_mut() {
+            _ if count == 0 => {}
+            Some(last) if independent && last.mode == mode => last.vertices.end = self.count,
+            _ => self.runs.push(Run { mode, vertices: start..self.count }),
+        }
+    }
+
+    /// The value that each attribute with a column has after the last vertex. The position has no current value.
+    pub fn last_values(&self) -> impl Iterator<Item = (Attribute, AttribValue)> {
+        let columns = self.columns.iter().filter(|column| !column.attribute.is_position());
+        columns.map(|column| (column.attribute, column.read(&self.template)))
+    }
+}

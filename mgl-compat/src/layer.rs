@@ -1,0 +1,159 @@
+//! The layer's state, and the path that every command takes.
+//!
+//! Three things make a context *busy*: a list is being recorded, a primitive is open, or vertices wait in the batch.
+//! Any command, of this layer or of core, must then record itself, fail, or draw the batch first. That is one test of
+//! one flag otherwise.
+
+use crate::commands::{AccumBuffer, SavedAttributes, SavedClientAttributes};
+use crate::fixed::Stages;
+use crate::geometry::VertexRows;
+use crate::list::{Lists, Node, Recording};
+use crate::software::Reporter;
+use crate::state::{Changes, Map, MapTarget, Matrices, Settings};
+use mgl_core::{Context, Primitive, Profile};
+use mgl_state::{Result, require};
+use std::sync::Arc;
+
+/// All that the compatibility profile adds to one context.
+pub struct LayerState {
+    busy: bool,
+    pub(crate) changes: Changes,
+    /// The primitive between `glBegin` and `glEnd`.
+    pub(crate) open: Option<Primitive>,
+    pub(crate) batch: VertexRows,
+    pub(crate) recording: Option<Recording>,
+    pub(crate) lists: Arc<Lists>,
+    pub(crate) call_depth: u32,
+    pub(crate) settings: Settings,
+    pub(crate) matrices: Matrices,
+    pub(crate) stages: Stages,
+    pub(crate) maps: Vec<Map>,
+    pub(crate) reporter: Reporter,
+    pub(crate) accum: AccumBuffer,
+    pub(crate) client_unit: u32,
+    pub(crate) arrays_are_locked: bool,
+    pub(crate) attribute_stack: Vec<SavedAttributes>,
+    pub(crate) client_attribute_stack: Vec<SavedClientAttributes>,
+}
+
+impl LayerState {
+    /// The state of a new context, which must have the compatibility profile.
+    pub fn new(context: &mut Context) -> Result<Self> {
+        require!(context.profile() == Profile::Compatibility, InvalidOperation, "the context has the core profile");
+        Ok(Self {
+            busy: false,
+            changes: Changes::all(),
+            open: None,
+            batch: VertexRows::default(),
+            recording: None,
+            lists: context.shared_layer_data(),
+            call_depth: 0,
+            settings: Settings::default(),
+            matrices: Matrices::default(),
+            stages: Stages::default(),
+            maps: MapTarget::ALL.iter().copied().map(Map::initial).collect(),
+            reporter: Reporter::default(),
+            accum: AccumBuffer::default(),
+            client_unit: 0,
+            arrays_are_locked: false,
+            attribute_stack: Vec::new(),
+            client_attribute_stack: Vec::new(),
+        })
+    }
+
+    /// Whether a core command must go through [`Layer::command`] or [`Layer::core`], and not straight to the context.
+    #[inline]
+    pub fn is_busy(&self) -> bool {
+        self.busy
+    }
+
+    /// Whether commands are being recorded into a list.
+    #[inline]
+    pub fn is_recording(&self) -> bool {
+        self.recording.is_some()
+    }
+
+    pub(crate) fn update_busy(&mut self) {
+        self.busy = self.recording.is_some() || self.open.is_some() || !self.batch.columns.is_empty();
+    }
+}
+
+/// A context of the compatibility profile together with its [`LayerState`]. It implements
+/// [`Compatibility`](crate::Compatibility).
+pub struct Layer<'a> {
+    pub(crate) gl: &'a mut Context,
+    pub(crate) state: &'a mut LayerState,
+}
+
+/// A command that a list can hold.
+pub trait Listable: Fn(&mut Layer<'_>) -> Result<()> + Send + Sync + 'static {}
+
+impl<F: Fn(&mut Layer<'_>) -> Result<()> + Send + Sync + 'static> Listable for F {}
+
+impl<'a> Layer<'a> {
+    /// Joins a context and its state, which must never be used with another context.
+    #[inline]
+    pub fn new(context: &'a mut Context, state: &'a mut LayerState) -> Self {
+        Self { gl: context, state }
+    }
+
+    /// The two parts.
+    #[inline]
+    pub fn parts(&mut self) -> (&mut Context, &mut LayerState) {
+        (self.gl, self.state)
+    }
+
+    /// The context, for core commands that take effect at once. Fails inside a primitive.
+    ///
+    /// Draws go through [`Drawing`](crate::Drawing).
+    #[inline]
+    pub fn core(&mut self) -> Result<&mut Context> {
+        if self.state.busy {
+            self.settle()?;
+        }
+        Ok(self.gl)
+    }
+
+    /// Runs a command that is an error inside a primitive, or records it in the open list, or both.
+    #[inline]
+    pub fn command(&mut self, command: impl Listable) -> Result<()> {
+        if self.state.busy {
+            return self.primitive_command(move |layer: &mut Layer<'_>| {
+                layer.settle()?;
+                command(layer)
+            });
+        }
+        command(self)
+    }
+
+    /// As [`command`](Self::command), for one that is allowed inside a primitive.
+    #[inline(never)]
+    pub fn primitive_command(&mut self, command: impl Listable) -> Result<()> {
+        if !self.state.is_recording() {
+            return command(self);
+        }
+        self.record(Node::Command(Box::new(command)))
+    }
+
+    fn settle(&mut self) -> Result<()> {
+        require!(self.state.open.is_none(), InvalidOperation, "this command cannot come between glBegin and glEnd");
+        self.flush();
+        Ok(())
+    }
+
+    pub(crate) fn active_unit(&self) -> usize {
+        self.gl.active_unit() as usize
+    }
+}
+
+/// Gives the traits' methods their layer, and keeps other crates from implementing the traits.
+pub trait Sealed {
+    fn layer(&mut self) -> Layer<'_>;
+}
+
+impl Sealed for Layer<'_> {
+    #[inline(always)]
+    fn layer(&mut self) -> Layer<'_> {
+        Layer { gl: self.gl, state: self.state }
+    }
+}
