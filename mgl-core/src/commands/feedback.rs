@@ -7,7 +7,7 @@ use mgl_state::program::FeedbackBuffer;
 use mgl_state::{gl, gl_error, require};
 
 use crate::context::Dirty;
-use crate::emulate::Capture;
+use crate::emulate::{Capture, Tally};
 use crate::objects::NameTable;
 use crate::objects::buffer::{IndexedBinding, name_of};
 use crate::program::Executable;
@@ -26,13 +26,10 @@ pub(crate) struct Active {
 pub(crate) struct FeedbackObject {
     pub bindings: [IndexedBinding; hal::MAX_FEEDBACK_BUFFERS],
     pub active: Option<Active>,
-    pub vertices_in_primitive: u64,
-    /// For each stream, the vertices captured since the last begin, but for those in `uncounted`.
-    pub vertices: [u64; 4],
-    /// Ended queries of the primitives written on a stream, which have not been read.
-    pub uncounted: Vec<(u32, hal::Query)>,
-    /// While a capture is active, `vertices` of the last one that ended.
-    earlier_vertices: [u64; 4],
+    /// What has been captured since the last begin.
+    pub tally: Tally,
+    /// While a capture is active, the tally of the last one that ended.
+    earlier: Tally,
     has_ended: bool,
     pub label: String,
 }
@@ -134,10 +131,10 @@ impl Context {
             self.feedback.object(feedback).map_err(|error| gl_error!(InvalidValue, "{}", error.message()))?.has_ended;
         require!(stream < 4, InvalidValue, "there is no vertex stream {stream}: there are 4");
         require!(has_ended, InvalidOperation, "the transform feedback object has never ended a capture");
-        self.settle_feedback(feedback.map_or(0, TransformFeedback::name))?;
         let object = self.feedback.object(feedback)?;
-        let vertices = if object.active.is_some() { object.earlier_vertices } else { object.vertices };
-        Ok(vertices[stream as usize].min(u32::MAX.into()) as u32)
+        let tally = if object.active.is_some() { &mut object.earlier } else { &mut object.tally };
+        self.device.check(tally.settle(&mut *self.queue))?;
+        Ok(tally.vertices[stream as usize].min(u32::MAX.into()) as u32)
     }
 }
 
@@ -155,8 +152,8 @@ impl Feedback for Context {
         let active = names().any(|name| self.feedback.objects.get(name).is_some_and(|object| object.active.is_some()));
         require!(!active, InvalidOperation, "an active transform feedback object cannot be deleted");
         for name in names() {
-            let object = self.feedback.objects.remove(name);
-            object.iter().flat_map(|object| &object.uncounted).for_each(|count| self.queue.destroy_query(count.1));
+            let tallies = self.feedback.objects.remove(name).into_iter().flat_map(|object| [object.tally, object.earlier]);
+            tallies.for_each(|tally| tally.discard(&mut *self.queue));
             if self.feedback.bound == name {
                 self.feedback.bound = 0;
                 self.feedback_changed();
@@ -215,18 +212,9 @@ impl Feedback for Context {
                 .is_some_and(|binding| binding.buffer.is_some());
             require!(bound, InvalidOperation, "transform feedback binding point {} has no buffer", layout.binding);
         }
-        // Waiting for the last capture's count is only worth it if it is there already, or is needed.
-        let uncounted = std::mem::take(&mut self.feedback.bound_object_mut().uncounted);
         let object = self.feedback.bound_object_mut();
-        object.earlier_vertices = std::mem::take(&mut object.vertices);
-        for (stream, query) in uncounted {
-            let primitives = self.queue.query_result(query, false).ok().flatten().unwrap_or(0);
-            self.queue.destroy_query(query);
-            let object = self.feedback.bound_object_mut();
-            object.earlier_vertices[stream as usize] += primitives * object.vertices_in_primitive;
-        }
-        let object = self.feedback.bound_object_mut();
-        object.vertices_in_primitive = primitive.vertices().into();
+        let last = std::mem::replace(&mut object.tally, Tally::new(primitive));
+        std::mem::replace(&mut object.earlier, last).discard(&mut *self.queue);
         object.active = Some(Active { primitive, paused: false, program, executable: executable.id, buffers });
         self.feedback_changed();
         Ok(())

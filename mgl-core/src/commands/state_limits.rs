@@ -114,6 +114,7 @@ impl Context {
             MAX_CLIP_DISTANCES => limits.max_clip_distances.into(),
             MAX_CULL_DISTANCES => limits.max_cull_distances.into(),
             MAX_COMBINED_CLIP_AND_CULL_DISTANCES => limits.max_combined_clip_and_cull_distances.into(),
+            MAX_SAMPLES => limits.max_samples.into(),
             MAX_VIEWPORTS => limits.max_viewports.into(),
             MAX_UNIFORM_LOCATIONS => limits.max_uniform_locations.into(),
             MAX_UNIFORM_BUFFER_BINDINGS => limits.max_uniform_buffer_bindings.into(),
@@ -161,7 +162,8 @@ impl Context {
             MAX_VERTEX_ATTRIB_RELATIVE_OFFSET => vertex_array::MAX_RELATIVE_OFFSET.into(),
             MAX_ELEMENT_INDEX => (u32::MAX - 1).into(),
             MAX_ELEMENTS_VERTICES | MAX_ELEMENTS_INDICES => (1 << 20).into(),
-            PRIMITIVE_RESTART_FOR_PATCHES_SUPPORTED | QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION | SHADER_COMPILER => {
+            QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION if self.is_compatibility() => true.into(),
+            PRIMITIVE_RESTART_FOR_PATCHES_SUPPORTED | SHADER_COMPILER => {
                 true.into()
             }
             LAYER_PROVOKING_VERTEX | VIEWPORT_INDEX_PROVOKING_VERTEX => UNDEFINED_VERTEX.into(),

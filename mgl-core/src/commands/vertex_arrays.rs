@@ -273,6 +273,7 @@ impl VertexArrays for Context {
     }
 
     fn vertex_attrib_divisor(&mut self, index: u32, divisor: u32) -> Result<()> {
+        checked("attribute", index)?;
         let array = self.bound_vertex_array();
         self.vertex_array_attrib_binding(array, index, index)?;
         self.vertex_array_binding_divisor(array, index, divisor)

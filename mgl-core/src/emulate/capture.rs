@@ -13,7 +13,7 @@ use mgl_transpile::FeedbackRecord;
 
 use crate::objects::buffer::{BufferObject, BufferStorage};
 use crate::program::Variant;
-use crate::{Context, Result};
+use crate::{BasicPrimitive, Context, Result};
 
 /// The most bytes in the scratch buffer of one segment.
 const SCRATCH_LIMIT: u64 = 256 << 20;
@@ -26,6 +26,41 @@ pub(crate) struct Capture {
     /// For each stream, its count of primitives written and, if a query asks about overflow, generated.
     counts: Vec<(u32, Option<hal::Query>, Option<hal::Query>)>,
     scratch: Option<BufferStorage>,
+}
+
+/// How much one of GL's captures has written.
+#[derive(Default)]
+pub(crate) struct Tally {
+    vertices_in_primitive: u64,
+    /// For each stream, its vertices, but for those in `uncounted`.
+    pub vertices: [u64; 4],
+    /// Ended queries of the primitives written on a stream, which have not been read.
+    uncounted: Vec<(u32, hal::Query)>,
+}
+
+/// Waits for a count, and destroys its query.
+fn take_count(queue: &mut dyn hal::Queue, query: hal::Query) -> hal::Result<u64> {
+    let count = queue.query_result(query, true);
+    queue.destroy_query(query);
+    count.map(Option::unwrap_or_default)
+}
+
+impl Tally {
+    pub fn new(primitive: BasicPrimitive) -> Self {
+        Self { vertices_in_primitive: primitive.vertices().into(), ..Self::default() }
+    }
+
+    /// Brings `vertices` up to date, waiting for the device if need be.
+    pub fn settle(&mut self, queue: &mut dyn hal::Queue) -> hal::Result<()> {
+        while let Some((stream, query)) = self.uncounted.pop() {
+            self.vertices[stream as usize] += take_count(queue, query)? * self.vertices_in_primitive;
+        }
+        Ok(())
+    }
+
+    pub fn discard(self, queue: &mut dyn hal::Queue) {
+        self.uncounted.into_iter().for_each(|(_, query)| queue.destroy_query(query));
+    }
 }
 
 /// The part of a buffer that is still to be written.
@@ -49,7 +84,7 @@ impl Context {
         let room = |&layout: &FeedbackBuffer| {
             let binding = object.bindings.get(layout.binding as usize)?;
             let (bound, written) =
-                (binding.range(), object.vertices[layout.stream as usize % 4] * u64::from(layout.stride));
+                (binding.range(), object.tally.vertices[layout.stream as usize % 4] * u64::from(layout.stride));
             let range = hal::BufferRange {
                 offset: bound.offset + written,
                 size: bound.size.saturating_sub(written) & !3,
@@ -69,11 +104,8 @@ impl Context {
         self.device.check(self.queue.begin_query(query)).map(|()| query)
     }
 
-    /// Waits for a count, and destroys its query.
     fn take_count(&mut self, query: hal::Query) -> Result<u64> {
-        let count = self.queue.query_result(query, true);
-        self.queue.destroy_query(query);
-        self.device.check(count).map(Option::unwrap_or_default)
+        self.device.check(take_count(&mut *self.queue, query))
     }
 
     /// Makes sure that a segment is running if GL is capturing, and tells whether the device is to write the draw.
@@ -89,7 +121,7 @@ impl Context {
             return Ok(capture.writes);
         }
         self.end_capture()?;
-        self.settle_feedback(self.feedback.bound)?;
+        self.device.check(self.feedback.bound_object_mut().tally.settle(&mut *self.queue))?;
         let rooms = self.rooms();
         let vertices = rooms.iter().map(|room| room.range.size / u64::from(room.layout.stride)).min().unwrap_or(0);
         let (mut feedback, mut scratch) = (hal::Feedback::default(), None);
@@ -147,7 +179,7 @@ impl Context {
         }
         for (stream, written, generated) in capture.counts {
             if let (Some(written), None, None) = (written, generated, &capture.scratch) {
-                self.feedback.bound_object_mut().uncounted.push((stream, written));
+                self.feedback.bound_object_mut().tally.uncounted.push((stream, written));
                 continue;
             }
             let primitives = written.map(|query| self.take_count(query)).transpose()?.unwrap_or(0);
@@ -158,23 +190,11 @@ impl Context {
             {
                 self.queries.note_overflow(stream);
             }
-            let vertices = primitives * self.feedback.bound_object().vertices_in_primitive;
+            let vertices = primitives * self.feedback.bound_object().tally.vertices_in_primitive;
             if let (Some(scratch), Some(record)) = (&capture.scratch, &capture.variant.code.feedback) {
                 self.scatter(scratch, record, vertices as usize)?;
             }
-            self.feedback.bound_object_mut().vertices[stream as usize] += vertices;
-        }
-        Ok(())
-    }
-
-    /// Brings a feedback object's counts of vertices up to date, waiting for the device if need be.
-    pub(crate) fn settle_feedback(&mut self, name: u32) -> Result<()> {
-        while let Some((stream, query)) = self.feedback.objects.get_mut(name).and_then(|object| object.uncounted.pop())
-        {
-            let primitives = self.take_count(query)?;
-            if let Some(object) = self.feedback.objects.get_mut(name) {
-                object.vertices[stream as usize] += primitives * object.vertices_in_primitive;
-            }
+            self.feedback.bound_object_mut().tally.vertices[stream as usize] += vertices;
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ mod persistent;
 mod runs;
 mod vertices;
 
-pub(crate) use capture::Capture;
+pub(crate) use capture::{Capture, Tally};
 pub(crate) use indices::QuadIndices;
 
 use mgl_hal::{Capabilities, Device, Features};

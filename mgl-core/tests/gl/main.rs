@@ -1,0 +1,9 @@
+//! GL's behaviour through the public API. Each test runs on both backends, under the drivers' validation.
+
+mod buffers;
+mod draws;
+mod feedback;
+mod harness;
+mod queries;
+mod sharing;
+mod state;

@@ -1,0 +1,75 @@
+//! Shared contexts, threads, and the choice of a backend.
+
+use mgl_core::prelude::*;
+use mgl_core::surface::Display;
+
+use crate::harness::*;
+
+#[test]
+fn contexts_on_their_own_threads_share_buffers_and_programs() {
+    on_both(|gl| {
+        let group = gl.share_group();
+        let make = |color: [f32; 4]| {
+            let mut other = Context::builder().share(&group).build().unwrap();
+            let fragment = "#version 330\nlayout(std140) uniform B { vec4 color; }; out vec4 result; void main() { result = color; }";
+            let program = other.build_program(&[(ShaderStage::Vertex, COVER), (ShaderStage::Fragment, fragment)]).unwrap();
+            let buffer = buffer_of(&mut other, &color).unwrap();
+            (program, buffer, other.fence_sync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0).unwrap())
+        };
+        let made = std::thread::scope(|scope| {
+            [[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]].map(|color| scope.spawn(move || make(color))).map(|thread| thread.join().unwrap())
+        });
+        for ((program, buffer, fence), color) in made.into_iter().zip([RED, BLUE]) {
+            gl.wait_sync(fence, 0, gl::TIMEOUT_IGNORED)?;
+            gl.use_program(Some(program))?;
+            gl.bind_buffer_base(IndexedTarget::Uniform, 0, Some(buffer))?;
+            gl.draw_arrays(Primitive::Triangles, 0..3)?;
+            assert_eq!(pixel(gl, 0, 0)?, color);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_bound_buffer_outlives_its_deletion_in_another_context() {
+    on_both(|gl| {
+        let buffer = buffer_of(gl, &[7u8])?;
+        gl.bind_buffer(BufferTarget::CopyRead, Some(buffer))?;
+        Context::builder().share(&gl.share_group()).build().unwrap().delete_buffer(buffer);
+        assert!(!gl.is_buffer(buffer));
+        let (bound, mut byte) = (gl.bound_buffer(BufferTarget::CopyRead)?, [0]);
+        gl.get_buffer_sub_data(bound, 0, &mut byte)?;
+        assert_eq!(byte, [7]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_context_moves_between_threads() {
+    on_both(|gl| {
+        let program = use_shaders(gl, COVER, UNIFORM_COLOR)?;
+        set(gl, program, "color", &[0.0f32, 1.0, 0.0, 1.0])?;
+        gl.release_thread()?;
+        let draw = || gl.draw_arrays(Primitive::Triangles, 0..3).and(gl.release_thread());
+        std::thread::scope(|scope| scope.spawn(draw).join().unwrap())?;
+        assert_eq!(pixel(gl, 0, 0)?, GREEN);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_foreign_plugin_is_skipped_with_its_reason() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("libmgl_backend_vk.so"), "not a library").unwrap();
+    let mut config = config("vk");
+    config.plugin_path.push(folder.path().into());
+    let display = Display::headless(&config).unwrap();
+    assert!(matches!(display.report().skipped.as_slice(), [reason] if reason.contains("libmgl_backend_vk.so: ")));
+    assert_eq!(display.report().adapters[display.report().chosen].backend, "vk");
+}
+
+#[test]
+fn with_no_backend_the_error_says_what_to_install() {
+    let message = Display::headless(&config("metal")).unwrap_err().to_string();
+    assert!(message.contains("no libmgl_backend_metal.so") && message.contains("Install a Vulkan"), "{message}");
+}
