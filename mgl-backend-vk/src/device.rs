@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use crate::buffer::Buffer;
 use crate::error::required;
+use crate::exit;
 use crate::gpu::{Gpu, Owned};
 use crate::layout::Layouts;
 use crate::program::Program;
@@ -45,7 +46,7 @@ pub struct Device(pub Arc<Shared>);
 impl Device {
     pub fn new(gpu: Gpu, display: NativeDisplay) -> Self {
         let gpu = Arc::new(gpu);
-        Self(Arc::new(Shared {
+        let shared = Arc::new(Shared {
             display,
             timeline: Timeline::new(gpu.clone()),
             gpu,
@@ -59,7 +60,9 @@ impl Device {
             layouts: Mutex::default(),
             render_passes: Mutex::default(),
             zeroing: Mutex::default(),
-        }))
+        });
+        exit::watch(&shared);
+        Self(shared)
     }
 }
 

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 
 use crate::adapter::{FeatureSet, Physical};
 use crate::error::During;
+use crate::exit;
 use crate::instance::Instance;
 use crate::memory;
 
@@ -160,6 +161,9 @@ impl Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
+        if exit::has_begun() {
+            return;
+        }
         // SAFETY: every object holds the device, so none is left; the allocator is not used again.
         unsafe {
             ManuallyDrop::drop(&mut self.allocator);
@@ -215,6 +219,9 @@ pub struct Owned<T: Destroy> {
 
 impl<T: Destroy> Drop for Owned<T> {
     fn drop(&mut self) {
+        if exit::has_begun() {
+            return;
+        }
         // SAFETY: batches keep what they use, so the last owner drops a handle that is idle.
         unsafe { self.raw.destroy(&self.gpu) };
     }

@@ -6,6 +6,8 @@ use ash::{khr, vk};
 use mgl_hal::{Error, Platform, Result};
 
 use crate::error::During;
+use crate::exit;
+use crate::messenger::{Listener, Messenger};
 
 /// The newest version whose rules the backend follows.
 pub const NEWEST_VERSION: u32 = vk::API_VERSION_1_3;
@@ -26,10 +28,11 @@ pub struct Instance {
     pub platform: Platform,
     /// Whether Xlib's windows are reached through XCB, which is all that some drivers know.
     pub through_xcb: bool,
+    messenger: Option<Messenger>,
 }
 
 impl Instance {
-    pub fn new(version: u32, platform: Platform, layers: &[&CStr], extensions: &[&CStr]) -> Result<Self> {
+    pub fn new(version: u32, platform: Platform, layers: &[&CStr], listener: Option<Listener>) -> Result<Self> {
         let entry = load()?;
         // SAFETY: the loader is open.
         if unsafe { entry.try_enumerate_instance_version() }.during("asking for its version")?.is_none() {
@@ -37,7 +40,11 @@ impl Instance {
         }
         let surface = SURFACE_EXTENSIONS.into_iter().find(|row| row.0 == platform);
         let names: Vec<_> = surface.into_iter().flat_map(|row| [khr::surface::NAME, row.1]).collect();
-        let names: Vec<_> = names.iter().chain(extensions).map(|name| name.as_ptr()).collect();
+        let names: Vec<_> = names
+            .into_iter()
+            .chain(listener.as_ref().map(|_| ash::ext::debug_utils::NAME))
+            .map(|name| name.as_ptr())
+            .collect();
         let layer_names: Vec<_> = layers.iter().map(|name| name.as_ptr()).collect();
         let application = vk::ApplicationInfo::default().engine_name(c"mgl").api_version(version);
         let info = vk::InstanceCreateInfo::default()
@@ -48,7 +55,7 @@ impl Instance {
         let raw = match unsafe { entry.create_instance(&info, None) } {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(Error::refused("no Vulkan driver is installed")),
             Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) if platform == Platform::Xlib => {
-                let mut instance = Self::new(version, Platform::Xcb, layers, extensions)?;
+                let mut instance = Self::new(version, Platform::Xcb, layers, listener)?;
                 (instance.platform, instance.through_xcb) = (platform, true);
                 return Ok(instance);
             }
@@ -57,7 +64,11 @@ impl Instance {
             }
             other => other.during("starting")?,
         };
-        let mut instance = Self { raw, entry, version, devices: Vec::new(), platform, through_xcb: false };
+        let mut instance =
+            Self { raw, entry, version, devices: Vec::new(), platform, through_xcb: false, messenger: None };
+        // SAFETY: the extension is enabled, and the instance destroys the messenger first.
+        let messenger = listener.map(|listener| unsafe { Messenger::new(&instance.entry, &instance.raw, listener) });
+        instance.messenger = messenger.transpose()?;
         // SAFETY: the instance is live.
         instance.devices = unsafe { instance.raw.enumerate_physical_devices() }.during("listing devices")?;
         Ok(instance)
@@ -66,8 +77,16 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        if exit::has_begun() {
+            return;
+        }
         // SAFETY: every device and surface holds the instance, so none is left.
-        unsafe { self.raw.destroy_instance(None) };
+        unsafe {
+            if let Some(messenger) = self.messenger.take() {
+                messenger.destroy();
+            }
+            self.raw.destroy_instance(None);
+        }
     }
 }
 

@@ -15,10 +15,12 @@ mod buffer;
 mod convert;
 mod device;
 mod error;
+mod exit;
 mod gpu;
 mod instance;
 mod layout;
 mod memory;
+mod messenger;
 mod pipeline;
 mod program;
 mod queue;
@@ -66,7 +68,7 @@ impl Vulkan {
                 return Ok(instance.clone());
             }
         }
-        Ok(kept.insert(Arc::new(Instance::new(version, platform, &[], &[])?)).clone())
+        Ok(kept.insert(Arc::new(Instance::new(version, platform, &[], messenger::default_listener())?)).clone())
     }
 }
 

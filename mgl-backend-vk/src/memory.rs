@@ -11,6 +11,7 @@ use mgl_hal::{Error, ErrorKind, Features, Result};
 
 use crate::adapter::Physical;
 use crate::error::During;
+use crate::exit;
 use crate::gpu::{Gpu, Owned};
 use crate::instance::Instance;
 
@@ -77,6 +78,9 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
+        if exit::has_begun() {
+            return;
+        }
         if let Err(error) = self.gpu.allocator.lock().free(std::mem::take(&mut self.allocation)) {
             log::error!("Vulkan memory was not freed: {error}");
         }

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::convert;
 use crate::device::Shared;
 use crate::error::During;
+use crate::exit;
 use crate::gpu::{Gpu, Owned};
 use crate::layout::PipelineLayout;
 use crate::pipeline::{self, PipelineState};
@@ -143,8 +144,11 @@ impl Program {
             return Ok(Vec::new());
         }
         let states: Vec<_> = self.pipelines.lock().keys().take(MOST_EXPORTED_STATES).copied().collect();
-        // SAFETY: the cache is live, and synchronises itself.
-        let cache = unsafe { gpu.raw.get_pipeline_cache_data(self.cache.raw) }.during("reading a pipeline cache")?;
+        let cache = match exit::has_begun() {
+            true => Vec::new(),
+            // SAFETY: the cache is live, and synchronises itself.
+            false => unsafe { gpu.raw.get_pipeline_cache_data(self.cache.raw) }.during("reading a pipeline cache")?,
+        };
         Ok([bytemuck::bytes_of(&Header::new(gpu, states.len() as u32)), bytemuck::cast_slice(&states), &cache].concat())
     }
 }

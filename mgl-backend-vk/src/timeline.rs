@@ -107,6 +107,12 @@ impl Timeline {
         }
     }
 
+    /// As [`wait`](Self::wait), for every queue's batches so far.
+    pub fn wait_for_submitted(&self, timeout: u64) -> Result<bool> {
+        let submitted = self.lock().submitted();
+        self.wait(submitted, timeout)
+    }
+
     /// Waits for every batch and presentation so far.
     pub fn wait_idle(&self) -> Result<()> {
         let mut state = self.lock();

@@ -9,6 +9,7 @@ use super::Queue;
 use super::queries::BatchQueries;
 use super::resources::Touch;
 use crate::error::During;
+use crate::exit;
 use crate::gpu::{Gpu, Owned};
 use crate::zeroing::Zeroing;
 
@@ -249,6 +250,9 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
+        if exit::has_begun() {
+            return;
+        }
         let submitted = self.submit();
         if let Err(error) = self.retire(self.running.len()).and(submitted) {
             log::warn!("a context's last commands were lost: {error}");

@@ -132,9 +132,7 @@ impl Queue {
         let (stamp, place) = (access.blocking(write), *place);
         self.finish(stamp)?;
         if is_shared {
-            let timeline = &self.resources.shared.timeline;
-            let submitted = timeline.lock().submitted();
-            timeline.wait(submitted, u64::MAX)?;
+            self.resources.shared.timeline.wait_for_submitted(u64::MAX)?;
         }
         Ok(place)
     }

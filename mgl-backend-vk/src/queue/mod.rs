@@ -40,6 +40,7 @@ use self::resources::{Resources, Touch};
 use self::ring::Ring;
 use crate::device::Shared;
 use crate::error::required;
+use crate::exit;
 use crate::gpu::Gpu;
 
 /// Enough for the largest texel block.
@@ -127,7 +128,7 @@ impl Queue {
 
 impl hal::Queue for Queue {
     fn release_thread(&mut self) -> Result<()> {
-        self.submit()
+        self.flush()
     }
 
     fn draw(&mut self, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
@@ -252,7 +253,7 @@ impl hal::Queue for Queue {
     }
 
     fn flush(&mut self) -> Result<()> {
-        self.submit()
+        if exit::has_begun() { Ok(()) } else { self.submit() }
     }
 
     fn fence(&mut self) -> Result<Fence> {

@@ -7,6 +7,7 @@ use super::window::Window;
 use crate::convert;
 use crate::device::Device;
 use crate::error::During;
+use crate::exit;
 use crate::gpu::Owned;
 use crate::texture::Texture;
 
@@ -113,7 +114,9 @@ impl Swapchain {
     }
 
     pub fn release(self, device: &Device) {
-        if let Err(error) = device.0.timeline.wait_idle() {
+        if !exit::has_begun()
+            && let Err(error) = device.0.timeline.wait_idle()
+        {
             log::warn!("a swapchain was released without its last frames: {error}");
         }
         self.images.iter().for_each(|image| device.destroy_texture(image.0));

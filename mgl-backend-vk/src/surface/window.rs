@@ -7,6 +7,7 @@ use ash::{khr, vk};
 use mgl_hal::{Error, ErrorKind, NativeDisplay, Platform, Result};
 
 use crate::error::During;
+use crate::exit;
 use crate::gpu::Gpu;
 
 pub struct Window {
@@ -99,6 +100,9 @@ unsafe fn xcb_connection(display: *mut c_void) -> Result<*mut c_void> {
 
 impl Drop for Window {
     fn drop(&mut self) {
+        if exit::has_begun() {
+            return;
+        }
         // SAFETY: its swapchain is dropped first.
         unsafe { self.api.destroy_surface(self.raw, None) };
     }

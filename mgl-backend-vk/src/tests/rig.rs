@@ -1,11 +1,10 @@
 //! Devices under validation, and shorthand for the objects that tests need.
 
 use std::collections::HashMap;
-use std::ffi::c_void;
 use std::process::Command;
 use std::sync::{Arc, LazyLock, Once};
 
-use ash::{ext, vk};
+use ash::vk;
 use mgl_hal::{Device as _, *};
 use parking_lot::Mutex;
 
@@ -42,19 +41,6 @@ pub enum Setup {
 pub struct Validated {
     pub device: crate::device::Device,
     messages: Arc<Mutex<Vec<String>>>,
-    messenger: vk::DebugUtilsMessengerEXT,
-}
-
-unsafe extern "system" fn note(
-    _: vk::DebugUtilsMessageSeverityFlagsEXT,
-    _: vk::DebugUtilsMessageTypeFlagsEXT,
-    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
-    messages: *mut c_void,
-) -> vk::Bool32 {
-    // SAFETY: the layer gives a message, and the list outlives the messenger.
-    let (message, messages) = unsafe { ((*data).message_as_c_str(), &*messages.cast::<Mutex<Vec<String>>>()) };
-    messages.lock().push(message.unwrap_or_default().to_string_lossy().into_owned());
-    vk::FALSE
 }
 
 impl Validated {
@@ -64,21 +50,13 @@ impl Validated {
         ENVIRONMENT.call_once(|| unsafe {
             std::env::set_var("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT");
         });
+        let messages = Arc::new(Mutex::new(Vec::new()));
+        let heard = messages.clone();
+        let listener = Arc::new(move |message: &str| heard.lock().push(message.to_owned()));
         let version = if setup == Setup::Newest { crate::instance::NEWEST_VERSION } else { vk::API_VERSION_1_1 };
-        let instance =
-            Instance::new(version, display.platform, &[c"VK_LAYER_KHRONOS_validation"], &[ext::debug_utils::NAME]);
+        let instance = Instance::new(version, display.platform, &[c"VK_LAYER_KHRONOS_validation"], Some(listener));
         let instance = Arc::new(instance.expect("the tests need a Vulkan driver and the validation layers"));
         let mut adapter = crate::adapter::probe(&instance).unwrap()[0];
-        let messages = Arc::new(Mutex::new(Vec::new()));
-        let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
-            .message_severity(
-                vk::DebugUtilsMessageSeverityFlagsEXT::ERROR | vk::DebugUtilsMessageSeverityFlagsEXT::WARNING,
-            )
-            .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
-            .pfn_user_callback(Some(note))
-            .user_data(Arc::as_ptr(&messages).cast_mut().cast());
-        // SAFETY: the extension is enabled.
-        let messenger = unsafe { debug_utils(&instance).create_debug_utils_messenger(&info, None) }.unwrap();
         if setup != Setup::Newest {
             adapter.capabilities.features -= Features::MULTI_DRAW;
         }
@@ -91,7 +69,7 @@ impl Validated {
                 batches_in_flight: 1,
             };
         }
-        Self { device: crate::device::Device::new(gpu, display), messages, messenger }
+        Self { device: crate::device::Device::new(gpu, display), messages }
     }
 
     pub fn assert_silent(&self) {
@@ -101,18 +79,12 @@ impl Validated {
 
     /// Closes the device, which makes the layers report whatever has leaked.
     pub fn close(self) {
-        let Self { device, messages, messenger } = self;
+        let Self { device, messages } = self;
         let instance = device.0.gpu.instance.clone();
         drop(device);
         assert_eq!(Arc::strong_count(&instance), 1, "the device is still held");
-        // SAFETY: the messenger is this instance's.
-        unsafe { debug_utils(&instance).destroy_debug_utils_messenger(messenger, None) };
         assert_eq!(*messages.lock(), Vec::<String>::new());
     }
-}
-
-fn debug_utils(instance: &Instance) -> ext::debug_utils::Instance {
-    ext::debug_utils::Instance::new(&instance.entry, &instance.raw)
 }
 
 /// Runs a test on each setup that has `features`.
