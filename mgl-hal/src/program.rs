@@ -94,4 +94,6 @@ pub struct ProgramDesc<'a> {
     pub layout: ProgramLayout<'a>,
     /// What [`Device::export_program`](crate::Device::export_program) gave for the same code and driver, or nothing.
     pub cached: Slice<'a, u8>,
+    /// For ESSL, the size of the record that [`ProgramLayout::feedback_outputs`] form.
+    pub record_bytes: u32,
 }

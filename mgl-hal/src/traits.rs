@@ -6,7 +6,7 @@ use crate::*;
 
 crate::plugin::table::seam! {
 /// A way to reach devices.
-pub trait Backend: Send + Sync in backend_table, BackendLayer {
+pub trait Backend: Send + Sync in backend_table, BackendLayer through Deref {
     /// The short name that `MGL_BACKEND` selects it by.
     fn name(&self) -> Name;
 
@@ -25,7 +25,7 @@ pub trait Backend: Send + Sync in backend_table, BackendLayer {
 }
 
 /// The resources that all threads share. Any method may be called on any thread, with or without a queue there.
-pub trait Device: Send + Sync in device_table, DeviceLayer {
+pub trait Device: Send + Sync in device_table, DeviceLayer through Deref {
     /// Makes a queue. It may outlive the `Box` of the device.
     fn create_queue(&self) -> Result<Box<dyn Queue>>;
 
@@ -78,7 +78,7 @@ pub trait Device: Send + Sync in device_table, DeviceLayer {
 }
 
 /// One context's commands, in order. Several queues may take turns on one thread.
-pub trait Queue: Send in queue_table, QueueLayer {
+pub trait Queue: Send in queue_table, QueueLayer through DerefMut {
     /// Submits what is recorded and lets go of the calling thread, so that another may use the queue next.
     fn release_thread(&mut self) -> Result<()>;
 

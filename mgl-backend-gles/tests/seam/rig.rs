@@ -173,7 +173,7 @@ impl Rig {
         let body = |stage| stages.iter().find(|it| it.0 == stage).map(|it| self.source(it.1)).unwrap_or_default();
         let sources = Stage::ALL.map(body);
         let code = std::array::from_fn(|stage| sources[stage].as_str().into());
-        self.device.create_program(&ProgramDesc { code, layout, cached: cached.into() })
+        self.device.create_program(&ProgramDesc { code, layout, cached: cached.into(), ..ProgramDesc::default() })
     }
 
     /// Uses a program that covers the target with an expression's colour.

@@ -7,7 +7,7 @@
 macro_rules! seam {
     ($(
         $(#[$doc:meta])*
-        pub trait $name:ident: $bound:ident $(+ $bounds:ident)* in $table:ident, $layer:ident {$(
+        pub trait $name:ident: $bound:ident $(+ $bounds:ident)* in $table:ident, $layer:ident through $deref:ident {$(
             $(#[$method_doc:meta])*
             $(unsafe $(@$u:tt)?)? fn $method:ident(
                 &$(mut $(@$m:tt)?)? self $(, $argument:ident: $ty:ty)* $(,)?
@@ -23,8 +23,8 @@ macro_rules! seam {
         #[doc = concat!("Stands in front of a [`", stringify!($name), "`], and passes on each call that it does not override.")]
         #[allow(missing_docs, clippy::missing_safety_doc)]
         pub trait $layer: $bound $(+ $bounds)* + Sized + 'static {
-            /// Puts this layer in front of `inner`.
-            fn wrap(self, inner: Box<dyn $name>) -> Box<dyn $name> {
+            /// Puts this layer in front of `inner`, which is a `Box` or, where no method is `&mut`, an `Arc`.
+            fn wrap(self, inner: impl std::ops::$deref<Target = dyn $name> + $bound $(+ $bounds)* + 'static) -> Box<dyn $name> {
                 Box::new($table::Layered(self, inner))
             }
 
@@ -43,9 +43,9 @@ macro_rules! seam {
             use $crate::plugin::object::{Interface, Remote};
             use $crate::plugin::wire::{self, Argument, Failure, Wire};
 
-            pub(super) struct Layered<L>(pub(super) L, pub(super) Box<dyn $name>);
+            pub(super) struct Layered<L, P>(pub(super) L, pub(super) P);
 
-            impl<L: $layer> $name for Layered<L> {$(
+            impl<L: $layer, P: std::ops::$deref<Target = dyn $name> + $bound $(+ $bounds)*> $name for Layered<L, P> {$(
                 $(unsafe $(@$u)?)? fn $method(&$(mut $(@$m)?)? self $(, $argument: $ty)*) $(-> $reply)? {
                     $(
                         // SAFETY: the caller's promises are passed on.
