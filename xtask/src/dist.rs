@@ -13,7 +13,7 @@ use std::process::Command;
 pub const ALL_IN_ONE: &str = "all-in-one/libmgl.so";
 /// The first is left out on Android, which has no glvnd for it to set up.
 const PACKAGES: [&str; 4] = ["mgl-cli", "mgl-capi", "mgl-backend-vk", "mgl-backend-gles"];
-const LIBRARIES: [&str; 3] = ["libmgl.so", "libmgl_backend_vk.so", "libmgl_backend_gles.so"];
+pub const LIBRARIES: [&str; 3] = ["libmgl.so", "libmgl_backend_vk.so", "libmgl_backend_gles.so"];
 const EGL_VENDOR: &str = r#"{ "file_format_version": "1.0.0", "ICD": { "library_path": "libEGL_mgl.so.0" } }"#;
 
 /// Builds mgl into a folder that can be moved.

@@ -1,6 +1,7 @@
 //! Links for Android, with the NDK or without, and checks that Android will load the result.
 
 use super::Toolchain;
+use crate::dist;
 use crate::host::{self, Run};
 use anyhow::{Result, ensure};
 use std::collections::BTreeMap;
@@ -8,13 +9,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub const TARGET: &str = "aarch64-linux-android";
+const IMPORTS: &str = include_str!("../../android/imports.txt");
 const API_LEVEL: u32 = 26;
 const PAGE_SIZE: u64 = 16 << 10;
 
 /// The symbols that may be imported, by the system library that has them.
 fn imports() -> BTreeMap<&'static str, Vec<&'static str>> {
     let mut libraries = BTreeMap::<_, Vec<_>>::new();
-    for line in include_str!("../../android/imports.txt").lines().filter(|line| !line.starts_with('#')) {
+    for line in IMPORTS.lines().filter(|line| !line.starts_with('#')) {
         let mut words = line.split_whitespace();
         libraries.entry(words.next().unwrap_or_default()).or_default().extend(words);
     }
@@ -30,8 +32,17 @@ pub fn linker(toolchain: &Toolchain) -> Result<(PathBuf, Vec<String>)> {
     }
     let stubs = Toolchain::build_dir().join("android-stubs");
     std::fs::create_dir_all(&stubs)?;
-    for (library, symbols) in imports() {
-        make_stub(toolchain, &stubs.join(library), library, &symbols)?;
+    let made_from = stubs.join("imports.txt");
+    if host::read(&made_from).ok().as_deref() != Some(IMPORTS) {
+        for (library, symbols) in imports() {
+            make_stub(toolchain, &stubs.join(library), library, &symbols)?;
+        }
+        // Cargo does not know that the stubs went into these, and links again only if they are gone.
+        for (build, library) in ["debug", "release"].iter().flat_map(|build| dist::LIBRARIES.map(|name| (build, name)))
+        {
+            let _ = std::fs::remove_file(Toolchain::build_dir().join(TARGET).join(build).join("deps").join(library));
+        }
+        host::write(&made_from, IMPORTS)?;
     }
     let mut unwind = toolchain.cargo_build();
     unwind.args(["--release", "--manifest-path", "xtask/android/unwind/Cargo.toml"]);
