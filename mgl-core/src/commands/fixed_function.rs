@@ -20,7 +20,8 @@ const fn groups(capability: Capability) -> Dirty {
         TextureCubeMapSeamless => Dirty::TEXTURES,
         PrimitiveRestart | PrimitiveRestartFixedIndex => Dirty::ROUTE,
         DebugOutput | DebugOutputSynchronous => Dirty::empty(),
-        CullFace | Dither | PolygonOffsetFill | PolygonOffsetLine | PolygonOffsetPoint => Dirty::RASTER,
+        CullFace => Dirty::RASTER.union(Dirty::KEY),
+        Dither | PolygonOffsetFill | PolygonOffsetLine | PolygonOffsetPoint => Dirty::RASTER,
         _ => Dirty::RASTER.union(Dirty::KEY).union(Dirty::HIDDEN),
     }
 }
@@ -229,7 +230,7 @@ impl FixedFunction for Context {
     }
 
     fn cull_face(&mut self, face: Face) {
-        self.set(Dirty::RASTER, |state| &mut state.cull_face, face);
+        self.set(Dirty::RASTER | Dirty::KEY, |state| &mut state.cull_face, face);
     }
 
     fn front_face(&mut self, winding: Winding) {

@@ -86,8 +86,7 @@ pub(crate) struct DrawState {
     pub images: Vec<ResolvedImage>,
     /// By storage slot, the words from the start of its range to its atomic counters.
     pub counter_offsets: [u8; hal::MAX_BLOCKS],
-    /// What the routes were worked out from, apart from the state under [`Dirty::ROUTE`](crate::context::Dirty).
-    route_inputs: route::Inputs,
+    routes: route::Routes,
     pub vertex_input: vertex_input::VertexInput,
 
     pub stream: Stream,
@@ -124,7 +123,7 @@ impl Default for DrawState {
             texture_needs: Vec::new(),
             images: Vec::new(),
             counter_offsets: [0; hal::MAX_BLOCKS],
-            route_inputs: route::Inputs::default(),
+            routes: route::Routes::default(),
             vertex_input: Default::default(),
             stream: Stream::default(),
             zeros: None,
@@ -171,12 +170,7 @@ impl DrawState {
     pub fn assembly(&self, mode: Primitive, index_type: Option<IndexType>) -> hal::Assembly {
         let slot = index_slot(index_type);
         let index_type = [hal::IndexType::None, hal::IndexType::U8, hal::IndexType::U16, hal::IndexType::U32][slot];
-        hal::Assembly {
-            topology: topology(mode),
-            index_type,
-            restart: slot != 0 && self.restart[slot],
-            captured: false,
-        }
+        hal::Assembly { topology: topology(mode), index_type, restart: self.restart[slot], captured: false }
     }
 }
 

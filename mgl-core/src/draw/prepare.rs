@@ -38,9 +38,10 @@ impl Context {
     #[inline]
     fn prepare_pass(&mut self, mode: Primitive) -> Result<bool> {
         self.choose_pipeline(false);
-        // The commonest case by far: only bindings and values have changed, and the primitive is known to be valid.
-        const RESOURCES: Dirty = SLOTS.union(VERTEX_INPUT).union(Dirty::UNIFORMS);
-        if !(RESOURCES.contains(self.dirty) && self.draw.is_direct(mode, None)) && !self.prepare_frame(mode)? {
+        // Usually nothing has changed that could make a primitive with a direct route invalid.
+        let known_valid =
+            !self.dirty.intersects(Dirty::PROGRAM | Dirty::TARGETS | Dirty::ROUTE) && self.draw.is_direct(mode, None);
+        if !known_valid && !self.prepare_frame(mode)? {
             return Ok(false);
         }
         let dirty = std::mem::replace(&mut self.dirty, Dirty::empty());

@@ -5,6 +5,7 @@ use mgl_state::program::{GeometryInput, GeometryOutput, ProgramFlags, ShaderStag
 use mgl_state::require;
 use mgl_transpile::KeyFlags;
 
+use crate::commands::replace;
 use crate::context::Dirty;
 use crate::program::StageSummary;
 use crate::*;
@@ -37,13 +38,27 @@ pub(crate) enum Rewrite {
     Decompose,
 }
 
-/// What the routes depend on that has no dirty bit of its own.
+/// Everything that the routes depend on.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Inputs {
-    summary: StageSummary,
-    reorders: bool,
+struct Inputs {
+    stages: ShaderStages,
+    geometry_input: Option<GeometryInput>,
+    rasterised: Option<BasicPrimitive>,
+    /// Whether something keeps every draw from going straight to the queue.
     blocked: bool,
+    reorders: bool,
     has_elements: bool,
+    /// By index type, whether the index that restarts primitives is the device's, if one does.
+    restart: [Option<bool>; 3],
+}
+
+/// The routes of the states that were seen last. A frame goes back and forth among a few.
+#[derive(Default)]
+pub(super) struct Routes {
+    inputs: Inputs,
+    /// Whether the state alone blocks the direct route, whatever the vertex array is.
+    state_blocks: bool,
+    known: Vec<(Inputs, [u16; 4])>,
 }
 
 fn geometry_input(mode: Primitive) -> Option<GeometryInput> {
@@ -174,45 +189,49 @@ impl Context {
 
     #[inline]
     pub(super) fn refresh_routes(&mut self, dirty: Dirty) {
-        let (previous, vertex_input) = (self.draw.route_inputs, &self.draw.vertex_input);
-        let mut inputs = Inputs { has_elements: self.draw.hal.index_buffer.is_some(), ..previous };
-        inputs.blocked =
-            vertex_input.needs_uploads || self.draw.variant.as_ref().is_none_or(|variant| variant.has_per_draw_values);
-        if dirty.intersects(Dirty::PROGRAM | Dirty::KEY) {
+        let mut inputs = self.draw.routes.inputs;
+        let state_changed = dirty.intersects(Dirty::PROGRAM | Dirty::KEY | Dirty::ROUTE);
+        if state_changed {
             let summary = self.summary();
-            inputs.summary = StageSummary { flags: summary.flags & ProgramFlags::USES_STREAMS, ..summary };
-            inputs.reorders = self.reorders_vertices();
-        }
-        if dirty.contains(Dirty::ROUTE) || inputs != previous {
-            self.draw.route_inputs = inputs;
-            self.find_routes(inputs);
-        }
-    }
-
-    fn find_routes(&mut self, inputs: Inputs) {
-        let plain =
-            !inputs.blocked && !self.draws_are_captured() && self.queries.condition.is_none() && !self.needs_passes();
-        let valid = |mode: &Primitive| {
-            plain && !mode.is_legacy() && self.primitive_rasterises(*mode) == Some(self.draw.rasterised)
-        };
-        let modes: smallvec::SmallVec<[Primitive; 16]> = Primitive::ALL.iter().copied().filter(valid).collect();
-        for index_type in std::iter::once(None).chain(IndexType::ALL.iter().copied().map(Some)) {
-            let direct = |mode: &&Primitive| {
-                (index_type.is_none() || inputs.has_elements) && self.rewrite(**mode, index_type) == Rewrite::Nothing
+            inputs = Inputs {
+                stages: summary.stages,
+                geometry_input: summary.geometry.map(|layout| layout.input),
+                rasterised: Some(self.draw.rasterised),
+                reorders: self.reorders_vertices(),
+                restart: [IndexType::U8, IndexType::U16, IndexType::U32]
+                    .map(|ty| Some(self.restart_index(ty)? == ty.greatest())),
+                ..inputs
             };
-            self.draw.direct[index_slot(index_type)] = modes.iter().filter(direct).map(|mode| 1 << mode.index()).sum();
-            self.draw.restart[index_slot(index_type)] = index_type.and_then(|ty| self.restart_index(ty)).is_some();
+            self.draw.routes.state_blocks = self.draws_are_captured()
+                || self.queries.condition.is_some()
+                || self.needs_passes()
+                || self.emulated_polygon_mode() != PolygonMode::Fill
+                || self.draw.variant.as_ref().is_none_or(|variant| variant.has_per_draw_values);
+        }
+        inputs.blocked = self.draw.routes.state_blocks || self.draw.vertex_input.needs_uploads;
+        inputs.has_elements = self.draw.hal.index_buffer.is_some();
+        if replace(&mut self.draw.routes.inputs, inputs) || state_changed {
+            let known = self.draw.routes.known.iter().find(|known| known.0 == inputs).map(|known| known.1);
+            self.draw.direct = known.unwrap_or_else(|| self.find_routes(inputs));
+            let [bytes, shorts, words] = inputs.restart.map(|restart| restart.is_some());
+            self.draw.restart = [false, bytes, shorts, words];
         }
     }
 
-    /// As [`validate_primitive`](Self::validate_primitive), without the cost of a message in the usual cases.
-    fn primitive_rasterises(&self, mode: Primitive) -> Option<BasicPrimitive> {
-        let summary = self.summary();
-        let fits = match (summary.tessellation, summary.geometry) {
-            (Some(_), _) => mode == Primitive::Patches,
-            (None, Some(layout)) => geometry_input(mode) == Some(layout.input),
-            (None, None) => mode != Primitive::Patches,
-        };
-        fits.then(|| self.validate_primitive(mode).ok()).flatten()
+    #[cold]
+    fn find_routes(&mut self, inputs: Inputs) -> [u16; 4] {
+        const REMEMBERED: usize = 16;
+        let routes = [None, Some(IndexType::U8), Some(IndexType::U16), Some(IndexType::U32)].map(|index_type| {
+            let usable = !inputs.blocked && (index_type.is_none() || inputs.has_elements);
+            let direct = |&&mode: &&Primitive| {
+                usable
+                    && self.rewrite(mode, index_type) == Rewrite::Nothing
+                    && self.validate_primitive(mode).ok() == inputs.rasterised
+            };
+            Primitive::ALL.iter().filter(direct).map(|mode| 1 << mode.index()).sum()
+        });
+        self.draw.routes.known.truncate(REMEMBERED - 1);
+        self.draw.routes.known.insert(0, (inputs, routes));
+        routes
     }
 }
