@@ -30,7 +30,7 @@ const OFFERS: [(Staged, Features); 8] = [
     (Staged::COUNTING, Features::PRIMITIVES_GENERATED_QUERY),
     // ESSL cannot say these two, whatever the device does.
     (Staged::STREAMS, Features::FEEDBACK_STREAMS),
-    (Staged::LAYER, Features::LAYER_FROM_VERTEX),
+    (Staged::LAYER, Features::LAYER_FROM_VERTEX.union(Features::GEOMETRY)),
 ];
 
 /// Puts the layer before a device that needs it and has compute shaders, and adds what it offers to the capabilities.

@@ -92,6 +92,7 @@ impl<'a> Run<'a> {
         self.arena.write(draw, [[0, 1, 0, 0], plan.flat_words].as_flattened())?;
         let first_provokes = raster.first_vertex_provokes != plan.primitives.other_vertex_provokes;
         let [primitive_word, layer_word] = [plan.primitive_word, plan.layer_word].map(Option::unwrap_or_default);
+        let is_flat = !self.arena.has(mgl_hal::Features::GEOMETRY);
         let passes = if plan.splits_layers { self.state.targets.layers } else { 1 };
         for layer in (0..passes).filter(|_| count > 0) {
             let only_layer = if plan.splits_layers { layer } else { u32::MAX };
@@ -104,7 +105,7 @@ impl<'a> Run<'a> {
             let state = &mut self.arena.state;
             (state.program, state.vertex_layout, state.vertex_buffers[0]) =
                 (self.state.program, record_layout(words), source);
-            if plan.splits_layers {
+            if plan.splits_layers || is_flat {
                 state.targets = one_layer(self.state.targets, layer);
             }
             if width > 0.0 {
@@ -136,7 +137,11 @@ fn record_layout(words: u32) -> VertexLayout {
     layout
 }
 
-fn one_layer(mut targets: Targets, layer: u32) -> Targets {
+pub fn is_layered(targets: &Targets) -> bool {
+    targets.depth_stencil.layered || targets.colors.iter().any(|target| target.layered)
+}
+
+pub fn one_layer(mut targets: Targets, layer: u32) -> Targets {
     for target in targets.colors.iter_mut().chain([&mut targets.depth_stencil]).filter(|target| target.layered) {
         (target.first_layer, target.layered) = (target.first_layer + layer, false);
     }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use mgl_hal::{
-    Assembly, BufferOffset, Changed, Device, Dispatch, Draw, DrawRange, Feedback, IndexType, IndirectDraw, Program,
-    Query, QueryKind, Queue, QueueLayer, Result, Update,
+    Assembly, BufferOffset, Changed, Clear, Device, Dispatch, Draw, DrawRange, Features, Feedback, IndexType,
+    IndirectDraw, Program, Query, QueryKind, Queue, QueueLayer, Result, State, Update,
 };
 
 use super::arena::{Arena, Memory};
+use super::output::{is_layered, one_layer};
 use super::pipeline::{Batch, Run};
 use super::queries::Queries;
 use super::{Shared, StagedProgram};
@@ -15,6 +16,7 @@ use super::{Shared, StagedProgram};
 pub struct StagedQueue {
     shared: Arc<Shared>,
     memory: Memory,
+    has_geometry: bool,
     /// The last program, and how it is staged.
     current: (Option<Program>, Option<Arc<StagedProgram>>),
     /// What is left of the feedback buffers.
@@ -30,7 +32,16 @@ impl StagedQueue {
     pub(super) fn new(shared: Arc<Shared>, device: Arc<dyn Device>) -> Self {
         let (memory, current, feedback, queries) =
             (Memory::new(device), (None, None), Feedback::default(), Queries::default());
-        Self { shared, memory, current, feedback, is_feedback_native: false, queries, is_disturbed: false }
+        Self {
+            has_geometry: shared.native.has(Features::GEOMETRY),
+            shared,
+            memory,
+            current,
+            feedback,
+            is_feedback_native: false,
+            queries,
+            is_disturbed: false,
+        }
     }
 
     /// Whether the layer has a part in a draw.
@@ -43,16 +54,34 @@ impl StagedQueue {
         self.current.1.is_some() || self.queries.counts_every_draw()
     }
 
-    /// Readies the device for a command of core's own.
+    /// The update for a command of core's own.
     #[inline]
-    fn resume<'a>(&mut self, inner: &mut dyn Queue, update: &Update<'a>, is_captured: bool) -> Result<Update<'a>> {
-        if is_captured && !std::mem::replace(&mut self.is_feedback_native, true) {
-            inner.set_feedback(&self.feedback)?;
-        }
-        Ok(Update {
+    fn resume<'a>(&mut self, update: &Update<'a>) -> Update<'a> {
+        Update {
             changed: if std::mem::take(&mut self.is_disturbed) { Changed::all() } else { update.changed },
             ..*update
-        })
+        }
+    }
+
+    /// Has the device run a draw by itself.
+    #[inline]
+    fn pass_on(
+        &mut self,
+        inner: &mut dyn Queue,
+        update: &Update,
+        assembly: Assembly,
+        draw: impl Fn(&mut dyn Queue, &Update) -> Result<()>,
+    ) -> Result<()> {
+        if assembly.captured && !std::mem::replace(&mut self.is_feedback_native, true) {
+            inner.set_feedback(&self.feedback)?;
+        }
+        if self.has_geometry || !is_layered(&update.state.targets) {
+            return draw(inner, &self.resume(update));
+        }
+        // Such a device has no layered targets, and a program that is not staged draws to the first layer.
+        self.is_disturbed = true;
+        let state = Box::new(State { targets: one_layer(update.state.targets, 0), ..update.state.clone() });
+        draw(inner, &Update { state: &state, changed: Changed::all(), ..*update })
     }
 
     /// Runs draws of a staged program, or only counts the primitives of any other.
@@ -102,8 +131,7 @@ impl QueueLayer for StagedQueue {
         if self.current.1.is_some() {
             return Ok(());
         }
-        let update = self.resume(inner, update, draw.assembly.captured)?;
-        inner.draw(&update, draw)
+        self.pass_on(inner, update, draw.assembly, |inner, update| inner.draw(update, draw))
     }
 
     fn draw_indirect(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &IndirectDraw) -> Result<()> {
@@ -114,13 +142,19 @@ impl QueueLayer for StagedQueue {
         if self.current.1.is_some() {
             return Ok(());
         }
-        let update = self.resume(inner, update, draw.assembly.captured)?;
-        inner.draw_indirect(&update, draw)
+        self.pass_on(inner, update, draw.assembly, |inner, update| inner.draw_indirect(update, draw))
     }
 
     fn dispatch(&mut self, inner: &mut dyn Queue, update: &Update<'_>, dispatch: &Dispatch) -> Result<()> {
-        let update = self.resume(inner, update, false)?;
-        inner.dispatch(&update, dispatch)
+        inner.dispatch(&self.resume(update), dispatch)
+    }
+
+    fn clear(&mut self, inner: &mut dyn Queue, clear: &Clear) -> Result<()> {
+        if self.has_geometry || !is_layered(&clear.targets) {
+            return inner.clear(clear);
+        }
+        (0..clear.targets.layers)
+            .try_for_each(|layer| inner.clear(&Clear { targets: one_layer(clear.targets, layer), ..*clear }))
     }
 
     fn set_feedback(&mut self, inner: &mut dyn Queue, feedback: &Feedback) -> Result<()> {
