@@ -12,9 +12,10 @@ use crate::lower::constants::{ConstantsBuilder, is_constants};
 use crate::lower::resources::{blocks, counters, default_block, opaque, subroutines};
 use crate::lower::sampling::{images, needs_slot_values, textures};
 use crate::lower::stage_io::rasterizer::{self, Clipping};
-use crate::lower::stage_io::wiring::Wiring;
+use crate::lower::stage_io::wiring::{self, Wiring};
 use crate::lower::stage_io::{
-    Outputs, attributes, colors, emit, fragment_inputs, fragment_tests, made_up, reassembly, sample_counter, system_values, varyings,
+    Outputs, attributes, colors, emit, fragment_inputs, fragment_tests, made_up, reassembly, sample_counter,
+    system_values, varyings,
 };
 use crate::lower::{Context, MAX_EXPRESSIONS, Source};
 use crate::place::Usage;
@@ -58,11 +59,13 @@ pub fn generate_traced(stages: &Stages, key: &VariantKey, target: &Target, trace
         generator.lower_builtins(shader, Some(shader.module.stage) == last_before_raster, &mut clipping)?;
     }
     if let (Some(how), [.., last, _]) = (key.reassembly, &mut shaders[..]) {
- let made_up = generator.pass("reassembly", &mut last.module, |module| reassembly::lower(module, &mut last.outputs, how, &cx))?;
- let position = shaders.len() - 1;
- shaders.splice(position..position, made_up.map(|(module, outputs)| Shader { module, source: None, outputs }));
-}
-let mut wiring = Wiring::default(); for index in (0..shaders.len()).rev() {
+        let made_up = generator
+            .pass("reassembly", &mut last.module, |module| reassembly::lower(module, &mut last.outputs, how, &cx))?;
+        let position = shaders.len() - 1;
+        shaders.splice(position..position, made_up.map(|(module, outputs)| Shader { module, source: None, outputs }));
+    }
+    let mut wiring = Wiring::default();
+    for index in (0..shaders.len()).rev() {
         let (earlier, rest) = shaders.split_at_mut(index);
         let captures = Some(rest[0].module.stage) == last_before_raster && cx.has(KeyFlags::CAPTURE);
         generator.connect_outputs(&mut rest[0], &wiring, captures)?;
@@ -76,7 +79,10 @@ let mut wiring = Wiring::default(); for index in (0..shaders.len()).rev() {
     (program.uniform_blocks, program.storage_blocks) = (slots.uniform_blocks, slots.storage_blocks);
     (program.textures, program.images) = (slots.textures, slots.images);
     let modules = shaders.into_iter().map(|shader| shader.module).collect();
-    for module in &split_if_needed(modules, &mut program, key, target)? {
+    for module in &mut split_if_needed(modules, &mut program, key, target)? {
+        if target.is_essl() && program.staging.is_empty() {
+            match_by_name(module);
+        }
         program.stages.push((ShaderStage::ALL[module.stage as usize], write(module, target)?));
     }
     Ok(program)
@@ -102,6 +108,16 @@ fn split_if_needed(
     let (vertex, plan) = mgl_staged::split(modules, &mut fragment, &request, write)?;
     program.staging = plan;
     Ok(vec![vertex, fragment])
+}
+
+/// Without locations, an ESSL driver packs varyings itself and gives patch ones a space of their own.
+fn match_by_name(module: &mut Module) {
+    let stage = module.stage;
+    for (_, variable) in module.variables.iter_mut() {
+        if !matches!((stage, variable.storage), (Stage::Vertex, Storage::Input) | (Stage::Fragment, Storage::Output)) {
+            variable.qualifiers.location = None;
+        }
+    }
 }
 
 /// A stage on its way to the device.
@@ -133,7 +149,17 @@ fn gather_stages<'a>(sources: &[Source<'a>], cx: &Context) -> Result<Vec<Shader<
         };
         Some(Shader { module, source, outputs: Outputs::default() })
     });
-    Ok(shaders.collect())
+    let mut shaders: Vec<_> = shaders.collect();
+    let mut own: Vec<_> =
+        shaders.iter_mut().filter_map(|shader| Some((shader.source?.program, &mut shader.module))).collect();
+    for index in 1..own.len() {
+        if let [(writer, producer), (reader, consumer)] = &mut own[index - 1..=index]
+            && writer != reader
+        {
+            wiring::pair_by_order(producer, consumer);
+        }
+    }
+    Ok(shaders)
 }
 
 struct Generator<'a, 't> {
@@ -211,7 +237,9 @@ impl Generator<'_, '_> {
             self.pass("fragment-inputs", module, |module| fragment_inputs::lower(module, cx));
             self.pass("fragment-tests", module, |module| fragment_tests::lower(module, clipping, stores, cx));
             self.program.fragment_outputs = self.pass("colors", module, |module| colors::lower(module, outputs, cx));
-if cx.has(KeyFlags::COUNT_SAMPLES) { self.pass("sample-counter", module, |module| sample_counter::lower(module, stores, cx)); }
+            if cx.has(KeyFlags::COUNT_SAMPLES) {
+                self.pass("sample-counter", module, |module| sample_counter::lower(module, stores, cx));
+            }
         }
         Ok(())
     }

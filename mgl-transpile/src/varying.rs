@@ -16,6 +16,8 @@ pub struct Leaf {
     pub ty: Type,
     /// The variable's and the members' qualifiers together, with the leaf's own location.
     pub qualifiers: Qualifiers,
+    /// Whether an `interpolateAt` function takes it. Only the wiring sets this.
+    pub is_resampled: bool,
 }
 
 impl Leaf {
@@ -106,7 +108,7 @@ pub fn leaves(stage: Stage, variable: &Variable) -> Vec<Leaf> {
         wide_doubles: stage != Stage::Vertex || variable.storage != Storage::Input,
     };
     let (name, ty) = (interface_name(variable).to_owned(), vertex_type(stage, variable));
-    walk.visit(Leaf { path: SmallVec::new(), name, ty, qualifiers: variable.qualifiers.clone() });
+    walk.visit(Leaf { path: SmallVec::new(), name, ty, qualifiers: variable.qualifiers.clone(), is_resampled: false });
     walk.leaves
 }
 
@@ -141,7 +143,13 @@ impl Walk {
                 None => (format!("{}[{index}]", node.name), node.qualifiers.clone()),
             };
             let path = node.path.iter().copied().chain([index]).collect();
-            self.visit(Leaf { path, name, ty: node.ty.part(index).unwrap_or(Type::Void), qualifiers });
+            self.visit(Leaf {
+                path,
+                name,
+                ty: node.ty.part(index).unwrap_or(Type::Void),
+                qualifiers,
+                is_resampled: false,
+            });
         }
     }
 }

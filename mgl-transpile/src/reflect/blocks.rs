@@ -34,7 +34,8 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
                 (reflection.uniform_blocks.len(), limits.max_uniform_block_size, limits.max_uniform_buffer_bindings)
             }
         };
-        let data_size = round_up(layout.size, 16);
+        let data_size =
+            round_up(if reflection.spirv { extent(variable.ty.innermost(), &layout) } else { layout.size }, 16);
         require!(data_size <= max_size, "the block `{name}` has {data_size} bytes, and the limit is {max_size}");
         require!(variable.ty.flat_length() <= bindings, "the array of blocks `{name}` is too long");
         block.place(stages, Placement::Block(first as u32));
@@ -121,6 +122,27 @@ fn reflect_members(
         }
     }
     Ok(members)
+}
+
+/// The end of the last byte of a value, without the padding that explicit strides would put after it.
+fn extent(ty: &Type, layout: &Layout) -> u32 {
+    match (&layout.shape, ty.shape()) {
+        (Shape::Array { stride, element }, _) => {
+            (layout.size.saturating_sub(*stride)).saturating_add(extent(&ty.element().unwrap_or(Type::Void), element))
+        }
+        (&Shape::Matrix { stride, row_major }, Some((kind, columns, rows))) => layout
+            .size
+            .saturating_sub(stride)
+            .saturating_add(kind.size() * u32::from(if row_major { columns } else { rows })),
+        (Shape::Struct(members), _) => {
+            let ends = members
+                .iter()
+                .zip(ty.members())
+                .map(|((offset, layout), member)| offset.saturating_add(extent(&member.ty, layout)));
+            ends.max().unwrap_or(0)
+        }
+        _ => layout.size,
+    }
 }
 
 /// How many entries a type has, saturating.

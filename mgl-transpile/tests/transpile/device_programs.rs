@@ -14,12 +14,15 @@ fn generated(program: &Linked, key: &VariantKey, language: Language) -> DevicePr
 fn separable_programs_keep_their_own_uniforms_and_match_by_location() {
     let options = LinkOptions { separable: true, ..LinkOptions::default() };
     let vertex = "[vertex 410] uniform vec4 u; layout(location = 3) out vec4 a; void main() { a = gl_Position = u; }";
-    let fragment = "[fragment 410] uniform vec4 u; layout(location = 3) in vec4 b; out vec4 c; void main() { c = b * u; }";
+    let fragment =
+        "[fragment 410] uniform vec4 u; layout(location = 3) in vec4 b; out vec4 c; void main() { c = b * u; }";
     let [vertex, fragment] = [vertex, fragment].map(|source| try_link(source, &options).unwrap());
     let stages = Stages([Some(&vertex), None, None, None, Some(&fragment), None]);
     let program = generate_valid(&stages, &VariantKey::default(), &Target::new(Language::Essl300));
     assert_eq!(program.constants.programs, [(ShaderStage::Vertex, 0), (ShaderStage::Fragment, 4)]);
-    assert!(program.stages.iter().all(|(_, code)| matches!(code, Code::Essl(text) if text.contains("vec4 mgl_varying0;"))));
+    assert!(
+        program.stages.iter().all(|(_, code)| matches!(code, Code::Essl(text) if text.contains("vec4 mgl_varying0;")))
+    );
 }
 
 #[test]
@@ -46,8 +49,12 @@ fn the_upper_half_of_a_double_attribute_takes_a_free_location() {
         void main() { gl_Position = vec4(d) + i.xyxy; }",
     );
     let inputs = generated(&program, &VariantKey::default(), Language::SpirV).vertex_inputs;
-    let inputs: Vec<_> = inputs.iter().map(|input| (input.location, input.attribute, input.scalar, input.upper_half)).collect();
-    assert_eq!(inputs, [(0, 0, ScalarType::Double, false), (1, 1, ScalarType::Int, false), (2, 0, ScalarType::Double, true)]);
+    let inputs: Vec<_> =
+        inputs.iter().map(|input| (input.location, input.attribute, input.scalar, input.upper_half)).collect();
+    assert_eq!(
+        inputs,
+        [(0, 0, ScalarType::Double, false), (1, 1, ScalarType::Int, false), (2, 0, ScalarType::Double, true)]
+    );
 }
 
 #[test]
@@ -56,7 +63,10 @@ fn the_essl_feedback_record_maps_its_words_around_gaps() {
     let source = "[vertex 400] out vec2 a; out int b; out float c; void main() { a = vec2(1); b = 2; c = 3.0; }";
     let key = VariantKey { flags: KeyFlags::CAPTURE, ..VariantKey::default() };
     let record = generated(&try_link(source, &options).unwrap(), &key, Language::Essl300).feedback.unwrap();
-    assert_eq!(record.words.iter().map(|word| (word.binding, word.offset)).collect::<Vec<_>>(), [(0, 0), (0, 4), (0, 12), (1, 0)]);
+    assert_eq!(
+        record.words.iter().map(|word| (word.binding, word.offset)).collect::<Vec<_>>(),
+        [(0, 0), (0, 4), (0, 12), (1, 0)]
+    );
 }
 
 #[test]
@@ -77,9 +87,23 @@ fn vectors_are_split_only_to_fit_the_devices_locations() {
 
 #[test]
 fn masking_clears_state_that_the_program_cannot_observe() {
-    let program = linked("[vertex 330] void main() { gl_ClipDistance[1] = 1.0; }\n[fragment 330] out vec4 c; void main() { c = vec4(1); }");
+    let program = linked(
+        "[vertex 330] void main() { gl_ClipDistance[1] = 1.0; }\n[fragment 330] out vec4 c; void main() { c = vec4(1); }",
+    );
     let flags = KeyFlags::FLAT_SHADING | KeyFlags::CAPTURE | KeyFlags::PROGRAM_POINT_SIZE | KeyFlags::FLIP_Y;
-    let mut key = VariantKey { flags, clip_distances: 0xff, extra_draw_buffers: 3, patch_vertices: 4, ..VariantKey::default() };
+    let mut key =
+        VariantKey { flags, clip_distances: 0xff, extra_draw_buffers: 3, patch_vertices: 4, ..VariantKey::default() };
     key.mask(&sensitivity(&Stages::of(&program), &Target::new(Language::SpirV)));
     assert_eq!(key, VariantKey { flags: KeyFlags::FLIP_Y, clip_distances: 0b11, ..VariantKey::default() });
+}
+
+#[test]
+fn separable_varyings_of_different_names_pair_by_order() {
+    let options = LinkOptions { separable: true, ..LinkOptions::default() };
+    let vertex = "[vertex 410] out vec4 a, b; void main() { a = vec4(3); b = vec4(7); }";
+    let fragment = "[fragment 410] in vec4 x, y; out vec4 c; void main() { c = y; }";
+    let [vertex, fragment] = [vertex, fragment].map(|source| try_link(source, &options).unwrap());
+    let stages = Stages([Some(&vertex), None, None, None, Some(&fragment), None]);
+    let program = generate_valid(&stages, &VariantKey::default(), &Target::new(Language::Essl300));
+    assert!(matches!(&program.stages[0].1, Code::Essl(text) if text.contains("7.0") && !text.contains("3.0")));
 }

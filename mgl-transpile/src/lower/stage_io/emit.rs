@@ -88,9 +88,9 @@ fn store_varyings(b: &Builder, outputs: &Outputs, wiring: &Wiring, stores: &mut 
             contents[number][usize::from(component)] = Some(bits);
         }
     }
-    let stage = b.module().stage;
+
     let declare = |(number, contents): (usize, [Option<_>; 4])| {
-        let variable = b.add_variable(wiring.variable(number, Storage::Output, stage, None, cx));
+        let variable = b.add_variable(wiring.variable(number, Storage::Output, None, cx));
         let mut value = gather(b, &contents.into_iter().flatten().collect::<Vec<_>>());
         if let Some(position) =
             outputs.value(BuiltIn::Position).filter(|_| wiring.locations[number].is_premultiplied(cx))

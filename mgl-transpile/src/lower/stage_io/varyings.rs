@@ -3,7 +3,7 @@
 //! Nothing is copied: `interpolateAt` needs the device's own input, and a control stage's invocations share their
 //! outputs. A dynamic index becomes a choice among constant ones.
 
-use mgl_ir::{Builder, BuiltIn, ExprId, Module, ScalarKind, Stage, Storage, Type, VarId};
+use mgl_ir::{Builder, BuiltIn, ExprId, ExprKind, Module, ScalarKind, Stage, Storage, Type, VarId};
 use rustc_hash::FxHashMap;
 
 use super::wiring::{Wiring, Word, source};
@@ -28,10 +28,15 @@ fn varyings(
 /// The leaves of its inputs that a stage reads.
 pub fn read_leaves(module: &Module, producer: Stage) -> Vec<Leaf> {
     let usage = Usage::of(module);
-    let mut read = Vec::new();
+    let resampled = module.used_expressions().into_iter().filter_map(|expr| match &module[expr].kind {
+        ExprKind::Intrinsic(intrinsic, operands) if intrinsic.is_interpolation() => module.root(operands[0]),
+        _ => None,
+    });
+    let (resampled, mut read) = (resampled.collect::<Vec<_>>(), Vec::new());
     for (id, input) in varyings(module, Storage::Input, producer == Stage::Geometry) {
         let per_vertex = is_per_vertex(module.stage, input).into();
-        read.extend(leaves(module.stage, input).into_iter().filter(|leaf| usage.touches(id, per_vertex, &leaf.path)));
+        let used = leaves(module.stage, input).into_iter().filter(|leaf| usage.touches(id, per_vertex, &leaf.path));
+        read.extend(used.map(|leaf| Leaf { is_resampled: resampled.contains(&id), ..leaf }));
     }
     read
 }
@@ -46,7 +51,6 @@ struct Declared {
 struct Varyings<'a> {
     cx: &'a Context<'a>,
     wiring: &'a Wiring,
-    stage: Stage,
     storage: Storage,
     variables: FxHashMap<VarId, Declared>,
     /// The device's variable for each location, and under `None` for the position.
@@ -78,7 +82,7 @@ pub fn lower(module: &mut Module, storage: Storage, producer: Stage, outputs: &O
     });
     let variables: FxHashMap<_, _> = variables.collect();
     module.globals.retain(|id| !variables.contains_key(id));
-    relocate(module, &mut Varyings { cx, wiring, stage, storage, variables, device: FxHashMap::default() });
+    relocate(module, &mut Varyings { cx, wiring, storage, variables, device: FxHashMap::default() });
 }
 
 /// Chooses among the leaves that a path with dynamic steps can mean. `leaf` reads the one at a constant path.
@@ -143,7 +147,7 @@ impl Varyings<'_> {
     ) -> ExprId {
         let variable = b.var(*self.device.entry(location).or_insert_with(|| {
             b.add_variable(match location {
-                Some(number) => self.wiring.variable(number, self.storage, self.stage, vertices, self.cx),
+                Some(number) => self.wiring.variable(number, self.storage, vertices, self.cx),
                 None => per_vertex_block(self.storage, vertices.unwrap_or(1)),
             })
         }));

@@ -3,11 +3,11 @@
 //! The same rule serves one program and a pipeline of several: an input with a location takes the output at that
 //! location, and any other the output of its name. An input without an output reads zero.
 
-use mgl_ir::{BuiltIn, Flags, Interpolation, Qualifiers, ScalarKind, Stage, Storage, Type, Variable};
+use mgl_ir::{BuiltIn, Flags, Interpolation, Module, Qualifiers, ScalarKind, Stage, Storage, Type, Variable};
 
 use super::Outputs;
 use crate::lower::Context;
-use crate::varying::Leaf;
+use crate::varying::{Leaf, is_builtin, vertex_type};
 use crate::{GenerateError, Lacks};
 
 /// What the words of one location must have in common.
@@ -15,6 +15,8 @@ use crate::{GenerateError, Lacks};
 struct Class {
     interpolation: Interpolation,
     flags: Flags,
+    /// An `interpolateAt` function takes it. Some drivers get that wrong for a location that is also read plainly.
+    is_resampled: bool,
 }
 
 pub struct Location {
@@ -34,6 +36,8 @@ pub struct Wiring {
     pub words: Vec<Vec<Word>>,
     /// Whether the next stage reads the position, which travels as the device's built-in.
     pub position: bool,
+    /// What the names of the variables start with. ESSL matches by these.
+    prefix: String,
 }
 
 /// The output that feeds an input, and the first of its words that does.
@@ -64,6 +68,25 @@ pub fn source(outputs: &Outputs, input: &Leaf) -> Option<(usize, usize)> {
     Some((index?, 0))
 }
 
+/// Between separable programs, an input whose name no output has is undefined. Desktop drivers give it the output
+/// that was declared in the same position, so it takes that one's name.
+pub fn pair_by_order(producer: &Module, consumer: &mut Module) {
+    let unlocated = |module: &Module, storage| -> Vec<_> {
+        let own = module
+            .globals_in(storage)
+            .filter(|(_, v)| !is_builtin(v) && !v.ty.is_block() && v.qualifiers.location.is_none());
+        own.map(|(id, variable)| (id, variable.name.clone(), vertex_type(module.stage, variable))).collect()
+    };
+    let (outputs, inputs) = (unlocated(producer, Storage::Output), unlocated(consumer, Storage::Input));
+    for ((_, written, written_type), (input, read, read_type)) in outputs.iter().zip(&inputs) {
+        let both_unmatched =
+            outputs.iter().all(|other| other.1 != *read) && inputs.iter().all(|other| other.1 != *written);
+        if both_unmatched && written_type == read_type {
+            consumer[*input].name = written.clone();
+        }
+    }
+}
+
 impl Wiring {
     /// `inputs` are the leaves that the consumer reads, and `kept` the outputs that need a place even if it does not.
     pub fn new(
@@ -84,10 +107,13 @@ impl Wiring {
             }
         }
         wanted.sort_by_key(|&(index, _)| (std::cmp::Reverse(outputs.list[index].leaf.words()), index));
+        let prefix = format!("mgl_{}", ["", "control", "evaluation", "geometry", "varying", ""][consumer as usize]);
         let limit = cx.target.varying_locations as usize;
         let fits = |wiring: &Self| wiring.locations.iter().filter(|location| !location.is_patch()).count() <= limit;
-        let packed =
-            [false, true].into_iter().map(|split| Self { position, ..Self::pack(outputs, &wanted, split) }).find(fits);
+        let packed = [false, true]
+            .into_iter()
+            .map(|split| Self { position, prefix: prefix.clone(), ..Self::pack(outputs, &wanted, split) })
+            .find(fits);
         packed.ok_or_else(|| {
             GenerateError(format!(
                 "the inputs of the {} shader need more than the device's {limit} locations",
@@ -101,10 +127,14 @@ impl Wiring {
         let mut wiring = Self { words: vec![Vec::new(); outputs.list.len()], ..Self::default() };
         for &(index, class) in wanted {
             let leaf = &outputs.list[index].leaf;
+            let class = Class { is_resampled: class.is_resampled && !split, ..class };
             let mut left = leaf.words() as u8;
             while left > 0 {
                 let needed = if split { 1 } else { left.min(4) };
-                let open = wiring.locations.iter().position(|open| open.class == class && open.width + needed <= 4);
+                let open = wiring
+                    .locations
+                    .iter()
+                    .position(|open| open.class == class && !class.is_resampled && open.width + needed <= 4);
                 let number = open.unwrap_or_else(|| {
                     wiring.locations.push(Location { class, width: 0, invariant: false });
                     wiring.locations.len() - 1
@@ -121,14 +151,7 @@ impl Wiring {
     }
 
     /// The declaration of a location on one side. `vertices` is the length of its array, if it is one.
-    pub fn variable(
-        &self,
-        number: usize,
-        storage: Storage,
-        stage: Stage,
-        vertices: Option<u32>,
-        cx: &Context,
-    ) -> Variable {
+    pub fn variable(&self, number: usize, storage: Storage, vertices: Option<u32>, cx: &Context) -> Variable {
         let location = &self.locations[number];
         let ty = Type::vector(location.kind(), location.width);
         let ty = vertices.filter(|_| !location.is_patch()).map_or(ty.clone(), |vertices| Type::array(ty, vertices));
@@ -140,11 +163,16 @@ impl Wiring {
         };
         let mut flags = location.class.flags;
         flags.set(Flags::INVARIANT, location.invariant && storage == Storage::Output);
-        let qualifiers = Qualifiers { flags, interpolation, location: Some(number as u32), ..Qualifiers::default() };
-        // ESSL 3.00 matches by name, and a stage in the middle needs different names on its two sides.
-        let middle =
-            matches!(stage, Stage::TessControl | Stage::TessEvaluation | Stage::Geometry) && storage == Storage::Input;
-        Variable::new(format!("mgl_{}{number}", if middle { "input" } else { "varying" }), ty, storage).with(qualifiers)
+        let qualifiers =
+            Qualifiers { flags, interpolation, location: Some(self.number(number, cx)), ..Qualifiers::default() };
+        Variable::new(format!("{}{number}", self.prefix), ty, storage).with(qualifiers)
+    }
+
+    /// In SPIR-V, patch locations are a space of their own where they must be.
+    fn number(&self, number: usize, cx: &Context) -> u32 {
+        let shared = cx.target.is_essl() || self.locations.len() <= cx.target.varying_locations as usize;
+        let counts = |other: &&Location| shared || other.is_patch() == self.locations[number].is_patch();
+        self.locations[..number].iter().filter(counts).count() as u32
     }
 }
 
@@ -154,13 +182,17 @@ impl Class {
         let inherited = output.qualifiers.interpolation.filter(|_| input.qualifiers.builtin.is_some());
         let interpolation = input.qualifiers.interpolation.or(inherited).unwrap_or(Interpolation::Smooth);
         if consumer != Stage::Fragment || input.is_flat() || interpolation == Interpolation::Flat {
-            return Self { interpolation: Interpolation::Flat, flags: input.qualifiers.flags & Flags::PATCH };
+            return Self {
+                interpolation: Interpolation::Flat,
+                flags: input.qualifiers.flags & Flags::PATCH,
+                is_resampled: false,
+            };
         }
         let flags = match input.qualifiers.flags & (Flags::CENTROID | Flags::SAMPLE) {
             flags if flags.contains(Flags::SAMPLE) && cx.lacks(Lacks::SAMPLE_SHADING) => Flags::CENTROID,
             flags => flags,
         };
-        Self { interpolation, flags }
+        Self { interpolation, flags, is_resampled: input.is_resampled }
     }
 }
 
