@@ -1,5 +1,6 @@
 //! The stages as compute shaders, against the same stages of the Vulkan device.
 
+mod pictures;
 mod rig;
 
 use mgl_hal::{Assembly, BufferOffset, IndexType, Topology, VertexAttribute, VertexFormat, VertexLayout};

@@ -49,31 +49,76 @@ impl Rig {
 
     /// Uses a program whose `vec4 r` is captured.
     pub fn program(&mut self, sources: &[(ShaderStage, &str)]) {
+        let patch_vertices = self.state.raster.patch_vertices;
+        self.variant(sources, VariantKey { flags: KeyFlags::CAPTURE, patch_vertices, ..VariantKey::default() });
+    }
+
+    pub fn variant(&mut self, sources: &[(ShaderStage, &str)], key: VariantKey) {
+        let captures = key.flags.contains(KeyFlags::CAPTURE);
         let compile = |(stage, source): &(ShaderStage, &str)| {
             let compiled =
                 mgl_transpile::compile(*stage, format!("#version 450\n{source}").as_bytes(), &Default::default());
             compiled.shader.unwrap_or_else(|| panic!("{}", compiled.log))
         };
-        let options = LinkOptions { feedback_varyings: vec!["r".into()], ..LinkOptions::default() };
-        let linked = mgl_transpile::link(&sources.iter().map(compile).collect::<Vec<_>>(), &options).unwrap();
-        let key = VariantKey {
-            flags: KeyFlags::CAPTURE,
-            patch_vertices: self.state.raster.patch_vertices,
-            ..VariantKey::default()
+        let options = LinkOptions {
+            feedback_varyings: captures.then(|| "r".into()).into_iter().collect(),
+            ..LinkOptions::default()
         };
+        let linked = mgl_transpile::link(&sources.iter().map(compile).collect::<Vec<_>>(), &options).unwrap();
         let code = mgl_transpile::generate(&Stages::of(&linked), &key, &self.target).unwrap();
         let stages: Vec<_> = code.stages.into_iter().map(|(stage, code)| (stage, code.into_bytes())).collect();
         let vertex_inputs = code.vertex_inputs.iter().map(|input| 1 << input.location).sum();
         let layout = ProgramLayout {
             constants_size: 4 * code.constants.words,
             vertex_inputs,
-            captures: true,
+            captures,
+            color_outputs: code.fragment_outputs.len() as u32,
             ..Default::default()
         };
         let mut desc = ProgramDesc { layout, ..ProgramDesc::default() };
         stages.iter().for_each(|(stage, code)| desc.code[stage.index()] = code.as_slice().into());
         mgl_staged::attach(&mut desc, &code.staging);
         self.state.program = Some(self.device.create_program(&desc).unwrap());
+    }
+
+    /// Draws into two cleared layers of 8 × 4 integers, and gives their rows side by side, top first, a digit a pixel.
+    pub fn picture(&mut self, topology: Topology, count: u32) -> Vec<String> {
+        let (format, size) = (Format::R8Uint, [8, 4, 2]);
+        let desc = TextureDesc {
+            dimension: Dimension::D2Array,
+            format,
+            size,
+            levels: 1,
+            samples: 1,
+            uses: TextureUses::RENDER,
+        };
+        let texture = self.device.create_texture(&desc).unwrap();
+        let state = &mut self.state;
+        state.targets = Targets { width: 8, height: 4, layers: 2, samples: 1, ..Targets::default() };
+        state.targets.colors[0] = Target { texture: Some(texture), format, level: 0, first_layer: 0, layered: true };
+        state.viewports[0] = Viewport { width: 8.0, height: 4.0, far: 1.0, ..Viewport::default() };
+        state.scissors[0] = Rect { x: 0, y: 0, width: 8, height: 4 };
+        (state.raster.discard, state.blend.targets[0].write_mask) = (false, 15);
+        self.queue
+            .clear(&Clear { targets: state.targets, rect: state.scissors[0], color_mask: 1, ..Clear::default() })
+            .unwrap();
+        self.draw(Assembly { topology, ..Assembly::default() }, count, 1);
+        let (mut pixels, region) =
+            ([0; 64], TextureRegion { texture, level: 0, aspects: Aspects::COLOR, origin: [0; 3], size });
+        self.queue.read_texture(&region, &MemoryLayout { row_bytes: 8, layer_bytes: 32 }, &mut pixels).unwrap();
+        self.device.destroy_texture(texture);
+        let row = |start: usize| {
+            pixels[start..start + 8].iter().map(|&pixel| char::from(b'0' + pixel)).collect::<String>().replace('0', ".")
+        };
+        (0..4).rev().map(|y| format!("{} {}", row(8 * y), row(32 + 8 * y))).collect()
+    }
+
+    fn draw(&mut self, assembly: Assembly, count: u32, instances: u32) {
+        let update = Update { state: &self.state, constants: [0; 64].as_slice().into(), changed: Changed::all() };
+        let ranges = [DrawRange { first: 0, count, base_vertex: 0 }];
+        self.queue
+            .draw(&update, &Draw { assembly, instances, base_instance: 0, ranges: ranges.as_slice().into() })
+            .unwrap();
     }
 
     /// Draws, and gives each captured primitive of so many corners.
@@ -84,15 +129,8 @@ impl Rig {
         let written = queue.create_query(QueryKind::PrimitivesWritten, 0).unwrap();
         queue.set_feedback(&feedback).unwrap();
         queue.begin_query(written).unwrap();
-        let update = Update { state: &self.state, constants: [0; 64].as_slice().into(), changed: Changed::all() };
-        let ranges = [DrawRange { first: 0, count, base_vertex: 0 }];
-        let draw = Draw {
-            assembly: Assembly { captured: true, ..assembly },
-            instances,
-            base_instance: 0,
-            ranges: ranges.as_slice().into(),
-        };
-        queue.draw(&update, &draw).unwrap();
+        self.draw(Assembly { captured: true, ..assembly }, count, instances);
+        let queue = &mut self.queue;
         queue.end_query(written).unwrap();
         queue.set_feedback(&Feedback::default()).unwrap();
         let mut vertices = vec![[0.0; 4]; queue.query_result(written, true).unwrap().unwrap() as usize * corners];
