@@ -57,6 +57,10 @@ pub trait VertexArrays: Sealed {
     /// Sets the buffer of indices.
     fn vertex_array_element_buffer(&mut self, array: Option<VertexArray>, buffer: Option<Buffer>) -> Result<()>;
 
+    /// Turns on an array of the bound vertex array.
+    fn enable_vertex_attrib_array(&mut self, index: u32) -> Result<()>;
+    /// Turns off an array of the bound vertex array. With none bound, that is no error.
+    fn disable_vertex_attrib_array(&mut self, index: u32) -> Result<()>;
     /// Makes an attribute of the bound vertex array read the bound array buffer. A stride of 0 means packed.
     fn vertex_attrib_pointer(&mut self, index: u32, format: AttribFormat, stride: u32, offset: usize) -> Result<()>;
     /// Sets the divisor of an attribute of the bound vertex array.

@@ -152,7 +152,8 @@ impl Feedback for Context {
         let active = names().any(|name| self.feedback.objects.get(name).is_some_and(|object| object.active.is_some()));
         require!(!active, InvalidOperation, "an active transform feedback object cannot be deleted");
         for name in names() {
-            let tallies = self.feedback.objects.remove(name).into_iter().flat_map(|object| [object.tally, object.earlier]);
+            let tallies =
+                self.feedback.objects.remove(name).into_iter().flat_map(|object| [object.tally, object.earlier]);
             tallies.for_each(|tally| tally.discard(&mut *self.queue));
             if self.feedback.bound == name {
                 self.feedback.bound = 0;

@@ -354,7 +354,7 @@ impl FixedFunction for Context {
             InvalidEnum,
             "the core profile has no {target}"
         );
-        self.set(Dirty::KEY | Dirty::HIDDEN | Dirty::BLEND, |state| &mut state.clamp[target.index()], mode);
+        self.set(Dirty::KEY | Dirty::HIDDEN, |state| &mut state.clamp[target.index()], mode);
         Ok(())
     }
 }

@@ -163,9 +163,7 @@ impl Context {
             MAX_ELEMENT_INDEX => (u32::MAX - 1).into(),
             MAX_ELEMENTS_VERTICES | MAX_ELEMENTS_INDICES => (1 << 20).into(),
             QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION if self.is_compatibility() => true.into(),
-            PRIMITIVE_RESTART_FOR_PATCHES_SUPPORTED | SHADER_COMPILER => {
-                true.into()
-            }
+            PRIMITIVE_RESTART_FOR_PATCHES_SUPPORTED | SHADER_COMPILER => true.into(),
             LAYER_PROVOKING_VERTEX | VIEWPORT_INDEX_PROVOKING_VERTEX => UNDEFINED_VERTEX.into(),
             UNIFORM_BUFFER_OFFSET_ALIGNMENT => device.uniform_block_alignment.max(1).into(),
             SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT => device.storage_block_alignment.max(1).into(),

@@ -57,6 +57,7 @@ impl Context {
 
     fn new_fence(&mut self) -> Result<FenceObject> {
         self.end_capture()?;
+        self.write_back_buffer_images()?;
         let handle = self.device.check(self.queue.fence())?;
         Ok(FenceObject { device: self.device.clone(), handle, label: Label::default() })
     }
@@ -73,6 +74,7 @@ impl Context {
             "{:#x} has a bit that is no such barrier",
             barriers.bits()
         );
+        self.write_back_buffer_images()?;
         if self.device.capabilities.has(hal::Features::COMPUTE) {
             self.barrier(device_barriers(barriers & allowed))
         } else {
@@ -164,11 +166,11 @@ impl Synchronization for Context {
     }
 
     fn texture_barrier(&mut self) -> Result<()> {
-        self.dirty |= Dirty::TEXTURES;
         if self.device.capabilities.has(hal::Features::FEEDBACK_LOOPS) {
-            self.barrier(hal::Barriers::FEEDBACK_LOOP)
-        } else {
-            Ok(())
+            return self.barrier(hal::Barriers::FEEDBACK_LOOP);
         }
+        // Draws sample copies of their attachments, which are now out of date.
+        self.dirty |= Dirty::TEXTURES | Dirty::TARGETS;
+        Ok(())
     }
 }

@@ -268,6 +268,18 @@ impl VertexArrays for Context {
     }
 
     #[inline]
+    fn enable_vertex_attrib_array(&mut self, index: u32) -> Result<()> {
+        self.set_vertex_array_attrib_enabled(self.bound_vertex_array(), checked("attribute", index)? as u32, true)
+    }
+
+    #[inline]
+    fn disable_vertex_attrib_array(&mut self, index: u32) -> Result<()> {
+        // Programs tidy up after they have unbound their vertex array, and desktop drivers let them.
+        self.set_array_enabled(checked("attribute", index)?, false);
+        Ok(())
+    }
+
+    #[inline]
     fn vertex_attrib_pointer(&mut self, index: u32, format: AttribFormat, stride: u32, offset: usize) -> Result<()> {
         self.point_slot(checked("attribute", index)?, format, stride, offset)
     }

@@ -178,9 +178,7 @@ impl Context {
         let (state, targets, capabilities) = (&self.pipeline, &self.draw.targets, &self.device.capabilities);
         let outputs = self.draw.variant.as_ref().map_or(0, |variant| variant.color_outputs);
         let logic_op = state.enabled.has(Capability::ColorLogicOp);
-        let clamps = self.is_compatibility() && state.clamp[ClampTarget::Fragment.index()].applies(targets.fixed_point);
-        values.blend_color =
-            if clamps { state.blend_color.map(|channel| channel.clamp(0.0, 1.0)) } else { state.blend_color };
+        values.blend_color = state.blend_color;
         let mut blend = hal::Blend::default();
         let mut warning = None;
         if logic_op && state.logic_op != LogicOp::Copy {
