@@ -250,7 +250,7 @@ impl Gl {
 
     /// Makes an object and has `fill` give it its storage. It is deleted again if the host raises an error.
     pub(crate) fn allocate(&self, kind: Kind, fill: impl FnOnce(u32) -> Result<()>) -> Result<u32> {
-        self.check("an earlier command")?;
+        self.settle()?;
         let name = self.create(kind);
         let filled = fill(name);
         let result = self.check(format_args!("a new {kind:?}")).and(filled);
@@ -280,6 +280,17 @@ impl Gl {
             glow::CONTEXT_LOST => Err(Error::new(ErrorKind::DeviceLost, "the host's context was lost")),
             code => Err(Error::refused(format!("the host refused {what} with GL error {code:#x}"))),
         }
+    }
+
+    /// Deals with an error of some earlier command. A refusal is only logged: failing this command would not undo it.
+    pub(crate) fn settle(&self) -> Result<()> {
+        self.check("an earlier command").or_else(|error| {
+            if error.kind() != ErrorKind::Refused {
+                return Err(error);
+            }
+            log::error!("{error}");
+            Ok(())
+        })
     }
 
     /// Forgets the errors of calls that were allowed to fail.

@@ -7,7 +7,7 @@ bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     #[repr(transparent)]
     pub struct Features: u128 {
-        /// Geometry shaders, and layered targets.
+        /// Geometry shaders. Without them, clears still reach all layers of a target, and draws the first.
         const GEOMETRY = 1 << 0;
         /// Tessellation shaders.
         const TESSELLATION = 1 << 1;

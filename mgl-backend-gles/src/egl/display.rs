@@ -4,6 +4,7 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use mgl_hal::{Error, NativeDisplay, Platform, Result};
+use parking_lot::Mutex;
 
 use super::{Egl, Handle, Library, NONE};
 use crate::ffi::text;
@@ -28,6 +29,9 @@ const OPENGL_ES3_BIT: i32 = 0x40;
 const SYNC_FENCE: u32 = 0x30F9;
 const CONDITION_SATISFIED: i32 = 0x30F6;
 
+/// A handle for each [`Display`]. EGL has one display for a connection, and does not count who has initialised it.
+static USERS: Mutex<Vec<Handle>> = Mutex::new(Vec::new());
+
 pub(crate) struct Display {
     pub(super) egl: &'static Egl,
     pub(super) handle: Handle,
@@ -38,12 +42,10 @@ pub(crate) struct Display {
 }
 
 impl Display {
-    /// EGL has one display for each connection, so no two of these may stand for the same one.
-    ///
     /// # Safety
     /// The connection outlives the display.
     pub(crate) unsafe fn open(library: &'static Library, native: &NativeDisplay) -> Result<Arc<Self>> {
-        let egl = &library.egl;
+        let (egl, mut users) = (&library.egl, USERS.lock());
         let initialised =
             |handle: Handle| (handle != 0 && egl.Initialize(handle, &mut 0, &mut 0) != 0).then_some(handle);
         let on = |platform, connection, attributes: &[isize]| {
@@ -68,6 +70,8 @@ impl Display {
                 .or_else(|| initialised(unsafe { egl.GetDisplay(null_mut()) })),
         };
         let handle = handle.ok_or_else(|| egl.failure(&format!("opening a {:?} display", native.platform)))?;
+        users.push(handle);
+        drop(users);
         // SAFETY: EGL returns a C string.
         let extensions = unsafe { text(egl.QueryString(handle, EXTENSIONS)) };
         let mut display = Self { egl, handle, platform: native.platform, config: 0, extensions };
@@ -109,7 +113,13 @@ impl Display {
 
 impl Drop for Display {
     fn drop(&mut self) {
-        self.egl.Terminate(self.handle);
+        let mut users = USERS.lock();
+        if let Some(position) = users.iter().position(|&handle| handle == self.handle) {
+            users.swap_remove(position);
+        }
+        if !users.contains(&self.handle) {
+            self.egl.Terminate(self.handle);
+        }
     }
 }
 

@@ -32,7 +32,6 @@ struct Known {
     library: &'static Library,
     native: NativeDisplay,
     host: Weak<Host>,
-    display: Weak<Display>,
 }
 
 impl Host {
@@ -41,19 +40,14 @@ impl Host {
     pub(crate) unsafe fn get(library: &'static Library, native: &NativeDisplay) -> Result<Arc<Self>> {
         static KNOWN: Mutex<Vec<Known>> = Mutex::new(Vec::new());
         let mut known = KNOWN.lock();
-        let position = known.iter().position(|it| std::ptr::eq(it.library, library) && it.native == *native);
-        if let Some(host) = position.and_then(|position| known[position].host.upgrade()) {
+        known.retain(|it| it.host.strong_count() > 0);
+        let mut same = known.iter().filter(|it| std::ptr::eq(it.library, library) && it.native == *native);
+        if let Some(host) = same.find_map(|it| it.host.upgrade()) {
             return Ok(host);
         }
-        let display = match position.and_then(|position| known.swap_remove(position).display.upgrade()) {
-            Some(display) => display,
-            // SAFETY: as the caller promises.
-            None => unsafe { Display::open(library, native) }?,
-        };
-        let host = Arc::new(Self::probe(library, display)?);
-        known.retain(|it| it.display.strong_count() > 0);
-        let display = Arc::downgrade(&host.display);
-        known.push(Known { library, native: *native, host: Arc::downgrade(&host), display });
+        // SAFETY: as the caller promises.
+        let host = Arc::new(Self::probe(library, unsafe { Display::open(library, native) }?)?);
+        known.push(Known { library, native: *native, host: Arc::downgrade(&host) });
         if native.connection.is_null() {
             std::mem::forget(host.clone());
         }

@@ -15,6 +15,8 @@ const TABLE: &[(Drivers, Quirks)] = &[
     (Drivers::With("Mali"), Quirks::NO_LOCATED_BLOCKS),
     (Drivers::With("Mali"), Quirks::COPY_MIRRORS_PACKED),
     (Drivers::With("Mali"), Quirks::BUSY_WRITE_STALLS),
+    // It offers NV_read_stencil, but refuses it for 32-bit depth.
+    (Drivers::With("ANGLE"), Quirks::NO_DEPTH_READBACK),
     // The specification demands it (ES 3.2 §8.17); Mesa filters such a texture as desktop GL does.
     (Drivers::Without("Mesa"), Quirks::DEPTH_FILTER_NEEDS_COMPARE),
     // The specification leaves new storage undefined; llvmpipe clears it.

@@ -81,6 +81,7 @@ impl GlesQueue {
             });
             let ([from_x, from_y, from_z], [x, y, z], [width, height, depth]) =
                 (source.origin, destination.origin, source.size);
+            self.gl.settle()?;
             self.gl.CopyImageSubData(
                 from.name.get(),
                 from_target,

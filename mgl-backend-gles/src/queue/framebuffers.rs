@@ -127,7 +127,11 @@ impl GlesQueue {
             return Ok(framebuffer.status);
         }
         let attachments = (0..).zip(targets.colors).chain([(0, targets.depth_stencil)]);
-        let attachments = attachments.filter_map(|(index, target)| Some((index, target, target.texture?)));
+        // With no geometry stage, nothing can choose a layer but the first.
+        let has_layers = self.features.contains(Features::GEOMETRY);
+        let attachments = attachments.filter_map(|(index, target)| {
+            Some((index, Target { layered: target.layered && has_layers, ..target }, target.texture?))
+        });
         // Before any binding, since making a texture may clear it.
         let textures = attachments.clone().map(|(_, _, texture)| self.texture(texture)).collect::<Result<_>>()?;
         self.drop_dead_framebuffers();
@@ -195,8 +199,9 @@ impl GlesQueue {
         let set = |name, value| self.gl.FramebufferParameteri(glow::READ_FRAMEBUFFER, name, value);
         set(glow::FRAMEBUFFER_DEFAULT_WIDTH, targets.width);
         set(glow::FRAMEBUFFER_DEFAULT_HEIGHT, targets.height);
+        let layers = if self.features.contains(Features::GEOMETRY) { targets.layers } else { 1 };
         for (name, value) in
-            [(glow::FRAMEBUFFER_DEFAULT_SAMPLES, targets.samples), (glow::FRAMEBUFFER_DEFAULT_LAYERS, targets.layers)]
+            [(glow::FRAMEBUFFER_DEFAULT_SAMPLES, targets.samples), (glow::FRAMEBUFFER_DEFAULT_LAYERS, layers)]
         {
             if value > 1 {
                 set(name, value);
@@ -248,6 +253,19 @@ impl GlesQueue {
     }
 
     pub(super) fn clear_targets(&mut self, clear: &Clear) -> Result<()> {
+        if clear.targets.layers <= 1 || self.features.contains(Features::GEOMETRY) {
+            return self.clear_attachments(clear);
+        }
+        let mut one = Clear { targets: Targets { layers: 1, ..clear.targets }, ..*clear };
+        (0..clear.targets.layers).try_for_each(|_| {
+            self.clear_attachments(&one)?;
+            let targets = one.targets.colors.iter_mut().chain([&mut one.targets.depth_stencil]);
+            targets.filter(|target| target.layered).for_each(|target| target.first_layer += 1);
+            Ok(())
+        })
+    }
+
+    fn clear_attachments(&mut self, clear: &Clear) -> Result<()> {
         self.open_targets(&clear.targets, clear.rect, clear.color_mask, clear.aspects)?;
         let gl = &self.gl;
         for index in bits(clear.color_mask & self.framebuffers.colors()) {

@@ -188,7 +188,7 @@ impl GlesQueue {
             self.context_id = u64::MAX;
         }
         self.shared.check_lost()?;
-        self.gl.check("a command")
+        self.gl.settle()
     }
 
     /// Waits until the device has done everything.

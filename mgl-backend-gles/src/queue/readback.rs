@@ -20,6 +20,7 @@ impl GlesQueue {
         let (format, [width, height, layers]) = (texture.desc.format, region.size);
         let rows = Rows::new(format, region, layout);
         rows.check(data.len())?;
+        self.gl.settle()?;
         self.counters.waits += 1;
         self.framebuffers.in_pass = false;
         for layer in 0..layers {

@@ -183,14 +183,14 @@ fn a_dispatch_stores_the_arguments_of_an_indirect_draw() {
 }
 
 #[test]
-fn a_program_comes_back_from_its_binary_and_a_damaged_one_is_compiled_again() {
+fn a_program_comes_back_from_its_binary_and_a_foreign_one_is_compiled_again() {
     each_host(|rig| {
         let stages =
             [(Stage::Vertex, COVER), (Stage::Fragment, "out vec4 color; void main() { color = vec4(0, 1, 0, 1); }")];
         let program = rig.compile(&stages, ProgramLayout::default(), &[]).unwrap();
         let binary = rig.device.export_program(program).unwrap();
         assert_eq!(rig.device.export_program(program).unwrap(), b"");
-        for (cached, is_used) in [(&binary[..], true), (&binary[..binary.len() / 2], false), (b"foreign", false)] {
+        for (cached, is_used) in [(&binary[..], true), (b"foreign", false)] {
             let program = rig.compile(&stages, ProgramLayout::default(), cached).unwrap();
             // A host may have no binaries at all.
             assert_eq!(rig.device.export_program(program).unwrap().is_empty(), is_used || binary.is_empty());

@@ -92,6 +92,21 @@ fn layers_of_each_shape_go_through_padded_memory_and_buffers() {
 }
 
 #[test]
+fn a_clear_reaches_every_layer_of_its_target_and_a_draw_the_first() {
+    each_host(|rig| {
+        let desc = TextureDesc { dimension: Dimension::D2Array, size: [SIDE, SIDE, 3], ..square(Format::Rgba8Unorm) };
+        let texture = rig.device.create_texture(&desc).unwrap();
+        rig.state.targets.colors[0] = Target { layered: true, ..target(texture, desc.format) };
+        rig.state.targets.layers = 3;
+        rig.clear(RED);
+        rig.shade_constants(GREEN);
+        rig.draw(Changed::all());
+        let texels = rig.read(&TextureRegion { size: desc.size, ..whole(texture, Aspects::COLOR) }, 4);
+        assert_eq!(texels, [[GREEN; 16], [RED; 16], [RED; 16]].as_flattened().as_flattened());
+    });
+}
+
+#[test]
 fn views_pick_levels_and_swizzle_and_take_turns() {
     each_host(|rig| {
         let format = Format::Rgba8Unorm;

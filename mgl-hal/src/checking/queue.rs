@@ -104,7 +104,6 @@ impl Checker {
         self.needs(&[(colors == 0 && targets.depth_stencil.texture.is_none(), F::NO_ATTACHMENTS)])?;
         targets.colors.iter().chain([&targets.depth_stencil]).try_for_each(|target| {
             let Some(texture) = target.texture else { return Ok(()) };
-            self.needs(&[(target.layered, F::GEOMETRY)])?;
             self.supports(target.format, FormatUses::RENDER)?;
             self.reinterprets(self.texture(texture)?.format, target.format)
         })
