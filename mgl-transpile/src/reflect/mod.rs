@@ -21,6 +21,7 @@ pub use self::entries::{dimension, scalar_type};
 pub use self::feedback::Capture;
 pub use self::limits::stage_limits;
 pub use self::subroutines::{subroutine_indices, subroutines_of};
+pub use self::uniforms::default_block_layout;
 use crate::LinkOptions;
 use crate::link::{LinkedStage, Result, uniform_identity};
 

@@ -58,11 +58,15 @@ pub struct Request {
 
 pub fn assign(requests: &[Request], limit: u32, reflection: &mut Reflection) -> Result {
     let mut allocator = Allocator::new(limit);
-    let mut locations = vec![None; limit as usize];
+    let mut locations = Vec::new();
+    let mut set = |location: u32, to| {
+        locations.resize(locations.len().max(location as usize + 1), None);
+        locations[location as usize] = Some(to);
+    };
     for request in requests {
         if let Some(first) = request.explicit {
             allocator.reserve(&request.name, first, request.count)?;
-            locations[first as usize..][..request.count as usize].fill(Some(UniformLocation::Inactive));
+            (first..first + request.count).for_each(|location| set(location, UniformLocation::Inactive));
         }
     }
     // `GL_ARB_gl_spirv`: a uniform without a location of its own gets none.
@@ -74,12 +78,12 @@ pub fn assign(requests: &[Request], limit: u32, reflection: &mut Reflection) -> 
             let uniform = &mut reflection.uniforms[index];
             uniform.location = Some(next);
             for element in 0..uniform.elements() {
-                locations[next as usize] = Some(UniformLocation::Element { uniform: index as u32, element });
+                set(next, UniformLocation::Element { uniform: index as u32, element });
                 next += 1;
             }
         }
     }
-    locations.truncate(allocator.end() as usize);
+
     reflection.locations = locations;
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The default block: its active uniforms, their words (std140) and units, and their first values.
+//! The default block: its active uniforms, their words and units, and their first values.
 
 use mgl_ir::layout::{Layout, Rules, round_up};
 use mgl_ir::{Type, Variable};
@@ -9,6 +9,8 @@ use super::uniform_locations::{Request, assign};
 use super::{Placement, Shared};
 use crate::Limits;
 use crate::link::{LinkedStage, Result, require};
+
+const MAX_PADDED_BYTES: u32 = 4096;
 
 pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, reflection: &mut Reflection) -> Result {
     let mut requests = Vec::new();
@@ -29,7 +31,7 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
         require!(count <= limits.max_uniform_locations, "the uniform `{name}` takes too many locations ({count})");
 
         let is_hidden = matches!(&**name, "gl_DepthRange" | "gl_NumSamples");
-        let layout = Layout::of(&variable.ty, Rules::Std140, false);
+        let layout = default_block_layout(&variable.ty);
         let has_words = !is_hidden && variable.ty.contains(&|ty| ty.kind().is_some());
         let word = round_up(reflection.initial_words.len() as u32, layout.align / 4);
         let unit = reflection.initial_units.len() as u32;
@@ -86,6 +88,12 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
     }
     reflection.initial_words.resize(reflection.initial_words.len().next_multiple_of(4), 0);
     assign(&requests, limits.max_uniform_locations, reflection)
+}
+
+/// std140, whose arrays index cheaply, unless its padding would crowd a device's constants.
+pub fn default_block_layout(ty: &Type) -> Layout {
+    let padded = Layout::of(ty, Rules::Std140, false);
+    if padded.size <= MAX_PADDED_BYTES { padded } else { Layout::of(ty, Rules::Std430, false) }
 }
 
 fn is_in_default_block(variable: &Variable) -> bool {

@@ -193,3 +193,9 @@ fn subroutines_keep_explicit_indices_and_locations() {
     "#]],
     );
 }
+
+#[test]
+fn a_long_array_of_scalars_is_not_padded() {
+    let program = linked("[vertex 330] uniform float u[4000]; void main() { gl_Position = vec4(u[gl_VertexID]); }");
+    assert_eq!(program.reflection.initial_words.len(), 4000);
+}

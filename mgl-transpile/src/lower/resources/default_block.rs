@@ -1,6 +1,6 @@
 //! Default-block uniforms are read from the constants. Assumes that samplers and images have been lifted out.
 
-use mgl_ir::layout::{Layout, Rules};
+use mgl_ir::layout::Layout;
 use mgl_ir::{Builder, ExprId, Module, Storage, VarId};
 use rustc_hash::FxHashMap;
 
@@ -9,7 +9,7 @@ use crate::lower::relocate::{Relocation, relocate};
 use crate::lower::words::Address;
 use crate::lower::{Context, Source};
 use crate::place::{Place, Step};
-use crate::reflect::Placement;
+use crate::reflect::{Placement, default_block_layout};
 
 enum Home {
     Words(u32, Layout),
@@ -26,9 +26,7 @@ pub fn lower(module: &mut Module, source: Source, cx: &Context) {
     let start = cx.constants.program_start(source.program);
     let homes = source.stage.active(Storage::Uniform).filter_map(|(id, uniform)| {
         let home = match (source.stage.placements.get(&id), &*uniform.name) {
-            (Some(Placement::Default { word, .. }), _) => {
-                Home::Words(start + word, Layout::of(&uniform.ty, Rules::Std140, false))
-            }
+            (Some(Placement::Default { word, .. }), _) => Home::Words(start + word, default_block_layout(&uniform.ty)),
             (None, "gl_DepthRange") => Home::DepthRange,
             (None, "gl_NumSamples") => Home::NumSamples,
             _ => return None,
