@@ -61,7 +61,10 @@ impl Context {
         let declared_format = slot.format.and_then(|format| InternalFormat::from_gl(format.to_gl()));
         let mut format = declared_format.unwrap_or(bound.binding.format);
         let mut resolved = None;
-        if let Some(texture) = bound.texture.as_ref().filter(|_| scalar_of(format) == slot.scalar) {
+        let own = bound.binding.format;
+        let widens = format.texel_bytes() > own.texel_bytes() && scalar_of(format) == scalar_of(own);
+        let agrees = scalar_of(format) == slot.scalar && (format.texel_bytes() == own.texel_bytes() || widens);
+        if let Some(texture) = bound.texture.as_ref().filter(|_| agrees) {
             let mut data = texture.data();
             resolved = match data.target {
                 TextureTarget::Buffer => self.buffer_image(&mut data, slot, bound.binding.format, format)?,
@@ -89,7 +92,8 @@ impl Context {
         unit_format: InternalFormat,
         format: InternalFormat,
     ) -> Result<Option<(hal::View, u32)>> {
-        if TextureTarget::from(slot.gl_dimension) != TextureTarget::Buffer {
+        let fits = data.buffer.format.texel_bytes() == unit_format.texel_bytes();
+        if !fits || TextureTarget::from(slot.gl_dimension) != TextureTarget::Buffer {
             return Ok(None);
         }
         let (capabilities, device_format) = (&self.device.capabilities, exact(format).device);
@@ -98,9 +102,7 @@ impl Context {
         let is_widened = format.texel_bytes() != unit_format.texel_bytes();
         let storable = capabilities.format(device_format).uses.contains(needed) && !is_widened;
         require!(storable, InvalidOperation, "the device has no buffer images of {unit_format}");
-        if data.buffer.format.texel_bytes() != format.texel_bytes() {
-            return Ok(None);
-        }
+
         let texels = data.buffer.texels(&capabilities.limits);
         if !has_views {
             return Ok(self

@@ -34,7 +34,8 @@ fn a_persistent_map_is_coherent_even_if_it_is_never_flushed() {
         use_shaders(gl, COVER, BLOCK_COLOR)?;
         let block = gl.create_buffer();
         gl.buffer_storage_size(block, 16, StorageFlags::MAP_WRITE | StorageFlags::MAP_PERSISTENT)?;
-        let map = gl.map_buffer_range(block, 0, 16, MapFlags::WRITE | MapFlags::PERSISTENT | MapFlags::FLUSH_EXPLICIT)?;
+        let map =
+            gl.map_buffer_range(block, 0, 16, MapFlags::WRITE | MapFlags::PERSISTENT | MapFlags::FLUSH_EXPLICIT)?;
         gl.bind_buffer_base(IndexedTarget::Uniform, 0, Some(block))?;
         for color in [GREEN, BLUE] {
             map.write(0, bytemuck::cast_slice(&color.map(|channel| f32::from(channel) / 255.0)))?;
@@ -96,7 +97,10 @@ fn a_command_that_fails_changes_nothing() {
         assert_eq!(error_of(gl.buffer_sub_data(buffer, 2, &[9, 9, 9])), ErrorCode::InvalidValue);
         assert_eq!(error_of(gl.buffer_sub_data(buffer, usize::MAX, &[9])), ErrorCode::InvalidValue);
         assert_eq!(error_of(gl.copy_buffer_sub_data(buffer, buffer, 0, 1, 2)), ErrorCode::InvalidValue);
-        assert_eq!(error_of(gl.buffer_data_size(buffer, usize::MAX / 2, BufferUsage::StaticDraw)), ErrorCode::OutOfMemory);
+        assert_eq!(
+            error_of(gl.buffer_data_size(buffer, usize::MAX / 2, BufferUsage::StaticDraw)),
+            ErrorCode::OutOfMemory
+        );
         assert_eq!(error_of(gl.buffer_storage(buffer, &[9], StorageFlags::MAP_COHERENT)), ErrorCode::InvalidValue);
         assert_eq!(contents::<u8>(gl, buffer)?, [1, 2, 3, 4]);
         Ok(())

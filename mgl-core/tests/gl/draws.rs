@@ -156,7 +156,9 @@ fn a_line_loop_closes_and_a_polygon_in_line_mode_is_hollow() {
         square(gl)?;
         // Through the centres of the pixels in rows and columns 1 and 6.
         attribute(gl, 0, floats(2), &[[-0.625f32, -0.625], [0.625, -0.625], [-0.625, 0.625]])?;
-        for (mode, polygon_mode) in [(Primitive::LineLoop, PolygonMode::Fill), (Primitive::Triangles, PolygonMode::Line)] {
+        for (mode, polygon_mode) in
+            [(Primitive::LineLoop, PolygonMode::Fill), (Primitive::Triangles, PolygonMode::Line)]
+        {
             gl.polygon_mode(Face::FrontAndBack, polygon_mode)?;
             gl.clear(BufferMask::COLOR)?;
             gl.draw_arrays(mode, 0..3)?;
@@ -229,7 +231,11 @@ fn a_geometry_shader_chooses_among_viewports() {
             }
         }";
     with_and_without(&["VIEWPORTS"], |gl| {
-        let program = gl.build_program(&[(ShaderStage::Vertex, COVER), (ShaderStage::Geometry, geometry), (ShaderStage::Fragment, SHADE)])?;
+        let program = gl.build_program(&[
+            (ShaderStage::Vertex, COVER),
+            (ShaderStage::Geometry, geometry),
+            (ShaderStage::Fragment, SHADE),
+        ])?;
         gl.use_program(Some(program))?;
         gl.viewport_array(0, &[[0.0, 0.0, 4.0, 4.0]])?;
         gl.viewport_array(5, &[[4.0, 4.0, 4.0, 4.0]])?;

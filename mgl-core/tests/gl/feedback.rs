@@ -55,7 +55,10 @@ fn gaps_keep_their_contents_and_a_full_buffer_stops_the_capture() {
         queries.iter().try_for_each(|&(target, _)| gl.end_query(target, 0))?;
         assert_eq!(contents::<i32>(gl, buffers[0])?, [-1, 1, -1, 2, -1, 3, -1, 4]);
         assert_eq!(contents::<i32>(gl, buffers[1])?, [1, 4, 9, 16, -1, -1, -1, -1]);
-        assert_eq!(queries.map(|(_, query)| gl.get_query_object(query, QueryParameter::Result)), [6, 4, 1].map(|count| Ok(Some(count))));
+        assert_eq!(
+            queries.map(|(_, query)| gl.get_query_object(query, QueryParameter::Result)),
+            [6, 4, 1].map(|count| Ok(Some(count)))
+        );
         Ok(())
     });
 }

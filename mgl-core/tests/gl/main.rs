@@ -4,6 +4,7 @@ mod buffers;
 mod draws;
 mod feedback;
 mod harness;
+mod images;
 mod queries;
 mod sharing;
 mod state;

@@ -19,7 +19,11 @@ fn rendering_follows_its_condition() {
         let hit = measure(gl, QueryTarget::AnySamplesPassed, |gl| gl.draw_arrays(Primitive::Triangles, 0..3))?;
         let miss = measure(gl, QueryTarget::AnySamplesPassed, |gl| gl.draw_arrays(Primitive::Triangles, 0..2))?;
         set(gl, program, "color", &[0.0f32, 1.0, 0.0, 1.0])?;
-        let cases = [(miss, ConditionMode::Wait, NOTHING), (hit, ConditionMode::WaitInverted, NOTHING), (hit, ConditionMode::Wait, GREEN)];
+        let cases = [
+            (miss, ConditionMode::Wait, NOTHING),
+            (hit, ConditionMode::WaitInverted, NOTHING),
+            (hit, ConditionMode::Wait, GREEN),
+        ];
         for (query, mode, color) in cases {
             gl.begin_conditional_render(query, mode)?;
             gl.draw_arrays(Primitive::Triangles, 0..3)?;

@@ -12,12 +12,15 @@ fn contexts_on_their_own_threads_share_buffers_and_programs() {
         let make = |color: [f32; 4]| {
             let mut other = Context::builder().share(&group).build().unwrap();
             let fragment = "#version 330\nlayout(std140) uniform B { vec4 color; }; out vec4 result; void main() { result = color; }";
-            let program = other.build_program(&[(ShaderStage::Vertex, COVER), (ShaderStage::Fragment, fragment)]).unwrap();
+            let program =
+                other.build_program(&[(ShaderStage::Vertex, COVER), (ShaderStage::Fragment, fragment)]).unwrap();
             let buffer = buffer_of(&mut other, &color).unwrap();
             (program, buffer, other.fence_sync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0).unwrap())
         };
         let made = std::thread::scope(|scope| {
-            [[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]].map(|color| scope.spawn(move || make(color))).map(|thread| thread.join().unwrap())
+            [[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]]
+                .map(|color| scope.spawn(move || make(color)))
+                .map(|thread| thread.join().unwrap())
         });
         for ((program, buffer, fence), color) in made.into_iter().zip([RED, BLUE]) {
             gl.wait_sync(fence, 0, gl::TIMEOUT_IGNORED)?;

@@ -42,11 +42,8 @@ fn whole(texture: std::sync::Arc<TextureObject>) -> Addressed {
 }
 
 impl Context {
-    /// The texture of a command that reads an image. Those that take a region blame a wrong name on its value.
+    /// The texture of a command that reads an image.
     fn address_read(&mut self, texture: TextureRef, level: u32, region: Option<Region>) -> Result<Addressed> {
-        if let (TextureRef::Named(name), Some(_)) = (texture, region) {
-            self.texture_value(name)?;
-        }
         let addressed = self.address(texture, has_pixels)?;
         self.require_level(addressed.texture.target, level)?;
         if region.is_none() {

@@ -87,7 +87,9 @@ impl Context {
         let never_compressed =
             matches!(target, TextureTarget::D1 | TextureTarget::Rectangle) || target.is_multisample();
         require!(!is_compressed || !never_compressed, InvalidEnum, "a texture of {target} cannot be compressed");
-        require!(!target.is_multisample() || format.is_renderable(), InvalidEnum, "{format} cannot be rendered to");
+        // A sized colour format that cannot be rendered to only has no sample counts, which is the next error.
+        let could_render = format.is_renderable() || format.is_sized();
+        require!(!target.is_multisample() || could_render, InvalidEnum, "{format} cannot be rendered to");
         require!(format.allows_target(target), InvalidOperation, "a texture of {target} cannot have {format}");
         require!(!is_compressed || border == 0, InvalidOperation, "a compressed image cannot have a border");
         require!(request.samples.is_none_or(|(samples, _)| samples > 0), InvalidValue, "the number of samples is 0");

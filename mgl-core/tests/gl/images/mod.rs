@@ -87,8 +87,6 @@ fn colors<const N: usize>(gl: &mut Context, texture: Texture, level: u32) -> Res
 
 /// Covers the draw framebuffer with a shader whose `main` gives `color` this value, and reads a pixel.
 fn shade(gl: &mut Context, declarations: &str, value: &str) -> Result<[u8; 4]> {
-    let vertex =
-        "#version 330\nvoid main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }";
     let version = if declarations.contains("image") { 420 } else { 330 };
     let fragment = format!("#version {version}\n{declarations}\nout vec4 color; void main() {{ color = {value}; }}");
     use_shaders(gl, COVER, &fragment)?;
