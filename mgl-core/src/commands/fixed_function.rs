@@ -225,7 +225,7 @@ impl FixedFunction for Context {
         require!(width > 0.0, InvalidValue, "a line's width must be above 0, not {width}");
         let only_thin = self.flags.contains(ContextFlags::FORWARD_COMPATIBLE) && !self.is_compatibility();
         require!(width <= 1.0 || !only_thin, InvalidValue, "a forward-compatible context has no wide lines");
-        self.set(Dirty::RASTER, |state| &mut state.line_width, width);
+        self.set(Dirty::RASTER | Dirty::KEY, |state| &mut state.line_width, width);
         Ok(())
     }
 

@@ -71,6 +71,10 @@ impl QueryState {
         !self.running.is_empty()
     }
 
+    pub fn counts_primitives(&self) -> bool {
+        self.running.iter().any(|running| running.0 == QueryTarget::PrimitivesGenerated)
+    }
+
     pub fn watches_overflow(&self) -> bool {
         self.running.iter().any(|running| is_overflow(running.0))
     }
@@ -266,6 +270,7 @@ impl Queries for Context {
             self.queries.object(query)?.sum = self.finished_time()?;
         }
         self.queries.running.push((target, index, query.name()));
+        self.dirty |= crate::context::Dirty::KEY;
         Ok(())
     }
 
@@ -281,6 +286,7 @@ impl Queries for Context {
             .then(|| self.finished_time())
             .transpose()?;
         let name = self.queries.running.swap_remove(position).2;
+        self.dirty |= crate::context::Dirty::KEY;
         let Some(object) = self.queries.objects.get_mut(name) else { return Ok(()) };
         object.sum = now.map_or(object.sum, |now| now - object.sum);
         object

@@ -176,7 +176,8 @@ impl Context {
                 Value::floats([device.point_size[0].max(1.0), device.point_size[1]])
             }
             ALIASED_LINE_WIDTH_RANGE | SMOOTH_LINE_WIDTH_RANGE => {
-                Value::floats([1.0, if capabilities.has(Features::WIDE_LINES) { device.line_width[1] } else { 1.0 }])
+                let emulated = if self.device.target.staged.is_empty() { 1.0 } else { u8::MAX.into() };
+                Value::floats([1.0, if capabilities.has(Features::WIDE_LINES) { device.line_width[1] } else { emulated }])
             }
             POINT_SIZE_GRANULARITY | SMOOTH_LINE_WIDTH_GRANULARITY => 0.125f32.into(),
             MIN_FRAGMENT_INTERPOLATION_OFFSET => device.interpolation_offset[0].into(),

@@ -38,9 +38,10 @@ impl Device {
     pub fn new(hal: Box<dyn hal::Device>, backend: &str, adapter: &hal::Adapter, config: &Config) -> Self {
         let mut capabilities = adapter.capabilities;
         let hal = crate::emulate::complete(hal, &mut capabilities);
+        let (hal, staged) = mgl_staged::wrap(hal, &mut capabilities);
         let profile = config.device_profile.as_ref().map(|name| format!(", {name} profile")).unwrap_or_default();
         let renderer = format!("mgl {backend} ({}{profile})", adapter.name.as_str());
-        let (hal, target) = (hal.into(), target::of(&capabilities));
+        let target = Target { staged, ..target::of(&capabilities) };
         Self {
             programs: DevicePrograms::new(&hal, &target, &format!("{renderer} {}", adapter.driver.as_str()), config),
             hal,

@@ -33,13 +33,13 @@ const NEVER: Emulation = None;
 
 /// A feature's name, what makes it native, and its emulation.
 const FEATURES: &[(&str, F, Emulation)] = &[
-    ("geometry shaders", F::GEOMETRY, NEVER),
-    ("tessellation", F::TESSELLATION, NEVER),
+    ("geometry shaders", F::GEOMETRY, Some(F::COMPUTE)),
+    ("tessellation", F::TESSELLATION, Some(F::COMPUTE)),
     ("compute shaders, storage blocks and images", F::COMPUTE, NEVER),
-    ("stores before rasterisation", F::VERTEX_STORES, NEVER),
-    ("transform feedback", F::FEEDBACK, NEVER),
-    ("feedback with gaps or several buffers", F::FEEDBACK_LAYOUTS, Some(F::FEEDBACK)),
-    ("vertex streams", F::FEEDBACK_STREAMS, Some(F::FEEDBACK.union(F::GEOMETRY))),
+    ("stores before rasterisation", F::VERTEX_STORES, Some(F::COMPUTE)),
+    ("transform feedback", F::FEEDBACK, Some(F::COMPUTE)),
+    ("feedback with gaps or several buffers", F::FEEDBACK_LAYOUTS, ALWAYS),
+    ("vertex streams", F::FEEDBACK_STREAMS, Some(F::COMPUTE)),
     ("doubles", F::FLOAT64, ALWAYS),
     ("clip distances", F::CLIP_DISTANCE, ALWAYS),
     ("cull distances", F::CULL_DISTANCE, ALWAYS),
@@ -58,7 +58,7 @@ const FEATURES: &[(&str, F, Emulation)] = &[
     ("line loops", F::LINE_LOOPS, ALWAYS),
     ("restart in lists", F::LIST_RESTART, ALWAYS),
     ("polygon modes", F::POLYGON_MODES, ALWAYS),
-    ("wide lines", F::WIDE_LINES, NEVER),
+    ("wide lines", F::WIDE_LINES, Some(F::COMPUTE)),
     ("logic operations", F::LOGIC_OP, NEVER),
     ("dual-source blending", F::DUAL_SOURCE_BLEND, NEVER),
     ("alpha to one", F::ALPHA_TO_ONE, ALWAYS),
@@ -100,6 +100,8 @@ pub(crate) fn table(capabilities: &Capabilities) -> impl Iterator<Item = (&'stat
 
 /// The highest version whose shader stages the device can run.
 pub(crate) fn version(capabilities: &Capabilities) -> Version {
+    let mut capabilities = *capabilities;
+    mgl_staged::offer(&mut capabilities);
     let stages = F::GEOMETRY | F::TESSELLATION | F::COMPUTE | F::FEEDBACK;
     if capabilities.has(stages) { Version::new(4, 6) } else { Version::new(3, 3) }
 }

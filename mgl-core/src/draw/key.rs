@@ -1,6 +1,7 @@
 //! Choosing the variant of a program that the state calls for.
 
 use mgl_hal::{Changed, Features};
+use mgl_staged::{Primitives, Staged};
 use mgl_transpile::{Comparison, ImageKey, KeyFlags, TextureKey, VariantKey};
 
 use crate::context::Dirty;
@@ -69,8 +70,33 @@ impl Context {
         };
     }
 
+    /// What neither the device nor rewritten indices can do to this draw's primitives.
+    fn staged_primitives(&self) -> Primitives {
+        let (state, staged) = (&self.pipeline, self.device.target.staged);
+        if staged.is_empty() {
+            return Primitives::default();
+        }
+        let lacks = |feature| !self.device.capabilities.has(feature);
+        let is_made_late = !self.rasterises_input();
+        let mode = match self.draw.rasterised {
+            BasicPrimitive::Triangles => self.polygon_mode_in_effect(),
+            _ => PolygonMode::Fill,
+        };
+        let draws_lines = self.draw.rasterised == BasicPrimitive::Lines || mode == PolygonMode::Line;
+        let width = if draws_lines && lacks(Features::WIDE_LINES) { state.line_width.round() as u8 } else { 0 };
+        let wants_first = state.provoking_vertex == ProvokingVertex::First;
+        let outlines = width > 1 && !lacks(Features::POLYGON_MODES) || is_made_late && lacks(Features::POLYGON_MODES);
+        Primitives {
+            other_vertex_provokes: is_made_late && wants_first != self.device_provokes_first() && (state.legacy.flat_shading || self.has_flat_values()),
+            counted: is_made_late && staged.contains(Staged::COUNTING) && self.queries.counts_primitives(),
+            outline: if outlines { [1, 2, 0][mode.index()] } else { 0 },
+            line_width: if width > 1 { width } else { 0 },
+        }
+    }
+
     /// Finds the variant, and returns the groups that depend on what is different about it.
     pub(super) fn refresh_variant(&mut self) -> Result<Dirty> {
+        self.draw.state_key.primitives = self.staged_primitives();
         let draw = &mut self.draw;
         let Some(variants) = draw.stages.as_ref().map(|stages| stages.variants()) else { return Ok(Dirty::empty()) };
         let (mut textures, mut images) = (std::mem::take(&mut draw.key.textures), std::mem::take(&mut draw.key.images));

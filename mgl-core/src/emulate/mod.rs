@@ -3,6 +3,7 @@
 mod capture;
 mod indices;
 mod indirect;
+mod list_feedback;
 mod passes;
 mod persistent;
 mod runs;
@@ -17,6 +18,11 @@ use crate::{Context, Result};
 
 /// Wraps a device in the emulations that make it look more capable, and raises its capabilities to match.
 pub(crate) fn complete(mut device: Box<dyn Device>, capabilities: &mut Capabilities) -> Box<dyn Device> {
+    let others = Features::FEEDBACK | Features::COMPUTE | Features::GEOMETRY;
+    if capabilities.has(Features::LIST_FEEDBACK) && !capabilities.features.intersects(others) {
+        device = list_feedback::wrap(device);
+        capabilities.features |= list_feedback::FEATURES;
+    }
     if !capabilities.has(Features::PERSISTENT_MAPS) {
         device = persistent::wrap(device);
         capabilities.features |= Features::PERSISTENT_MAPS;

@@ -88,10 +88,12 @@ impl Variant {
             captures: key.flags.contains(KeyFlags::CAPTURE),
             feedback_outputs: captured.as_slice().into(),
         };
-        let mut desc = hal::ProgramDesc { layout, cached: cached.into(), ..Default::default() };
+        let record_bytes = code.feedback.as_ref().map_or(0, |record| 4 * record.words.len() as u32);
+        let mut desc = hal::ProgramDesc { layout, cached: cached.into(), record_bytes, ..Default::default() };
         for (stage, code) in &code.stages {
             desc.code[stage.index()] = bytes(code).into();
         }
+        mgl_staged::attach(&mut desc, &code.staging);
         let per_draw = |hidden: &(Hidden, u32)| {
             use Hidden::*;
             matches!(hidden.0, BaseVertex | BaseInstance | DrawId | Indexed | VertexIdOffset | Viewport)
