@@ -13,15 +13,15 @@ use crate::*;
 const fn groups(capability: Capability) -> Dirty {
     use Capability::*;
     match capability {
-        Blend | ColorLogicOp => Dirty::BLEND,
+        Blend => Dirty::BLEND,
+        ColorLogicOp => Dirty::BLEND.union(Dirty::KEY),
         DepthTest | StencilTest => Dirty::DEPTH_STENCIL,
         ScissorTest => Dirty::SCISSORS,
         FramebufferSrgb => Dirty::TARGETS,
         TextureCubeMapSeamless => Dirty::TEXTURES,
         PrimitiveRestart | PrimitiveRestartFixedIndex => Dirty::ROUTE,
         DebugOutput | DebugOutputSynchronous => Dirty::empty(),
-        CullFace => Dirty::RASTER.union(Dirty::KEY),
-        Dither | PolygonOffsetFill | PolygonOffsetLine | PolygonOffsetPoint => Dirty::RASTER,
+        Dither => Dirty::RASTER,
         _ => Dirty::RASTER.union(Dirty::KEY).union(Dirty::HIDDEN),
     }
 }
@@ -82,7 +82,7 @@ impl Context {
         let limits = &self.device.capabilities.limits;
         let ([least, most], size) = (limits.viewport_bounds, limits.viewport_size as f32);
         let viewport = [x.max(least).min(most), y.max(least).min(most), width.min(size), height.min(size)];
-        self.set(Dirty::VIEWPORTS, |state| &mut state.viewports[index], viewport);
+        self.set(Dirty::VIEWPORTS | Dirty::HIDDEN, |state| &mut state.viewports[index], viewport);
     }
 
     fn store_depth_range(&mut self, index: usize, range: [f64; 2]) {
@@ -225,7 +225,7 @@ impl FixedFunction for Context {
         require!(width > 0.0, InvalidValue, "a line's width must be above 0, not {width}");
         let only_thin = self.flags.contains(ContextFlags::FORWARD_COMPATIBLE) && !self.is_compatibility();
         require!(width <= 1.0 || !only_thin, InvalidValue, "a forward-compatible context has no wide lines");
-        self.set(Dirty::RASTER | Dirty::KEY, |state| &mut state.line_width, width);
+        self.set(Dirty::RASTER | Dirty::KEY | Dirty::HIDDEN, |state| &mut state.line_width, width);
         Ok(())
     }
 
@@ -234,7 +234,7 @@ impl FixedFunction for Context {
     }
 
     fn front_face(&mut self, winding: Winding) {
-        self.set(Dirty::RASTER, |state| &mut state.front_face, winding);
+        self.set(Dirty::RASTER | Dirty::KEY, |state| &mut state.front_face, winding);
     }
 
     fn polygon_mode(&mut self, face: Face, mode: PolygonMode) -> Result<()> {
@@ -254,7 +254,7 @@ impl FixedFunction for Context {
     }
 
     fn polygon_offset_clamp(&mut self, factor: f32, units: f32, clamp: f32) {
-        self.set(Dirty::RASTER, |state| &mut state.polygon_offset, [factor, units, clamp]);
+        self.set(Dirty::RASTER | Dirty::HIDDEN, |state| &mut state.polygon_offset, [factor, units, clamp]);
     }
 
     fn sample_coverage(&mut self, value: f32, invert: bool) {
@@ -338,7 +338,7 @@ impl FixedFunction for Context {
     }
 
     fn logic_op(&mut self, op: LogicOp) {
-        self.set(Dirty::BLEND, |state| &mut state.logic_op, op);
+        self.set(Dirty::BLEND | Dirty::KEY, |state| &mut state.logic_op, op);
     }
 
     fn color_mask(&mut self, buffer: Option<u32>, mask: [bool; 4]) -> Result<()> {

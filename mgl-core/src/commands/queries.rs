@@ -8,6 +8,7 @@ use mgl_state::{gl, gl_error, require};
 
 use crate::context::Dirty;
 use crate::objects::NameTable;
+use crate::objects::buffer::BufferStorage;
 use crate::*;
 
 pub(crate) struct QueryObject {
@@ -18,12 +19,14 @@ pub(crate) struct QueryObject {
     /// Whether the device's query has a part of the result that is not in `sum`.
     pending: bool,
     sum: u64,
+    /// Where fragment shaders count samples, on a device that can only tell whether there were any.
+    counter: Option<BufferStorage>,
     pub label: String,
 }
 
 impl QueryObject {
     fn new(target: QueryTarget) -> Self {
-        Self { target, index: 0, device: None, pending: false, sum: 0, label: String::new() }
+        Self { target, index: 0, device: None, pending: false, sum: 0, counter: None, label: String::new() }
     }
 }
 
@@ -33,6 +36,8 @@ pub(crate) struct QueryState {
     /// The target, index and name of each query that is running.
     running: Vec<(QueryTarget, u32, u32)>,
     pub condition: Option<Condition>,
+    /// The counter of the query of samples that is running, if shaders do the counting.
+    pub sample_counter: Option<hal::Buffer>,
 }
 
 #[derive(Clone, Copy)]
@@ -129,8 +134,21 @@ impl Context {
         has(needs).then_some(kind)
     }
 
+    fn counts_in_shaders(&self, target: QueryTarget) -> bool {
+        let has = |feature| self.device.capabilities.has(feature);
+        target == QueryTarget::SamplesPassed && !has(Features::EXACT_SAMPLE_COUNTS) && has(Features::FRAGMENT_STORES)
+    }
+
+    /// Has the fragment shaders of later draws count their samples for a query.
+    fn start_sample_counter(&mut self, query: Query) -> Result<()> {
+        let counter = BufferStorage::new(&self.device, 4, hal::BufferUses::READS)?;
+        self.queries.sample_counter = Some(self.queries.object(query)?.counter.insert(counter).handle);
+        Ok(())
+    }
+
     fn counter_bits(&self, target: QueryTarget) -> u32 {
         match self.query_kind(target) {
+            _ if self.counts_in_shaders(target) => 32,
             Some(QueryKind::AnySamples) => 1,
             None if is_overflow(target) => 1,
             None if !matches!(target, QueryTarget::TimeElapsed | QueryTarget::Timestamp) => 0,
@@ -162,6 +180,12 @@ impl Context {
         if let Some(device) = object.device.filter(|_| object.pending) {
             let Some(part) = self.device.check(self.queue.query_result(device, wait))? else { return Ok(None) };
             (object.sum, object.pending) = (object.sum.wrapping_add(part), false);
+            if let Some(counter) = object.counter.take().filter(|_| part != 0) {
+                let mut count = [0; 4];
+                self.device.check(self.queue.barrier(hal::Barriers::TRANSFER))?;
+                self.device.check(self.queue.read_buffer(counter.handle, 0, &mut count))?;
+                object.sum = u32::from_ne_bytes(count).max(1).into();
+            }
         }
         Ok(Some(object.sum))
     }
@@ -183,6 +207,14 @@ impl Context {
             }
         }
         Ok(())
+    }
+
+    /// Takes a query off the list of those that run, and returns its name.
+    fn stop_running(&mut self, position: usize) -> u32 {
+        let (target, _, name) = self.queries.running.swap_remove(position);
+        self.queries.sample_counter.take_if(|_| target == QueryTarget::SamplesPassed);
+        self.dirty |= Dirty::KEY;
+        name
     }
 
     /// Whether conditional rendering lets a command through.
@@ -228,7 +260,9 @@ impl Queries for Context {
             // This settles the condition while its query is there. It cannot fail.
             let _ = self.condition_passes();
         }
-        self.queries.running.retain(|running| running.2 != query.name());
+        if let Some(position) = self.queries.running.iter().position(|running| running.2 == query.name()) {
+            self.stop_running(position);
+        }
         if let Some(device) = self.queries.objects.remove(query.name()).and_then(|object| object.device) {
             self.queue.destroy_query(device);
         }
@@ -253,6 +287,8 @@ impl Queries for Context {
         let device = self.reset_query(query, target, index)?;
         if is_overflow(target) {
             self.end_capture()?;
+        } else if self.counts_in_shaders(target) {
+            self.start_sample_counter(query)?;
         } else if self.counter_bits(target) == 0
             || target == QueryTarget::SamplesPassed && self.counter_bits(target) == 1
         {
@@ -270,7 +306,7 @@ impl Queries for Context {
             self.queries.object(query)?.sum = self.finished_time()?;
         }
         self.queries.running.push((target, index, query.name()));
-        self.dirty |= crate::context::Dirty::KEY;
+        self.dirty |= Dirty::KEY;
         Ok(())
     }
 
@@ -285,8 +321,7 @@ impl Queries for Context {
         let now = (target == QueryTarget::TimeElapsed && self.query_kind(target).is_none())
             .then(|| self.finished_time())
             .transpose()?;
-        let name = self.queries.running.swap_remove(position).2;
-        self.dirty |= crate::context::Dirty::KEY;
+        let name = self.stop_running(position);
         let Some(object) = self.queries.objects.get_mut(name) else { return Ok(()) };
         object.sum = now.map_or(object.sum, |now| now - object.sum);
         object

@@ -5,6 +5,8 @@ use mgl_transpile::{Limits, StageLimits};
 
 /// The words of the constants that are kept for hidden values.
 const HIDDEN_WORDS: u32 = 256;
+/// What programs that were tuned on desktop drivers assume of a stage's default block. Each may have a location.
+const UNIFORM_COMPONENTS: u32 = 16_384;
 
 pub(super) fn of(capabilities: &Capabilities) -> Limits {
     let (device, most) = (&capabilities.limits, Limits::default());
@@ -16,7 +18,7 @@ pub(super) fn of(capabilities: &Capabilities) -> Limits {
         let counter_buffers =
             if own.storage_blocks < 16 { own.storage_blocks.min(1) } else { most.atomic_counter_buffers };
         StageLimits {
-            uniform_components: (device.constants_size / 4).saturating_sub(HIDDEN_WORDS).min(16_384),
+            uniform_components: (device.constants_size / 4).saturating_sub(HIDDEN_WORDS).min(UNIFORM_COMPONENTS),
             uniform_blocks: own.uniform_blocks.min(most.uniform_blocks),
             storage_blocks: (own.storage_blocks - counter_buffers).min(most.storage_blocks),
             texture_image_units: own.textures.min(most.texture_image_units),
@@ -39,6 +41,7 @@ pub(super) fn of(capabilities: &Capabilities) -> Limits {
         max_varying_components: vertex.output_components.min(fragment.input_components).saturating_sub(4),
         max_draw_buffers: device.color_targets.min(most.max_draw_buffers),
         max_samples,
+        max_uniform_locations: UNIFORM_COMPONENTS,
         max_image_samples: if capabilities.has(Features::MULTISAMPLE_IMAGES) { max_samples } else { 0 },
         max_uniform_block_size: device.uniform_block_size.min(most.max_uniform_block_size),
         max_combined_uniform_blocks: device.uniform_blocks.min(most.max_combined_uniform_blocks),

@@ -42,6 +42,21 @@ impl Context {
         self.pipeline.polygon_modes[usize::from(self.culled_faces()[0])]
     }
 
+    /// The polygon mode of this pass, or fill if it draws no polygons.
+    pub(crate) fn rasterised_mode(&self) -> PolygonMode {
+        if self.draw.rasterised == BasicPrimitive::Triangles {
+            self.polygon_mode_in_effect()
+        } else {
+            PolygonMode::Fill
+        }
+    }
+
+    pub(crate) fn offsets_polygons(&self) -> bool {
+        let switches = [Capability::PolygonOffsetPoint, Capability::PolygonOffsetLine, Capability::PolygonOffsetFill];
+        self.draw.rasterised == BasicPrimitive::Triangles
+            && self.pipeline.enabled.has(switches[self.rasterised_mode().index()])
+    }
+
     /// Whether the device takes flat values from a primitive's first vertex.
     pub(crate) fn device_provokes_first(&self) -> bool {
         let has = |feature| self.device.capabilities.has(feature);
@@ -83,8 +98,9 @@ impl Context {
         let (state, capabilities) = (&self.pipeline, &self.device.capabilities);
         let on = |capability| state.enabled.has(capability);
         let (multisampling, samples) = (self.multisampling(), self.draw.hal.targets.samples.clamp(1, 32));
-        let polygons = self.draw.rasterised == BasicPrimitive::Triangles;
-        let mode = if polygons { self.polygon_mode_in_effect() } else { PolygonMode::Fill };
+        // A geometry stage that stands in for the rasteriser has culled, outlined and offset already.
+        let reassembled = self.draw.key.reassembly.is_some();
+        let mode = if reassembled { PolygonMode::Fill } else { self.rasterised_mode() };
 
         let mut coverage = u32::MAX;
         if multisampling && on(Capability::SampleCoverage) {
@@ -97,8 +113,6 @@ impl Context {
         let shades_samples =
             multisampling && on(Capability::SampleShading) && capabilities.has(Features::SAMPLE_SHADING);
         let shaded_samples = if shades_samples { (state.min_sample_shading * samples as f32).ceil() as u8 } else { 0 };
-        let offset = [Capability::PolygonOffsetPoint, Capability::PolygonOffsetLine, Capability::PolygonOffsetFill]
-            [mode.index()];
         let [factor, units, clamp] = state.polygon_offset;
         values.depth_bias = [units, factor, if capabilities.has(Features::DEPTH_BIAS_CLAMP) { clamp } else { 0.0 }];
         let smooth = on(Capability::LineSmooth) && !multisampling;
@@ -115,7 +129,7 @@ impl Context {
             dropped_samples: !coverage & (u32::MAX >> (32 - samples)),
             shaded_samples: if shaded_samples > 1 { shaded_samples } else { 0 },
             patch_vertices: state.patch_vertices as u8,
-            cull: match self.culled_faces() {
+            cull: match self.culled_faces().map(|culled| culled && !reassembled) {
                 [false, false] => hal::Cull::None,
                 [true, false] => hal::Cull::Front,
                 [false, true] => hal::Cull::Back,
@@ -129,7 +143,7 @@ impl Context {
             },
             discard: on(Capability::RasterizerDiscard) || self.draw.pass.stream != 0,
             depth_clamp: on(Capability::DepthClamp) && capabilities.has(Features::DEPTH_CLAMP),
-            depth_bias: polygons && on(offset),
+            depth_bias: self.offsets_polygons() && !reassembled,
             depth_zero_to_one: zero_to_one && capabilities.has(Features::DEPTH_ZERO_TO_ONE),
             first_vertex_provokes: self.device_provokes_first(),
             alpha_to_coverage: multisampling && on(Capability::SampleAlphaToCoverage) && !integer,
@@ -146,7 +160,11 @@ impl Context {
                 .as_ref()
                 .map_or(0, |variant| ((1u32 << variant.code.clip_distances.min(8)) - 1) as u8),
         };
-        if width > 1.0 && widest <= 1.0 && self.draw.rasterised == BasicPrimitive::Lines {
+        if width > 1.0
+            && widest <= 1.0
+            && !capabilities.features.intersects(Features::GEOMETRY | Features::COMPUTE)
+            && self.draw.rasterised == BasicPrimitive::Lines
+        {
             self.debug_warning("this device has no wide lines, so lines are one pixel wide".into());
         }
         raster
@@ -184,7 +202,7 @@ impl Context {
         if logic_op && state.logic_op != LogicOp::Copy {
             if capabilities.has(Features::LOGIC_OP) {
                 (blend.logic_op_enabled, blend.logic_op) = (true, same_order!(state.logic_op));
-            } else {
+            } else if self.logic_op_in_shader().is_none() {
                 warning = Some(format!("this device has no logic operations, so {} is ignored", state.logic_op));
             }
         }

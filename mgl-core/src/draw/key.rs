@@ -1,9 +1,9 @@
 //! Choosing the variant of a program that the state calls for.
 
 use mgl_hal::{Changed, Features};
-use mgl_staged::{Primitives, Staged};
 use mgl_transpile::{Comparison, ImageKey, KeyFlags, TextureKey, VariantKey};
 
+use crate::commands::replace;
 use crate::context::Dirty;
 use crate::*;
 
@@ -36,6 +36,7 @@ impl Context {
             (KeyFlags::PROGRAM_POINT_SIZE, on(Capability::ProgramPointSize) || legacy.attenuated_points),
             (KeyFlags::POINT_ORIGIN_LOWER_LEFT, state.point_origin == Origin::LowerLeft),
             (KeyFlags::CAPTURE, self.draws_are_captured()),
+            (KeyFlags::COUNT_SAMPLES, self.queries.sample_counter.is_some()),
             (KeyFlags::LAYERED, targets.layered),
             (KeyFlags::EMULATE_DEPTH_CLAMP, on(Capability::DepthClamp) && lacks(Features::DEPTH_CLAMP)),
             (
@@ -66,38 +67,18 @@ impl Context {
                 [alpha_test.index()],
             coord_replace: if on(Capability::PointSprite) { legacy.coord_replace } else { 0 },
             attributes: self.draw.vertex_input.key,
+            logic_op: self.logic_op_in_shader(),
+            reassembly: self.draw.state_key.reassembly,
             ..VariantKey::default()
         };
     }
 
-    /// What neither the device nor rewritten indices can do to this draw's primitives.
-    fn staged_primitives(&self) -> Primitives {
-        let (state, staged) = (&self.pipeline, self.device.target.staged);
-        if staged.is_empty() {
-            return Primitives::default();
-        }
-        let lacks = |feature| !self.device.capabilities.has(feature);
-        let is_made_late = !self.rasterises_input();
-        let mode = match self.draw.rasterised {
-            BasicPrimitive::Triangles => self.polygon_mode_in_effect(),
-            _ => PolygonMode::Fill,
-        };
-        let draws_lines = self.draw.rasterised == BasicPrimitive::Lines || mode == PolygonMode::Line;
-        let width = if draws_lines && lacks(Features::WIDE_LINES) { state.line_width.round() as u8 } else { 0 };
-        let wants_first = state.provoking_vertex == ProvokingVertex::First;
-        let outlines = width > 1 && !lacks(Features::POLYGON_MODES) || is_made_late && lacks(Features::POLYGON_MODES);
-        Primitives {
-            other_vertex_provokes: is_made_late && wants_first != self.device_provokes_first() && (state.legacy.flat_shading || self.has_flat_values()),
-            counted: is_made_late && staged.contains(Staged::COUNTING) && self.queries.counts_primitives(),
-            outline: if outlines { [1, 2, 0][mode.index()] } else { 0 },
-            line_width: if width > 1 { width } else { 0 },
-        }
-    }
-
     /// Finds the variant, and returns the groups that depend on what is different about it.
     pub(super) fn refresh_variant(&mut self) -> Result<Dirty> {
-        self.draw.state_key.primitives = self.staged_primitives();
+        let (reassembly, primitives) = self.primitive_emulation();
         let draw = &mut self.draw;
+        draw.state_key.primitives = primitives;
+        let reassembles_differently = replace(&mut draw.state_key.reassembly, reassembly);
         let Some(variants) = draw.stages.as_ref().map(|stages| stages.variants()) else { return Ok(Dirty::empty()) };
         let (mut textures, mut images) = (std::mem::take(&mut draw.key.textures), std::mem::take(&mut draw.key.images));
         textures.clear();
@@ -117,15 +98,21 @@ impl Context {
         draw.key.mask(variants.sensitivity());
 
         let variant = variants.get(&draw.key)?;
-        let mut dirty = Dirty::empty();
+        let mut dirty = if reassembles_differently { Dirty::RASTER } else { Dirty::empty() };
+        if let Some(counter) = self.queries.sample_counter.filter(|_| draw.key.flags.contains(KeyFlags::COUNT_SAMPLES))
+        {
+            let slot = variant.code.storage_blocks.len().saturating_sub(1);
+            draw.hal.storage_blocks[slot] = mgl_hal::BufferRange { buffer: Some(counter), offset: 0, size: 4 };
+            draw.changed |= Changed::STORAGE_BLOCKS;
+        }
         let previous = draw.variant.as_deref();
         if previous.is_none_or(|previous| previous.handle != variant.handle) {
             let differs =
                 |of: fn(&crate::program::Variant) -> u64| previous.is_none_or(|previous| of(previous) != of(&variant));
-            dirty = Dirty::PROGRAM;
+            dirty |= Dirty::PROGRAM;
             dirty.set(Dirty::VERTEX_ARRAY, differs(|variant| variant.inputs));
             dirty.set(Dirty::BLEND, differs(|variant| variant.color_outputs.into()));
-            dirty.set(Dirty::RASTER, differs(|variant| variant.code.clip_distances.into()));
+            dirty.set(Dirty::RASTER, reassembles_differently || differs(|variant| variant.code.clip_distances.into()));
             let indexes_viewports =
                 variants.summary.flags.contains(mgl_state::program::ProgramFlags::WRITES_VIEWPORT_INDEX);
             dirty.set(Dirty::VIEWPORTS | Dirty::SCISSORS, indexes_viewports || draw.hal.viewport_count > 1);

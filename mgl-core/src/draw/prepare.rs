@@ -11,6 +11,9 @@ use crate::{Context, Primitive, Result};
 const SLOTS: Dirty = Dirty::UNIFORM_BLOCKS.union(Dirty::STORAGE_BLOCKS).union(Dirty::TEXTURES).union(Dirty::IMAGES);
 const FIXED_FUNCTION: Dirty =
     Dirty::RASTER.union(Dirty::DEPTH_STENCIL).union(Dirty::BLEND).union(Dirty::VIEWPORTS).union(Dirty::SCISSORS);
+/// The groups that the constants are made from.
+const CONSTANTS: Dirty =
+    Dirty::PROGRAM.union(Dirty::UNIFORMS).union(Dirty::HIDDEN).union(SLOTS.difference(Dirty::UNIFORM_BLOCKS));
 const VERTEX_INPUT: Dirty = Dirty::VERTEX_ARRAY.union(Dirty::CURRENT_ATTRIBS);
 
 impl Context {
@@ -145,9 +148,7 @@ impl Context {
         if keys_changed || dirty.intersects(Dirty::PROGRAM | Dirty::KEY) {
             dirty |= self.refresh_variant()?;
         }
-        if dirty.intersects(
-            Dirty::PROGRAM | Dirty::UNIFORMS | Dirty::HIDDEN | Dirty::TEXTURES | Dirty::IMAGES | Dirty::STORAGE_BLOCKS,
-        ) {
+        if dirty.intersects(CONSTANTS) {
             self.refresh_constants(dirty);
         }
         Ok(dirty)

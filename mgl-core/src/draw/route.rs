@@ -74,7 +74,7 @@ fn geometry_input(mode: Primitive) -> Option<GeometryInput> {
 }
 
 impl Context {
-    fn summary(&self) -> StageSummary {
+    pub(crate) fn summary(&self) -> StageSummary {
         self.draw.stages.as_ref().map(|stages| stages.variants().summary).unwrap_or_default()
     }
 
@@ -154,9 +154,8 @@ impl Context {
 
     /// The polygon mode that indices must bring about, because the device cannot.
     pub(crate) fn emulated_polygon_mode(&self) -> PolygonMode {
-        let emulated =
-            self.draw.rasterised == BasicPrimitive::Triangles && !self.device.capabilities.has(Features::POLYGON_MODES);
-        if emulated && self.rasterises_input() { self.polygon_mode_in_effect() } else { PolygonMode::Fill }
+        let emulated = !self.device.capabilities.has(Features::POLYGON_MODES) && self.draw.key.reassembly.is_none();
+        if emulated && self.rasterises_input() { self.rasterised_mode() } else { PolygonMode::Fill }
     }
 
     pub(crate) fn rewrite(&self, mode: Primitive, index_type: Option<IndexType>) -> Rewrite {
@@ -172,7 +171,9 @@ impl Context {
             matches!(mode, LinesAdjacency | LineStripAdjacency | TrianglesAdjacency | TriangleStripAdjacency);
         if mode.is_legacy()
             || mode == LineLoop && lacks(Features::LINE_LOOPS)
-            || has_adjacency && lacks(Features::GEOMETRY)
+            || has_adjacency
+                && self.rasterises_input()
+                && (lacks(Features::GEOMETRY) || self.draw.key.reassembly.is_some())
             || restart.is_some() && cannot_restart
             || mode != Points && self.reorders_vertices()
             || self.emulated_polygon_mode() != PolygonMode::Fill
@@ -205,6 +206,7 @@ impl Context {
             self.draw.routes.state_blocks = self.draws_are_captured()
                 || self.queries.condition.is_some()
                 || self.needs_passes()
+                || self.draw.key.reassembly.is_some()
                 || self.emulated_polygon_mode() != PolygonMode::Fill
                 || self.draw.variant.as_ref().is_none_or(|variant| variant.has_per_draw_values);
         }

@@ -117,6 +117,7 @@ impl Context {
         let mut polygon_mode = self.emulated_polygon_mode();
         // The device would show the diagonals. It must still draw them if it is to cull.
         if mode.is_legacy()
+            && self.draw.key.reassembly.is_none()
             && self.polygon_mode_in_effect() == PolygonMode::Line
             && self.culled_faces() == [false; 2]
             && !self.draws_are_captured()

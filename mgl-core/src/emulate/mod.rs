@@ -6,6 +6,7 @@ mod indirect;
 mod list_feedback;
 mod passes;
 mod persistent;
+mod rasterisation;
 mod runs;
 mod vertices;
 
