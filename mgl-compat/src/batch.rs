@@ -157,7 +157,7 @@ impl Layer<'_> {
     }
 
     pub(crate) fn software(&mut self) -> Software<'_> {
-        let fixed_point = self.gl.draws_to_fixed_point();
+        let clamps_colors = self.clamps(ClampTarget::Vertex);
         let pipeline = self.gl.pipeline_state();
         let conventional = |location| Attribute::of_slot(Attribute::POSITION.slot() + location);
         Software {
@@ -167,7 +167,7 @@ impl Layer<'_> {
             current: std::array::from_fn(|location| {
                 self.current(conventional(location)).numbers().map(|value| value as f32)
             }),
-            clamps_colors: pipeline.clamp[ClampTarget::Vertex.index()].applies(fixed_point),
+            clamps_colors,
         }
     }
 

@@ -59,7 +59,7 @@ impl WholePrimitive {
                     *if has_vertex { &mut late } else { &mut early } |= 1 << slot;
                 }
                 Node::Begin(mode) if !open && *mode != Primitive::Patches => open = true,
-                Node::End if open => return Ok(Self { nodes: at + 1, early, late: late & !early }),
+                Node::End if early & 1 != 0 => return Ok(Self { nodes: at + 1, early, late: late & !early }),
                 _ => return Err(at + 1),
             }
         }

@@ -85,8 +85,12 @@ impl Matrix {
         Self(from_fn(|column| from_fn(|row| rows[row][4 + column] as f32)))
     }
 
-    /// The inverse transpose of the upper left 3 by 3, which turns normals.
+    /// A matrix whose upper left 3 by 3 turns normals: that of the inverse transpose, which is quick to find if this
+    /// is affine.
     pub(crate) fn normal_matrix(&self) -> Self {
+        if self.transpose().0[3] != Self::IDENTITY.0[3] {
+            return self.inverse().transpose();
+        }
         let [x, y, z, _] = self.0.map(xyz);
         let determinant = dot(x, cross(y, z));
         if determinant == 0.0 {

@@ -3,6 +3,21 @@
 use super::*;
 use crate::marshal::{Component, error, number};
 
+/// `glEnable` and `glDisable`, for the names that core does not know. `GL_EXT_vertex_array` switches arrays so.
+#[inline]
+pub fn set_enabled(layer: &mut Layer, name: u32, enabled: bool) -> Option<Result<()>> {
+    match ClientArray::from_gl(name) {
+        Some(array) => Some(layer.set_client_state(array, enabled)),
+        None => Some(layer.set_switch(Switch::from_gl(name)?, enabled)),
+    }
+}
+
+/// A texture's border colour as floats.
+pub fn border_color(gl: &mut Context, state: &mut State, texture: TextureRef) -> Result<Value> {
+    let color = Value::normalized(gl.get_texture_parameter(texture, gl::TEXTURE_BORDER_COLOR)?.floats());
+    Ok(Layer::new(gl, state).reported_color(&color))
+}
+
 /// `glIsEnabled`, for the names that core does not know.
 pub fn is_enabled(layer: &mut Layer, name: u32) -> Option<Result<bool>> {
     match ClientArray::from_gl(name) {

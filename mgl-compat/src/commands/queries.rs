@@ -8,7 +8,7 @@ use crate::list::MAX_NESTING;
 use crate::software::MAX_NAMES;
 use crate::state::*;
 use crate::{Layer, Matrix};
-use mgl_core::{State, Value};
+use mgl_core::{ClampTarget, State, Value};
 use mgl_state::{Result, gl, gl_error};
 
 /// State queries (compatibility profile §22.1).
@@ -17,6 +17,10 @@ pub trait LegacyState: Sealed {
     fn get(&mut self, name: u32) -> Result<Value> {
         let mut layer = self.layer();
         layer.core()?;
+        if let gl::FOG_COLOR | gl::ALPHA_TEST_REF | gl::BLEND_COLOR | gl::COLOR_CLEAR_VALUE = name {
+            let color = layer.setting(name).map_or_else(|| layer.gl.get(name), Ok)?;
+            return Ok(layer.reported_color(&color));
+        }
         if let Some(switch) = Switch::from_gl(name) {
             return Ok(layer.switches(switch)?.has(switch).into());
         }
@@ -69,6 +73,19 @@ fn matrix(matrix: Matrix) -> Value {
 }
 
 impl Layer<'_> {
+    /// A colour as queries report it: clamped while the colours of fragments are.
+    pub fn reported_color(&mut self, color: &Value) -> Value {
+        let clamps = self.clamps(ClampTarget::Fragment);
+        Value::normalized(color.to_f32s().into_iter().map(|value| if clamps { value.clamp(0.0, 1.0) } else { value }))
+    }
+
+    /// Whether colours are clamped at this stage, for the present draw framebuffer.
+    #[inline]
+    pub(crate) fn clamps(&mut self, target: ClampTarget) -> bool {
+        let fixed_point = self.gl.draws_to_fixed_point();
+        self.gl.pipeline_state().clamp[target.index()].applies(fixed_point)
+    }
+
     fn setting(&self, name: u32) -> Option<Value> {
         let (state, legacy) = (&*self.state, &self.gl.pipeline_state().legacy);
         let (settings, matrices, reporter) = (&state.settings, &state.matrices, &state.reporter);

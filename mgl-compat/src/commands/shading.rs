@@ -138,7 +138,10 @@ pub trait Shading: Sealed {
                 layer.unit()?;
                 (layer.gl.pipeline_state().legacy.coord_replace >> unit & 1 != 0).into()
             }
-            _ => layer.unit().map_or_else(|_| TextureUnit::default().env(name), |unit| unit.env(name)),
+            _ => {
+                let value = layer.unit().map_or_else(|_| TextureUnit::default().env(name), |unit| unit.env(name));
+                if name.is_color() { layer.reported_color(&value) } else { value }
+            }
         })
     }
 

@@ -25,7 +25,8 @@ pub trait Vertices: Sealed {
     fn attribute(&mut self, attribute: Attribute, value: [f32; 4]) -> Result<()> {
         let state = self.layer().state;
         let column = if attribute.is_position() { Attribute::ZERO } else { attribute };
-        if state.open.is_some() && !state.is_recording() && state.batch.set_floats(column, value) {
+        let may_join = state.open.is_some() || !attribute.is_position();
+        if may_join && !state.is_recording() && state.batch.set_floats(column, value) {
             if attribute.is_position() {
                 state.batch.emit();
             }

@@ -188,11 +188,10 @@ impl Layer<'_> {
 
     #[inline(never)]
     fn prepare_fully(&mut self, geometry: Geometry) -> Result<()> {
+        let clamps = self.clamps(ClampTarget::Fragment);
         let (gl, state) = (&mut *self.gl, &mut *self.state);
         let stages = &mut state.stages;
         let stamp = Some(gl.program_stamp());
-        let fixed_point = gl.draws_to_fixed_point();
-        let clamps = gl.pipeline_state().clamp[ClampTarget::Fragment.index()].applies(fixed_point);
         if stages.user.stamp != stamp || stages.geometry != geometry || stages.clamps_fragments != clamps {
             stages.user.update(gl);
             (stages.user.stamp, stages.geometry, stages.clamps_fragments) = (stamp, geometry, clamps);

@@ -148,7 +148,8 @@ impl VertexKey {
             Some(Some(FogDistance::PlaneAbsolute)) => glsl.line("gl_FogFragCoord = abs(eye.z);"),
         }
         if self.attenuates_points {
-            glsl.line("float far = length(eye.xyz);");
+            // The distance is taken along the view axis, as for fog, which is what programs were written against.
+            glsl.line("float far = abs(eye.z);");
             glsl.line("float shrink = gl_Point.distanceConstantAttenuation + far * (gl_Point.distanceLinearAttenuation + far * gl_Point.distanceQuadraticAttenuation);");
             glsl.line("gl_PointSize = clamp(gl_Point.size * inversesqrt(shrink), gl_Point.sizeMin, gl_Point.sizeMax);");
         }

@@ -19,6 +19,17 @@ fn a_pop_restores_only_its_groups() {
 }
 
 #[test]
+fn queries_clamp_colours_while_fragments_are_clamped() {
+    check(|gl| {
+        gl.fog(FogParameter::Color, &[2.0, -1.0, 0.0, 1.0])?;
+        assert_eq!(gl.get(gl::FOG_COLOR)?.to_f32s(), RED);
+        gl.core()?.clamp_color(ClampTarget::Fragment, ClampMode::Never)?;
+        assert_eq!(gl.get(gl::FOG_COLOR)?.to_f32s()[..2], [2.0, -1.0]);
+        Ok(())
+    });
+}
+
+#[test]
 fn selection_reports_the_names_of_what_is_visible() {
     check(|gl| {
         gl.select_buffer(16, 0)?;

@@ -60,7 +60,7 @@ impl InternalFormatQuery<'_> {
             gl::MAX_COMBINED_DIMENSIONS => {
                 let per_texel = match self.target {
                     Some(T::Cube) => 6,
-                    None | Some(T::D2Multisample | T::D2MultisampleArray) => self.samples.first().copied().unwrap_or(1),
+                    Some(T::D2Multisample | T::D2MultisampleArray) => self.samples.first().copied().unwrap_or(1),
                     _ => 1,
                 };
                 (0..dimensions).map(extent).fold(per_texel.into(), i64::saturating_mul)
@@ -147,7 +147,11 @@ impl InternalFormatQuery<'_> {
         let pixels = format.exact_client_pixels();
         let value = match name {
             gl::IMAGE_FORMAT_COMPATIBILITY_TYPE => {
-                return Some(self.target.map_or(0, |_| gl::IMAGE_FORMAT_COMPATIBILITY_BY_SIZE));
+                return Some(
+                    self.target
+                        .filter(|&target| target != T::Buffer)
+                        .map_or(0, |_| gl::IMAGE_FORMAT_COMPATIBILITY_BY_SIZE),
+                );
             }
             gl::IMAGE_TEXEL_SIZE => Some(format.texel_bytes() as u32 * 8),
             gl::IMAGE_COMPATIBILITY_CLASS => format.image_class(),

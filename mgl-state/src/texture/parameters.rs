@@ -166,6 +166,7 @@ impl TextureParameters {
         } else if target.is_multisample() {
             sampler.min_filter = MinFilter::Nearest;
             sampler.mag_filter = super::Filter::Nearest;
+            sampler.wrap = [Wrap::ClampToEdge; 3];
         }
         Self {
             sampler,
