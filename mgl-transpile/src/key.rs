@@ -46,6 +46,8 @@ bitflags::bitflags! {
         /// Each fragment adds its samples to one more storage slot, the last, which is a
         /// [`BlockSource::SampleCounter`](crate::BlockSource::SampleCounter).
         const COUNT_SAMPLES = 1 << 16;
+        /// `GL_SAMPLE_SHADING` shades every sample. Vulkan need not interpolate there unless the inputs say so.
+        const INTERPOLATE_AT_SAMPLES = 1 << 17;
     }
 }
 

@@ -8,7 +8,7 @@ use mgl_ir::{BuiltIn, Flags, Interpolation, Module, Qualifiers, ScalarKind, Stag
 use super::Outputs;
 use crate::lower::Context;
 use crate::varying::{Leaf, is_builtin, vertex_type};
-use crate::{GenerateError, Lacks};
+use crate::{GenerateError, KeyFlags, Lacks};
 
 /// What the words of one location must have in common.
 #[derive(Clone, Copy, PartialEq)]
@@ -189,6 +189,7 @@ impl Class {
             };
         }
         let flags = match input.qualifiers.flags & (Flags::CENTROID | Flags::SAMPLE) {
+            _ if cx.has(KeyFlags::INTERPOLATE_AT_SAMPLES) && !cx.lacks(Lacks::SAMPLE_SHADING) => Flags::SAMPLE,
             flags if flags.contains(Flags::SAMPLE) && cx.lacks(Lacks::SAMPLE_SHADING) => Flags::CENTROID,
             flags => flags,
         };
