@@ -31,6 +31,8 @@ pub(crate) struct Interface {
     pub(crate) constants_location: i32,
     /// What its geometry or tessellation stage emits, if it has one.
     pub(crate) primitive: Option<u32>,
+    /// Whether a shader stores to a buffer or an image.
+    pub(crate) stores: bool,
     /// By [`BindingKind`]: how many slots it uses.
     pub(crate) slots: [u8; 4],
 }
@@ -56,6 +58,7 @@ impl Program {
         let name = cached.map_or_else(|| source.link(gl), Ok)?;
         let mut interface = Interface { constant_words: layout.constants_size / 4, ..Interface::default() };
         interface.primitive = layout.captures.then(|| source.primitive(gl, name)).flatten();
+        interface.stores = layout.bindings.iter().any(|binding| binding.written);
         let mut named_bindings = Vec::new();
         let binds_by_name = capabilities.language == ShaderLanguage::Essl300;
         for binding in layout.bindings.iter() {

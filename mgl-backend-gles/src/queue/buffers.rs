@@ -184,6 +184,7 @@ impl GlesQueue {
             data.fill(0);
             return Ok(());
         }
+        self.before_host_read();
         let source = if buffer.is_persistent() {
             self.finish()?;
             buffer.address(offset)
@@ -215,6 +216,9 @@ impl GlesQueue {
     pub(super) fn map(&mut self, range: &BufferRange, flags: MapFlags) -> Result<NonNull<u8>> {
         let buffer = self.holder(range.buffer, range.offset, range.size)?;
         let is_new = buffer.name.get() == 0;
+        if flags.contains(MapFlags::READ) {
+            self.before_host_read();
+        }
         self.bind_buffer(WRITE, range.buffer)?;
         if buffer.is_persistent() {
             if !is_new && !flags.contains(MapFlags::UNSYNCHRONIZED) {

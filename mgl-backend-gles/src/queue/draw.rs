@@ -131,6 +131,14 @@ impl GlesQueue {
         }
     }
 
+    /// Desktop drivers let the host read what shaders have stored with no barrier, and programs rely on it. The read
+    /// waits in any case, so one costs nothing here.
+    pub(super) fn before_host_read(&mut self) {
+        if std::mem::replace(&mut self.has_stored, self.program.1.stores) {
+            self.order_stores(Barriers::TRANSFER);
+        }
+    }
+
     #[inline(always)]
     fn prepare(&mut self, update: &Update<'_>, assembly: Assembly) -> Result<()> {
         if !(self.stale | update.changed).is_empty() {
@@ -226,6 +234,7 @@ impl GlesQueue {
         if differs(&mut self.program.1.slots, entry.local.slots) {
             self.stale |= BINDINGS;
         }
+        self.has_stored |= entry.local.stores;
         self.program = (program, entry.local);
         Ok(())
     }

@@ -48,6 +48,8 @@ pub(crate) struct GlesQueue {
     gl: Gl,
     /// The program in use.
     program: (Option<hal::Program>, Interface),
+    /// Whether shaders may have stored anything since the host last read.
+    has_stored: bool,
     fixed: fixed::Shadow,
     vertices: vertices::Shadow,
     bindings: bindings::Shadow,
@@ -104,6 +106,7 @@ impl GlesQueue {
             quirks: shared.capabilities.quirks,
             gl: shared.host.gl,
             program: Default::default(),
+            has_stored: false,
             fixed: fixed::Shadow::new(shared.host.parts.has(parts::MULTISAMPLE_CONTROL)),
             vertices: vertices::Shadow::new(shared.capabilities.api_version >= [3, 1]),
             bindings: Default::default(),

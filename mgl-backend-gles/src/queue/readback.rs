@@ -21,6 +21,7 @@ impl GlesQueue {
         let rows = Rows::new(format, region, layout);
         rows.check(data.len())?;
         self.gl.settle()?;
+        self.before_host_read();
         self.counters.waits += 1;
         self.framebuffers.in_pass = false;
         for layer in 0..layers {
