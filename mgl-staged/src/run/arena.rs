@@ -133,7 +133,7 @@ impl<'a> Arena<'a> {
     }
 
     pub fn job(&mut self, job: Job, count: u32, other: Option<BufferRange>, arguments: &[u32]) -> Result<()> {
-        let program = self.shared.job(&*self.memory.device, job)?;
+        let program = self.shared.job(job)?;
         let unused = BufferRange { size: 4, ..self.memory.range };
         self.state.storage_blocks[..2].copy_from_slice(&[self.memory.range, other.unwrap_or(unused)]);
         self.dispatch(program, count.div_ceil(Staging::GROUP_SIZE), &[&[count], arguments].concat())

@@ -7,7 +7,7 @@ mod pipeline;
 mod queries;
 mod queue;
 
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::Arc;
 
 use mgl_hal::{
     Binding, Buffer, BufferDesc, Capabilities, Device, DeviceLayer, Error, Features, Program, ProgramDesc,
@@ -40,16 +40,15 @@ pub fn wrap(device: Box<dyn Device>, capabilities: &mut Capabilities) -> (Arc<dy
     if staged.is_empty() {
         return (device.into(), staged);
     }
+    let device: Arc<dyn Device> = device.into();
     let shared = Arc::new(Shared {
         native,
-        device: OnceLock::new(),
+        device: device.clone(),
         programs: Default::default(),
         sizes: Default::default(),
         jobs: Default::default(),
     });
-    let device: Arc<dyn Device> = StagedDevice(shared.clone()).wrap(device).into();
-    shared.device.get_or_init(|| Arc::downgrade(&device));
-    (device, staged)
+    (StagedDevice(shared).wrap(device).into(), staged)
 }
 
 /// Changes a device's capabilities to those that it has behind the layer, and says what the layer is needed for.
@@ -101,8 +100,7 @@ struct StagedProgram {
 
 struct Shared {
     native: Capabilities,
-    /// The device with this layer before it.
-    device: OnceLock<Weak<dyn Device>>,
+    device: Arc<dyn Device>,
     /// By the program that rasterises.
     programs: RwLock<FxHashMap<Program, Arc<StagedProgram>>>,
     /// A vertex or index buffer is bound without a size, and a storage block needs one.
@@ -111,11 +109,18 @@ struct Shared {
 }
 
 impl Shared {
-    fn job(&self, device: &dyn Device, job: Job) -> Result<Program> {
+    fn job(&self, job: Job) -> Result<Program> {
         let mut jobs = self.jobs.lock();
-        let program = jobs.get(&job).map_or_else(|| job.build(device, self.native.language), |&program| Ok(program))?;
+        let program =
+            jobs.get(&job).map_or_else(|| job.build(&*self.device, self.native.language), |&program| Ok(program))?;
         jobs.insert(job, program);
         Ok(program)
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.jobs.get_mut().values().for_each(|&job| self.device.destroy_program(job));
     }
 }
 
@@ -129,8 +134,7 @@ fn bindings_of<'a>(layout: &ProgramLayout<'a>, stage: u32, runs_as: Stage) -> Ve
 
 impl DeviceLayer for StagedDevice {
     fn create_queue(&self, inner: &dyn Device) -> Result<Box<dyn Queue>> {
-        let device = self.0.device.get().and_then(Weak::upgrade).ok_or_else(|| Error::refused("the device is gone"))?;
-        Ok(queue::StagedQueue::new(self.0.clone(), device).wrap(inner.create_queue()?))
+        Ok(queue::StagedQueue::new(self.0.clone()).wrap(inner.create_queue()?))
     }
 
     fn create_buffer(&self, inner: &dyn Device, desc: &BufferDesc) -> Result<Buffer> {

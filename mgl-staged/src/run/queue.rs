@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use mgl_hal::{
-    Assembly, BufferOffset, Changed, Clear, Device, Dispatch, Draw, DrawRange, Features, Feedback, IndexType,
-    IndirectDraw, Program, Query, QueryKind, Queue, QueueLayer, Result, State, Update,
+    Assembly, BufferOffset, Changed, Clear, Dispatch, Draw, DrawRange, Features, Feedback, IndexType, IndirectDraw,
+    Program, Query, QueryKind, Queue, QueueLayer, Result, State, Update,
 };
 
 use super::arena::{Arena, Memory};
@@ -29,9 +29,9 @@ pub struct StagedQueue {
 }
 
 impl StagedQueue {
-    pub(super) fn new(shared: Arc<Shared>, device: Arc<dyn Device>) -> Self {
+    pub(super) fn new(shared: Arc<Shared>) -> Self {
         let (memory, current, feedback, queries) =
-            (Memory::new(device), (None, None), Feedback::default(), Queries::default());
+            (Memory::new(shared.device.clone()), (None, None), Feedback::default(), Queries::default());
         Self {
             has_geometry: shared.native.has(Features::GEOMETRY),
             shared,
