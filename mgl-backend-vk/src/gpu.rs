@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ash::{ext, khr, vk};
 use gpu_allocator::vulkan::Allocator;
-use mgl_hal::{Adapter, AdapterKind, Capabilities, Features, Platform, Result};
+use mgl_hal::{Adapter, Capabilities, Features, Platform, Result};
 use parking_lot::Mutex;
 
 use crate::adapter::{FeatureSet, Physical};
@@ -13,35 +13,7 @@ use crate::error::During;
 use crate::exit;
 use crate::instance::Instance;
 use crate::memory;
-
-/// Choices that change cost and never results.
-#[derive(Clone, Copy, Debug)]
-pub struct Tuning {
-    /// Whether uniform blocks move by dynamic offsets. Lavapipe since Mesa 23.2 builds a whole new set for each bind
-    /// that has them, so there a cached set for each offset is many times cheaper.
-    pub dynamic_offsets: bool,
-    /// Whether every buffer is mapped, because the device's memory is the host's.
-    pub maps_all_buffers: bool,
-    /// The commands after which a batch is submitted even if that splits a pass. A split costs a tiler the whole
-    /// screen, while a software device gains from starting early on commands that are still in its caches.
-    pub batch_commands: usize,
-    pub batches_in_flight: usize,
-}
-
-impl Tuning {
-    fn new(physical: &Physical) -> Self {
-        let software = physical.kind() == AdapterKind::Software;
-        // Descriptor buffers came with lavapipe's sets in memory.
-        let copies_sets =
-            physical.driver.driver_id == vk::DriverId::MESA_LLVMPIPE && physical.offers(ext::descriptor_buffer::NAME);
-        Self {
-            dynamic_offsets: !copies_sets,
-            maps_all_buffers: physical.kind() != AdapterKind::Discrete,
-            batch_commands: if software { 1 << 11 } else { 1 << 17 },
-            batches_in_flight: if software { 3 } else { 8 },
-        }
-    }
-}
+use crate::tuning::Tuning;
 
 pub struct Gpu {
     pub raw: ash::Device,

@@ -32,6 +32,7 @@ mod surface;
 mod tests;
 mod texture;
 mod timeline;
+mod tuning;
 mod zeroing;
 
 use std::sync::Arc;

@@ -147,6 +147,7 @@ fn dynamic_states(gpu: &Gpu) -> Vec<vk::DynamicState> {
             S::VERTEX_INPUT_EXT,
             S::POLYGON_MODE_EXT,
             S::DEPTH_CLAMP_ENABLE_EXT,
+            S::DEPTH_CLIP_ENABLE_EXT,
             S::COLOR_BLEND_ENABLE_EXT,
             S::COLOR_BLEND_EQUATION_EXT,
             S::COLOR_WRITE_MASK_EXT,

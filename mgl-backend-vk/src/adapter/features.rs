@@ -94,6 +94,7 @@ structures! {
     restart: PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT, Some(ext::primitive_topology_list_restart::NAME), API_VERSION_1_1;
     lines: PhysicalDeviceLineRasterizationFeaturesEXT, Some(ext::line_rasterization::NAME), API_VERSION_1_1;
     clip_control: PhysicalDeviceDepthClipControlFeaturesEXT, Some(ext::depth_clip_control::NAME), API_VERSION_1_1;
+    depth_clip: PhysicalDeviceDepthClipEnableFeaturesEXT, Some(ext::depth_clip_enable::NAME), API_VERSION_1_3;
     border: PhysicalDeviceCustomBorderColorFeaturesEXT, Some(ext::custom_border_color::NAME), API_VERSION_1_1;
     border_swizzle: PhysicalDeviceBorderColorSwizzleFeaturesEXT, Some(ext::border_color_swizzle::NAME), API_VERSION_1_1;
     cubes: PhysicalDeviceNonSeamlessCubeMapFeaturesEXT, Some(ext::non_seamless_cube_map::NAME), API_VERSION_1_1;
@@ -193,6 +194,8 @@ switches! {
         dynamic.extended_dynamic_state3_color_blend_equation,
         dynamic.extended_dynamic_state3_color_write_mask,
         dynamic.extended_dynamic_state3_depth_clamp_enable,
+        dynamic.extended_dynamic_state3_depth_clip_enable,
+        depth_clip.depth_clip_enable,
         dynamic.extended_dynamic_state3_polygon_mode;
     @ core.full_draw_index_uint32, core.large_points, core.sampler_anisotropy, core.texture_compression_bc,
         core.texture_compression_etc2, lines.bresenham_lines, lines.rectangular_lines, robust_images.robust_image_access,

@@ -42,8 +42,9 @@ fn support(
         false => (Can::DEPTH_STENCIL_ATTACHMENT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT),
     };
     let mut uses = FormatUses::empty();
-    uses.set(FormatUses::BUFFER_SAMPLE, properties.buffer_features.contains(Can::UNIFORM_TEXEL_BUFFER));
-    uses.set(FormatUses::BUFFER_STORAGE, properties.buffer_features.contains(Can::STORAGE_TEXEL_BUFFER));
+    // A view's format must allow each texel usage of its buffer, and every buffer has both.
+    let viewable = properties.buffer_features.contains(Can::UNIFORM_TEXEL_BUFFER | Can::STORAGE_TEXEL_BUFFER);
+    uses.set(FormatUses::BUFFER_SAMPLE | FormatUses::BUFFER_STORAGE, viewable);
     let can = properties.optimal_tiling_features;
     if !can.contains(Can::TRANSFER_SRC | Can::TRANSFER_DST) || format.block_bytes() == 12 {
         return FormatSupport { uses, sample_counts: 0 };

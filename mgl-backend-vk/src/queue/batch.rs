@@ -6,6 +6,7 @@ use ash::vk;
 use mgl_hal::Result;
 
 use super::Queue;
+use super::commands::COMMAND_WORK;
 use super::queries::BatchQueries;
 use super::resources::Touch;
 use crate::error::During;
@@ -16,7 +17,7 @@ use crate::zeroing::Zeroing;
 /// A batch is submitted once it keeps this much memory from being reused, or eight times that if it splits a pass.
 const MOST_HELD_BYTES: u64 = 16 << 20;
 /// Outside a pass, the device gains more from starting than a submission costs.
-const COMMANDS_WORTH_SUBMITTING: usize = 1 << 11;
+const WORK_WORTH_SUBMITTING: usize = 1 << 14;
 /// Spare memory and cached sets go after between one and two times this many batches without use.
 const BATCHES_UNTIL_STALE: u64 = 64;
 
@@ -120,18 +121,18 @@ impl Queue {
             }
         }
         touches.iter().try_for_each(|touch| self.resources.stamp(touch))?;
-        self.recorded += 1;
+        self.recorded += COMMAND_WORK;
         Ok(commands)
     }
 
     #[inline]
     pub(super) fn is_full(&self) -> bool {
-        let commands = self.recorded + self.pass.list.len();
-        let (most_commands, most_bytes) = match self.resources.hazards.in_pass() {
-            true => (self.gpu.tuning.batch_commands, 8 * MOST_HELD_BYTES),
-            false => (COMMANDS_WORTH_SUBMITTING, MOST_HELD_BYTES),
+        let work = self.recorded + self.pass.list.work();
+        let (most_work, most_bytes) = match self.resources.hazards.in_pass() {
+            true => (self.gpu.tuning.batch_work, 8 * MOST_HELD_BYTES),
+            false => (WORK_WORTH_SUBMITTING, MOST_HELD_BYTES),
         };
-        commands >= most_commands || self.resources.held_bytes >= most_bytes
+        work >= most_work || self.resources.held_bytes >= most_bytes
     }
 
     /// Commands call this before they take anything from the batch, or when they are done with it.

@@ -88,7 +88,7 @@ impl Queue {
     /// Drops the open pass if it has done nothing that cannot wait.
     pub(super) fn postpone_clears(&mut self) {
         let (pass, already) = (&self.pass, self.waiting_clears.len());
-        if !self.resources.hazards.in_pass() || pass.list.len() != 0 || already + PARTS > MOST_WAITING_CLEARS {
+        if !self.resources.hazards.in_pass() || pass.list.work() != 0 || already + PARTS > MOST_WAITING_CLEARS {
             return;
         }
         for (part, target) in

@@ -8,6 +8,9 @@ use mgl_hal::{Blend, DepthStencil, Draw, DrawRange, MAX_FEEDBACK_BUFFERS, Raster
 use super::queries::QuerySlot;
 use crate::memory::Place;
 
+/// Roughly how many draws of a run a command costs a driver.
+pub const COMMAND_WORK: usize = 8;
+
 /// Some elements of one of the [`Arguments`].
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -123,10 +126,10 @@ pub struct CommandList {
 }
 
 impl CommandList {
-    /// How much work it holds.
+    /// How much work it holds, in draws that change nothing.
     #[inline]
-    pub fn len(&self) -> usize {
-        self.commands.len() + self.arguments.ranges.len()
+    pub fn work(&self) -> usize {
+        self.commands.len() * COMMAND_WORK + self.arguments.ranges.len()
     }
 
     #[inline]

@@ -59,7 +59,7 @@ pub struct Queue {
     queries: queries::Queries,
 
     recording: Option<Batch>,
-    /// The commands in it, the open pass aside.
+    /// The work in it, the open pass aside.
     recorded: usize,
     running: VecDeque<Batch>,
     idle: Vec<Batch>,
@@ -93,7 +93,7 @@ impl Queue {
         Self {
             dirty: draw::EVERYTHING,
             assembly: Assembly::default(),
-            most_ranges: gpu.tuning.batch_commands,
+            most_ranges: gpu.tuning.batch_work,
             pass: Default::default(),
             waiting_clears: Vec::new(),
             bound: Default::default(),

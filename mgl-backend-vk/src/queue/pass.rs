@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Queue;
 use super::clears::depth_stencil_value;
-use super::commands::CommandList;
+use super::commands::{COMMAND_WORK, CommandList};
 use super::draw::{Bound, EVERYTHING};
 use super::framebuffers::Attachments;
 use super::hazards::{PassUse, Wait};
@@ -117,7 +117,7 @@ impl Queue {
         }
         self.suspend_scopes();
         self.dirty = EVERYTHING;
-        self.recorded += self.pass.list.len() + 1;
+        self.recorded += self.pass.list.work() + COMMAND_WORK;
         let cleared = self.carry_out_clears(|resources, texture| {
             resources.texture(texture, None).map_or(true, |(entry, hazards)| entry.local.access.last() == hazards.pass)
         });

@@ -192,6 +192,8 @@ impl<'a> Recorder<'a> {
                 if_changed!(self.raster, new, {
                     polygon_mode => gpu.dynamic.cmd_set_polygon_mode(commands, convert::polygon_mode(new.polygon_mode));
                     depth_clamp => gpu.dynamic.cmd_set_depth_clamp_enable(commands, new.depth_clamp);
+                    // Clamping should imply this, but Mesa 22 keeps the pipeline's clipping.
+                    depth_clamp => gpu.dynamic.cmd_set_depth_clip_enable(commands, !new.depth_clamp);
                 });
             }
         }

@@ -251,3 +251,16 @@ fn presentation_flips_and_turns_the_frame() {
         }
     });
 }
+
+#[test]
+fn depth_clamping_turns_clipping_off_between_draws() {
+    check(Features::DEPTH_CLAMP, |rig| {
+        rig.use_program(&COVER.replace("0.5", "2.0"), CONSTANT_COLOR, &[]);
+        rig.set_color(GREEN);
+        for x in 0..SIZE {
+            rig.state.raster.depth_clamp = x % 2 == 1;
+            rig.draw_pixel(x);
+        }
+        assert_eq!(rig.bottom_row(), [NOTHING, GREEN, NOTHING, GREEN]);
+    });
+}

@@ -62,10 +62,10 @@ impl Validated {
         }
         let mut gpu = Gpu::open(instance, &adapter).unwrap();
         if setup == Setup::Awkward {
-            gpu.tuning = crate::gpu::Tuning {
+            gpu.tuning = crate::tuning::Tuning {
                 dynamic_offsets: false,
                 maps_all_buffers: false,
-                batch_commands: 64,
+                batch_work: 256,
                 batches_in_flight: 1,
             };
         }

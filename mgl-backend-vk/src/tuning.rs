@@ -1,0 +1,49 @@
+//! Choices that change cost and never results, and the drivers that they are made for.
+
+use ash::{ext, vk};
+use mgl_hal::AdapterKind;
+
+use crate::adapter::Physical;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// Whether uniform blocks move by dynamic offsets. Lavapipe since Mesa 23.2 builds a whole new set for each bind
+    /// that has them, so there a cached set for each offset is cheaper.
+    pub dynamic_offsets: bool,
+    /// Whether every buffer is mapped, because the device's memory is the host's.
+    pub maps_all_buffers: bool,
+    /// The work after which a batch is submitted even if that splits a pass. A split costs a tiler the whole screen,
+    /// while a software device gains from starting early, and from scenes that fit in the processor's caches.
+    pub batch_work: usize,
+    pub batches_in_flight: usize,
+}
+
+impl Tuning {
+    pub fn new(physical: &Physical) -> Self {
+        let software = physical.kind() == AdapterKind::Software;
+        let is_lavapipe = physical.driver.driver_id == vk::DriverId::MESA_LLVMPIPE;
+        if is_lavapipe {
+            keep_freed_heap();
+        }
+        // Descriptor buffers came with lavapipe's sets in memory.
+        let copies_sets = is_lavapipe && physical.offers(ext::descriptor_buffer::NAME);
+        Self {
+            dynamic_offsets: !copies_sets,
+            maps_all_buffers: physical.kind() != AdapterKind::Discrete,
+            batch_work: if software { 1 << 12 } else { 1 << 19 },
+            batches_in_flight: if software { 3 } else { 8 },
+        }
+    }
+}
+
+/// Lavapipe allocates some 25 KiB for each draw that changes a fragment binding, and frees it all with the scene.
+/// Glibc gives that memory back to the kernel each time, and faulting it in again costs four times as much as the
+/// draws. Glibc stops once it has seen the program free a block as large as a scene, so it is shown one, untouched.
+/// Unlike `mallopt`, this leaves the program's own settings in force.
+fn keep_freed_heap() {
+    const SCENE_BYTES: usize = 16 << 20;
+    if cfg!(target_env = "gnu") {
+        // SAFETY: the block is freed once, and never used.
+        unsafe { libc::free(std::hint::black_box(libc::malloc(SCENE_BYTES))) };
+    }
+}
