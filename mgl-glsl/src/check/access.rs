@@ -148,6 +148,8 @@ impl Checker<'_> {
             Some(longest) => self.note_index(&array, longest.saturating_sub(1)),
             // The linker gives it its size.
             None if array.member.is_none() && self.is_per_vertex(&self.module[array.variable]) => {}
+            // The linker refuses this, unless another shader object's indices give it a size.
+            None if array.member.is_some() && self.module[array.variable].storage == Storage::Buffer => return Ok(()),
             None => fail!(self, at, "{message}"),
         }
         tolerate!(self, at, "{message}");

@@ -8,7 +8,7 @@ use super::Checker;
 use super::layout::Ids;
 use super::qualifiers::{Declared, Words};
 use crate::ast::Qualifiers;
-use crate::dialect::UNIFORM_BLOCKS;
+use crate::dialect::{ATOMIC_COUNTERS, UNIFORM_BLOCKS};
 use crate::keyword::Qualifier;
 use crate::log::Result;
 use crate::token::Position;
@@ -44,7 +44,10 @@ impl Checker<'_> {
     pub(super) fn stage_defaults(&mut self, qualifiers: &Qualifiers, at: Position) -> Result<()> {
         let declared = self.qualifiers(qualifiers)?;
         ensure!(self, self.scopes.is_global() && !declared.items.is_empty(), at, "this declares nothing");
+        let is_for_counters = declared.ir.offset.is_some() && self.dialect.has(ATOMIC_COUNTERS);
         let ids = match (declared.storage, self.stage()) {
+            // ARB_shader_atomic_counters sets a binding's offset so, without naming the type.
+            (Some(Qualifier::Uniform), _) if is_for_counters => Ids::BINDING | Ids::OFFSET,
             (Some(Qualifier::Uniform | Qualifier::Buffer), _) => Ids::PACKING | Ids::MATRIX_ORDER,
             (Some(Qualifier::In), Stage::TessEvaluation) => {
                 Ids::PRIMITIVE | Ids::SPACING | Ids::WINDING | Ids::POINT_MODE
@@ -61,6 +64,7 @@ impl Checker<'_> {
         };
         self.allow(&declared, Words::STORAGE, ids, "this declaration of defaults")?;
         match declared.storage {
+            _ if is_for_counters => self.default_counter_offset(&declared, at),
             Some(Qualifier::In) => self.input_layout(&declared, at),
             Some(Qualifier::Out) => self.output_layout(&declared, at),
             Some(Qualifier::Buffer) => self.block_defaults(&declared, Storage::Buffer, at),
