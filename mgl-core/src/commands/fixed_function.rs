@@ -269,7 +269,7 @@ impl FixedFunction for Context {
     }
 
     fn min_sample_shading(&mut self, value: f32) {
-        self.set(Dirty::RASTER, |state| &mut state.min_sample_shading, value.clamp(0.0, 1.0));
+        self.set(Dirty::RASTER | Dirty::KEY, |state| &mut state.min_sample_shading, value.clamp(0.0, 1.0));
     }
 
     fn stencil_func_separate(&mut self, face: Face, compare: CompareFunc, reference: i32, mask: u32) {

@@ -51,6 +51,17 @@ impl Context {
         }
     }
 
+    /// The least number of a pixel's samples that `GL_SAMPLE_SHADING` has shaded one by one.
+    pub(super) fn shaded_samples(&self) -> u8 {
+        let shades = self.multisampling() && self.pipeline.enabled.has(Capability::SampleShading);
+        let share = if shades && self.device.capabilities.has(Features::SAMPLE_SHADING) {
+            self.pipeline.min_sample_shading
+        } else {
+            0.0
+        };
+        (share * self.draw.hal.targets.samples as f32).ceil() as u8
+    }
+
     pub(crate) fn offsets_polygons(&self) -> bool {
         let switches = [Capability::PolygonOffsetPoint, Capability::PolygonOffsetLine, Capability::PolygonOffsetFill];
         self.draw.rasterised == BasicPrimitive::Triangles
@@ -110,9 +121,7 @@ impl Context {
         if multisampling && on(Capability::SampleMask) {
             coverage &= state.sample_mask;
         }
-        let shades_samples =
-            multisampling && on(Capability::SampleShading) && capabilities.has(Features::SAMPLE_SHADING);
-        let shaded_samples = if shades_samples { (state.min_sample_shading * samples as f32).ceil() as u8 } else { 0 };
+        let shaded_samples = self.shaded_samples();
         let [factor, units, clamp] = state.polygon_offset;
         values.depth_bias = [units, factor, if capabilities.has(Features::DEPTH_BIAS_CLAMP) { clamp } else { 0.0 }];
         let smooth = on(Capability::LineSmooth) && !multisampling;

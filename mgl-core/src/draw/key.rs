@@ -37,6 +37,7 @@ impl Context {
             (KeyFlags::POINT_ORIGIN_LOWER_LEFT, state.point_origin == Origin::LowerLeft),
             (KeyFlags::CAPTURE, self.draws_are_captured()),
             (KeyFlags::COUNT_SAMPLES, self.queries.sample_counter.is_some()),
+            (KeyFlags::INTERPOLATE_AT_SAMPLES, self.shaded_samples() > 1),
             (KeyFlags::LAYERED, targets.layered),
             (KeyFlags::EMULATE_DEPTH_CLAMP, on(Capability::DepthClamp) && lacks(Features::DEPTH_CLAMP)),
             (
