@@ -17,7 +17,7 @@ use crate::lower::stage_io::{
     Outputs, attributes, colors, emit, fragment_inputs, fragment_tests, made_up, reassembly, sample_counter,
     system_values, varyings,
 };
-use crate::lower::{Context, MAX_EXPRESSIONS, Source};
+use crate::lower::{Context, MAX_EXPRESSIONS, Source, narrowing};
 use crate::place::Usage;
 use crate::{Code, DeviceProgram, KeyFlags, Lacks, Language, Stages, Target, VariantKey};
 
@@ -294,6 +294,11 @@ impl Generator<'_, '_> {
         });
         if cx.lacks(Lacks::FLOAT64) {
             self.pass("fp64", module, crate::fp64::soften);
+        } else if shader
+            .source
+            .is_some_and(|source| source.linked.reflection.flags.contains(ProgramFlags::USES_DOUBLES))
+        {
+            self.pass("narrowing", module, narrowing::lower);
         }
         Ok(wiring)
     }

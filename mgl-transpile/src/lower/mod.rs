@@ -1,6 +1,7 @@
 //! The passes that turn a linked GL stage into one that a device can run. [`generate`](crate::generate) orders them.
 
 pub mod constants;
+pub mod narrowing;
 mod relocate;
 pub mod resources;
 pub mod sampling;

@@ -107,3 +107,13 @@ fn separable_varyings_of_different_names_pair_by_order() {
     let program = generate_valid(&stages, &VariantKey::default(), &Target::new(Language::Essl300));
     assert!(matches!(&program.stages[0].1, Code::Essl(text) if text.contains("7.0") && !text.contains("3.0")));
 }
+
+#[test]
+fn doubles_that_round_up_to_a_normal_float_are_not_left_to_be_flushed() {
+    let program =
+        linked("[vertex 400] uniform dmat2 m; uniform double d; void main() { gl_Position = vec4(mat2(m)[1], d, 1); }");
+    let Code::SpirV(words) = &generated(&program, &VariantKey::default(), Language::SpirV).stages[0].1 else {
+        panic!()
+    };
+    assert!(words.windows(2).any(|pair| pair == [0xe000_0000, 0x380f_ffff]), "no comparison with the halfway point");
+}

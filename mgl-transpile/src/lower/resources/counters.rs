@@ -2,8 +2,8 @@
 
 use mgl_ir::visit::for_each_statement_mut;
 use mgl_ir::{
-    AtomicOp, Barrier, Builder, ExprId, Flags, Member, Module, Packing, Qualifiers, Stage, StatementKind, Storage, Type,
-    VarId, Variable,
+    AtomicOp, Barrier, Builder, ExprId, Flags, Member, Module, Packing, Qualifiers, Stage, StatementKind, Storage,
+    Type, VarId, Variable,
 };
 use rustc_hash::FxHashMap;
 
@@ -39,12 +39,12 @@ pub fn lower(module: &mut Module, source: Source, cx: &Context) {
 
 /// A storage block of words that other invocations change meanwhile.
 pub fn word_block(slot: u32, stage: Stage, cx: &Context) -> Variable {
- let kind = SlotKind::StorageBlock;
- let name = format!("{}_{}", kind.name(slot), stage as u8);
- let ty = Type::block(name.as_str(), vec![Member::new("words", Type::array(Type::UINT, None))]);
- let flags = Flags::COHERENT | Flags::VOLATILE;
- let qualifiers = Qualifiers { flags, packing: Some(Packing::Std430), ..kind.qualifiers(slot, cx.target) };
- Variable::new(name.to_lowercase(), ty, Storage::Buffer).with(qualifiers)
+    let kind = SlotKind::StorageBlock;
+    let name = format!("{}_{}", kind.name(slot), stage as u8);
+    let ty = Type::block(name.as_str(), vec![Member::new("words", Type::array(Type::UINT, None))]);
+    let flags = Flags::COHERENT | Flags::VOLATILE;
+    let qualifiers = Qualifiers { flags, packing: Some(Packing::Std430), ..kind.qualifiers(slot, cx.target) };
+    Variable::new(name.to_lowercase(), ty, Storage::Buffer).with(qualifiers)
 }
 
 impl Counters<'_> {
@@ -59,8 +59,8 @@ impl Counters<'_> {
             let slot = claim
                 .take(&mut cx.slots.borrow_mut().storage_blocks, vec![resource], |slot| slot.source == resource.source);
             let mut block = word_block(slot, source.stage.module.stage, cx);
-block.qualifiers.flags |= Flags::READONLY;
-(slot, b.add_variable(block))
+            block.qualifiers.flags |= Flags::READONLY;
+            (slot, b.add_variable(block))
         });
         let counter = &source.stage.module[place.variable];
         let start = cx.hidden_int(b, Hidden::CounterOffset(slot as u16));
