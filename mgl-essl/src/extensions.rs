@@ -83,6 +83,15 @@ impl Writer<'_> {
                 _ => format!("#extension GL_{} : require\n", extensions[0]),
             };
         }
+        if matches!(self.module.stage, Stage::TessControl | Stage::TessEvaluation) {
+            // These add members to `gl_PerVertex`, which must be the same block in both tessellation stages.
+            let unused = [Feature::TessellationPointSize, Feature::ClipDistance].into_iter();
+            for extension in
+                unused.filter(|feature| !self.features.contains(feature)).flat_map(|feature| feature.sources().1)
+            {
+                header += &format!("#ifdef GL_{extension}\n#extension GL_{extension} : enable\n#endif\n");
+            }
+        }
         header + "precision highp float;\nprecision highp int;\n"
     }
 }

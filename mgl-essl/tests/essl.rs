@@ -97,6 +97,17 @@ fn a_coherent_fragment_output_fetches_the_framebuffer() {
 }
 
 #[test]
+fn both_tessellation_stages_enable_what_adds_to_the_per_vertex_block() {
+    for (stage, source) in &STAGES[1..3] {
+        let text = validated(&compile(*stage, source), Version::Es320, false);
+        assert!(
+            text.contains("GL_EXT_tessellation_point_size : enable")
+                && text.contains("GL_EXT_clip_cull_distance : enable")
+        );
+    }
+}
+
+#[test]
 fn what_essl_cannot_say_is_refused_by_name() {
     let module =
         compile(Stage::Fragment, "#version 450\nuniform sampler1D s; out vec4 r; void main() { r = texture(s, 0.5); }");
