@@ -140,9 +140,9 @@ impl Context {
             && (source.samples() == 1 || resolves)
             && source.storage.supports(FormatUses::BLIT)
             && destination.storage.supports(FormatUses::BLIT)
-            && (mapping.filter == hal::Filter::Nearest || source.storage.supports(FormatUses::FILTER))
-            // A device may filter a 3D texture between its slices.
-            && (source.storage.shape.dimension != Dimension::D3 || picks_texels)
+            && (mapping.filter == hal::Filter::Nearest || aspects == Aspects::COLOR && source.storage.supports(FormatUses::FILTER))
+            // Drivers filter a 3D texture between its slices, or lose the slice when only one side is 3D.
+            && [source, destination].iter().all(|image| image.storage.shape.dimension != Dimension::D3)
             && !misplaces;
         if possible {
             self.device_blit(source, source_corners, destination, aspects, mapping.filter)?;

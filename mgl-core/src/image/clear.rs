@@ -52,7 +52,7 @@ impl Context {
         }
         if let Some(depth) = values.depth {
             clear.aspects |= Aspects::DEPTH;
-            clear.depth = (depth as f32).max(0.0).min(1.0);
+            clear.depth = if depth.is_nan() { 0.0 } else { depth.clamp(0.0, 1.0) as f32 };
         }
         match values.stencil {
             Some((value, u8::MAX)) => (clear.aspects, clear.stencil) = (clear.aspects | Aspects::STENCIL, value & 0xff),

@@ -58,7 +58,8 @@ impl Context {
     /// What a slot uses of a unit. Through an invalid binding, loads give zeros and stores are lost.
     pub(crate) fn resolve_image(&mut self, unit: u32, slot: &ImageSlot) -> Result<ResolvedImage> {
         let bound = self.images.image_units.get(unit as usize).cloned().unwrap_or_default();
-        let declared_format = slot.format.and_then(|format| InternalFormat::from_gl(format.to_gl()));
+        let declared_format =
+            slot.format.filter(|_| !slot.needs_format).and_then(|format| InternalFormat::from_gl(format.to_gl()));
         let mut format = declared_format.unwrap_or(bound.binding.format);
         let mut resolved = None;
         let own = bound.binding.format;

@@ -168,8 +168,7 @@ impl Context {
         }
         let encoding = if aspect == Aspects::STENCIL { Encoding::Uint } else { whole.format.device.encoding() };
         let kind = prefix(encoding);
-        let filters = aspect == Aspects::COLOR
-            && self.device.capabilities.format(whole.format.device).uses.contains(hal::FormatUses::FILTER);
+        let filters = aspect != Aspects::STENCIL && whole.format.filters(&self.device.capabilities);
         let filter = if filters { mapping.filter } else { hal::Filter::Nearest };
         let sampler =
             self.device.sampler(&hal::SamplerDesc { min_filter: filter, mag_filter: filter, ..fetching_sampler(1) })?;

@@ -131,7 +131,12 @@ impl Context {
         inputs[0] = texture.stamp.get();
         let (sampled, cacheable) = match self.resolve_levels(&texture, &mut data, unit, slot, needs)? {
             Some(resolved) => resolved,
-            None => (self.stand_in_texture(slot, needs)?, Some(0)),
+            None => {
+                let sampled = self.stand_in_texture(slot, needs)?;
+                // Only the texels of a texture of the wrong type are undefined.
+                needs.samples = data.level(0, 0).map_or(0, |level| level.samples);
+                (sampled, Some(0))
+            }
         };
         if let Some(texture_bit) = cacheable {
             self.images.resolved.entries[index] = Resolved { inputs, texture_bit, sampled, needs: *needs };

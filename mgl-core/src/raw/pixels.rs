@@ -61,8 +61,8 @@ impl<'a> PixelSource<'a> {
                 require_length(length, bytes.len())?;
                 Some(&bytes[..length])
             }
-            // SAFETY: `from_ptr`'s caller vouches for the bytes that the command describes.
             Source::Pointer(pointer) if !pointer.is_null() => {
+                // SAFETY: `from_ptr`'s caller vouches for the bytes that the command describes.
                 Some(unsafe { std::slice::from_raw_parts(pointer, length) })
             }
             _ => None,

@@ -115,6 +115,51 @@ fn the_front_and_back_buffers_are_apart() {
 }
 
 #[test]
+fn the_framebuffer_is_copied_into_one_slice() {
+    everywhere(|gl| {
+        let texture = storage(gl, TextureTarget::D3, 1, InternalFormat::R8, Extent::d3(1, 1, 2))?;
+        gl.clear_texture(texture, 0, None, Pixels::rgba8(&BLACK))?;
+        gl.clear_framebuffer(FramebufferRef::DRAW, ClearValue::Color(0, [1.0; 4]))?;
+        gl.copy_texture_sub_image(texture.into(), 0, Region::d3(0, 0, 1, 1, 1, 1), [0, 0])?;
+        assert_eq!(colors(gl, texture, 0)?, [BLACK, RED]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_layered_clear_reaches_every_layer_of_every_image() {
+    everywhere(|gl| {
+        let few = storage(gl, TextureTarget::D2Array, 1, InternalFormat::Rgba8, Extent::d3(1, 1, 2))?;
+        let many = storage(gl, TextureTarget::D2Array, 1, InternalFormat::Rgba8, Extent::d3(1, 1, 3))?;
+        let framebuffer = attached(gl, Attachment::Color(0), many)?;
+        gl.framebuffer_texture(framebuffer.into(), Attachment::Color(1), Some(few), 0, TexturePart::Whole)?;
+        gl.clear_framebuffer(framebuffer.into(), ClearValue::Color(0, [0.0, 1.0, 0.0, 1.0]))?;
+        assert_eq!(colors(gl, many, 0)?, [GREEN; 3]);
+        Ok(())
+    });
+}
+
+#[test]
+fn the_framebuffer_is_captured_into_a_buffer_in_either_order() {
+    everywhere(|gl| {
+        let buffer = harness::buffer_of(gl, &[BLACK; 2])?;
+        gl.bind_buffer(BufferTarget::PixelPack, Some(buffer))?;
+        gl.clear_framebuffer(FramebufferRef::DRAW, ClearValue::Color(0, [1.0, 0.0, 0.0, 1.0]))?;
+        for (format, offset) in [(PixelFormat::Rgba, 0), (PixelFormat::Bgra, 4)] {
+            gl.read_pixels(
+                1,
+                1,
+                1,
+                1,
+                PixelsMut::new(format, PixelType::UnsignedByte, PixelDestination::buffer(offset)),
+            )?;
+        }
+        assert_eq!(harness::contents::<[u8; 4]>(gl, buffer)?, [RED, BLUE]);
+        Ok(())
+    });
+}
+
+#[test]
 fn the_framebuffer_is_copied_into_any_format() {
     use InternalFormat as F;
     everywhere(|gl| {

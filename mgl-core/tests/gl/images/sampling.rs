@@ -135,3 +135,15 @@ fn a_draw_reads_its_own_target_after_a_barrier() {
         Ok(())
     });
 }
+
+#[test]
+fn depth_is_filtered_without_a_comparison() {
+    everywhere(|gl| {
+        let texture = storage(gl, TextureTarget::D2, 1, InternalFormat::Depth24, Extent::d2(2, 1))?;
+        let depths = Pixels::new(PixelFormat::Depth, PixelType::UnsignedByte, [0, 255].as_slice());
+        gl.texture_sub_image(texture.into(), 0, Region::d2(0, 0, 2, 1), depths)?;
+        gl.bind_texture_unit(0, Some(texture))?;
+        assert_near(shade(gl, SOURCE, "texture(source, vec2(0.5))")?, [128, 128, 128, 255]);
+        Ok(())
+    });
+}

@@ -148,6 +148,7 @@ fn mipmaps_average_the_base_level() {
             (T::D3, F::Rgba8, 2, 128),
             (T::Cube, F::Rgb9E5, 6, 128),
             (T::D2Array, F::Srgb8, 1, 188),
+            (T::D2Array, F::RedRgtc1, 1, 128),
         ];
         for (target, format, depth, red) in cases {
             let texture = storage(

@@ -71,3 +71,21 @@ fn stores_to_an_image_reach_its_texture_in_any_format() {
         Ok(())
     });
 }
+
+#[test]
+fn stores_to_a_buffer_image_reach_its_buffer() {
+    everywhere(|gl| {
+        if !is_at_least(gl, "4.2") {
+            return Ok(());
+        }
+        let (buffer, texture) = (harness::buffer_of(gl, &[7u32, 0])?, gl.create_texture(TextureTarget::Buffer));
+        gl.texture_buffer(texture.into(), InternalFormat::R32Ui, Some(buffer), None)?;
+        gl.bind_image_texture(0, Some(texture), ImageBinding::whole(InternalFormat::R32Ui))?;
+        let declarations = "layout(r32ui) uniform uimageBuffer image;
+            vec4 copy() { imageStore(image, 1, imageLoad(image, 0) + 1u); return vec4(0); }";
+        shade(gl, declarations, "copy()")?;
+        gl.memory_barrier(Barriers::all())?;
+        assert_eq!(harness::contents::<u32>(gl, buffer)?, [7, 8]);
+        Ok(())
+    });
+}
