@@ -15,8 +15,6 @@ mod draws;
 pub use draws::*;
 mod framebuffers;
 pub use framebuffers::*;
-mod missing;
-pub use missing::*;
 mod programs;
 pub use programs::*;
 mod queries;

@@ -26,7 +26,7 @@ command!(glGetAttachedShaders(program: u32, max_count: i32, count: *mut i32, sha
 command!(glGetAttribLocation(program: u32, name: *const u8) -> i32, || -1, [gated], |gl, compat| answer(gl.get_attrib_location(object(program)?, &text(name)?)));
 command!(glGetFragDataIndex(program: u32, name: *const u8) -> i32, || -1, [gated], |gl, compat| answer(gl.get_program_resource_location_index(object(program)?, ProgramInterface::ProgramOutput, &text(name)?)));
 command!(glGetFragDataLocation(program: u32, name: *const u8) -> i32, || -1, [gated], |gl, compat| answer(gl.get_frag_data_location(object(program)?, &text(name)?)));
-command!(glGetHandleARB(pname: u32) -> u32, Default::default, [gated], |gl, compat| answer({ expect(pname, gl::PROGRAM_OBJECT_ARB)?; gl.get(gl::CURRENT_PROGRAM)?.integer() as u32 }));
+command!(glGetHandleARB(pname: u32) -> u32, Default::default, [gated], |gl, compat| answer({ expect(pname, &[gl::PROGRAM_OBJECT_ARB])?; gl.get(gl::CURRENT_PROGRAM)?.integer() as u32 }));
 command!(glGetInfoLogARB(obj: u32, max_length: i32, length: *mut i32, info_log: *mut u8) -> (), Default::default, [gated], |gl, compat| answer(put_text(max_length, length, info_log, get_object_info_log(gl, obj)?)));
 command!(glGetObjectParameterfvARB(obj: u32, pname: u32, params: *mut f32) -> (), Default::default, [gated], |gl, compat| answer(put(params, get_object_parameter(gl, obj, pname)?)));
 command!(glGetObjectParameterivARB(obj: u32, pname: u32, params: *mut i32) -> (), Default::default, [gated], |gl, compat| answer(put(params, get_object_parameter(gl, obj, pname)?)));

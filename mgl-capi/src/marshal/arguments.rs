@@ -43,9 +43,9 @@ pub fn any<T: TryFrom<u32, Error = Error>>(value: u32) -> Result<Option<T>> {
     (value != gl::DONT_CARE).then(|| T::try_from(value)).transpose()
 }
 
-/// An enumerant that has only one valid value.
-pub fn expect(value: u32, only: u32) -> Result<()> {
-    if value == only { Ok(()) } else { Err(error!(InvalidEnum, "{value:#06x} is not {only:#06x}")) }
+/// An enumerant that only chooses the form of a command.
+pub fn expect(value: u32, valid: &[u32]) -> Result<()> {
+    if valid.contains(&value) { Ok(()) } else { Err(error!(InvalidEnum, "{value:#06x} is not among {valid:04x?}")) }
 }
 
 #[inline]

@@ -38,6 +38,15 @@ pub fn named_or_drawn(name: impl Into<Option<u32>>) -> FramebufferRef {
     name.into().map_or(FramebufferRef::DRAW, |name| FramebufferRef::Named(Framebuffer::from_name(name)))
 }
 
+/// A list that is too long is refused for its length, and is not read.
+pub fn draw_buffers(gl: &mut Context, framebuffer: FramebufferRef, buffers: &[u32]) -> Result<()> {
+    let limit = gl.get(gl::MAX_DRAW_BUFFERS)?.integer();
+    if buffers.len() as i64 > limit {
+        return Err(error!(InvalidValue, "{} draw buffers are more than the limit of {limit}", buffers.len()));
+    }
+    gl.draw_buffers(framebuffer, &enumerants(buffers)?)
+}
+
 #[inline]
 pub fn extent(dimensions: u32, [width, height, depth]: [u32; 3]) -> Extent {
     match dimensions {

@@ -126,6 +126,11 @@ pub fn is<H: Handle>(name: u32, test: impl FnOnce(H) -> bool) -> bool {
 /// How the first parameter of a buffer command names the buffer: `Buffer` by its target, `NamedBuffer` by its name.
 pub trait FindBuffer {
     fn find(gl: &mut Context, value: u32) -> Result<Buffer>;
+
+    /// For `glClearBuffer*Data`, where an empty target is `GL_INVALID_VALUE` (GL 4.6 §6.2.1).
+    fn find_to_clear(gl: &mut Context, value: u32) -> Result<Buffer> {
+        Self::find(gl, value)
+    }
 }
 
 pub struct NamedBuffer;
@@ -134,6 +139,10 @@ impl FindBuffer for Buffer {
     #[inline]
     fn find(gl: &mut Context, target: u32) -> Result<Buffer> {
         gl.bound_buffer(target.try_into()?)
+    }
+
+    fn find_to_clear(gl: &mut Context, target: u32) -> Result<Buffer> {
+        gl.bound_buffer(target.try_into()?).map_err(|error| error!(InvalidValue, "{}", error.message()))
     }
 }
 

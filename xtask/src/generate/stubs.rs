@@ -26,7 +26,7 @@ pub fn write(registry: &Registry, rules: &[Rule]) -> Result<BTreeMap<String, Str
         let (chapter, line) = match (core.as_ref().or(compat.as_ref()), original(registry, command)) {
             (Some(first), _) => (first.rule.chapter.as_str(), stub(command, core.as_ref(), compat.as_ref())?),
             (None, Some(original)) => ("aliases", format!("alias!({} = gl{});", signature(command), original.name)),
-            (None, None) => ("missing", stub(command, None, None)?),
+            (None, None) => bail!("no rule of the overlay matches gl{}", command.name),
         };
         *files.entry(chapter.to_owned()).or_insert_with(|| format!("{HEADER}\nuse super::*;\n\n")) += &(line + "\n");
     }
