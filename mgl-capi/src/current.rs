@@ -81,6 +81,19 @@ impl Current {
         let (gl, compat) = unsafe { &mut *self.parts.get() };
         (gl, compat.as_deref_mut())
     }
+
+    /// The context, after the vertices that it has gathered are drawn.
+    ///
+    /// # Safety
+    /// As for [`parts`](Self::parts).
+    pub unsafe fn flushed<'a>(&self) -> &'a mut Context {
+        // SAFETY: the caller's promise.
+        let (gl, compat) = unsafe { self.parts() };
+        if let Some(Err(error)) = compat.map(|state| compat::flush(gl, state)) {
+            gl.record_error(error);
+        }
+        gl
+    }
 }
 
 /// A command as a display list holds it.

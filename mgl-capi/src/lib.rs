@@ -1,4 +1,5 @@
-//! `libmgl.so`: the `gl*`, `egl*` and `glX*` symbols, over `mgl-core`.
+//! The `gl*`, `egl*` and `glX*` symbols of `libmgl.so`, over `mgl-core`. A Rust program that calls GL through function
+//! pointers needs only [`CurrentContext`] and [`get_proc_address`].
 //!
 //! This crate holds no GL logic. An entry point finds the thread's context (`current`), checks and converts its
 //! arguments (`marshal`), calls the typed trait and records the error. The entry points of GL are `generated`;
@@ -11,10 +12,13 @@ mod egl;
 mod generated;
 #[cfg(target_os = "linux")]
 mod glx;
+mod loader;
 mod logging;
 mod lookup;
 mod marshal;
 mod winsys;
+
+pub use loader::{CurrentContext, get_proc_address};
 
 /// Runs `body`, and gives nothing if it panics: a panic must never unwind into C.
 #[inline(always)]

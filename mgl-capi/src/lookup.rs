@@ -37,7 +37,11 @@ static BY_NAME: LazyLock<HashMap<&[u8], &Entry>> = LazyLock::new(|| {
 pub unsafe extern "C" fn find(name: *const c_char) -> *const c_void {
     // SAFETY: the caller's promise.
     let name = if name.is_null() { c"" } else { unsafe { CStr::from_ptr(name) } };
-    BY_NAME.get(name.to_bytes()).map_or(std::ptr::null(), |entry| entry.1)
+    address_of(name.to_bytes())
+}
+
+pub fn address_of(name: &[u8]) -> *const c_void {
+    BY_NAME.get(name).map_or(std::ptr::null(), |entry| entry.1)
 }
 
 /// Exported on Android too, where LWJGL looks for it first.

@@ -12,7 +12,7 @@ use std::process::Command;
 /// On Android, the library that has both backends inside.
 pub const ALL_IN_ONE: &str = "all-in-one/libmgl.so";
 /// The first is left out on Android, which has no glvnd for it to set up.
-const PACKAGES: [&str; 4] = ["mgl-cli", "mgl-capi", "mgl-backend-vk", "mgl-backend-gles"];
+const PACKAGES: [&str; 4] = ["mgl-cli", "mgl-library", "mgl-backend-vk", "mgl-backend-gles"];
 pub const LIBRARIES: [&str; 3] = ["libmgl.so", "libmgl_backend_vk.so", "libmgl_backend_gles.so"];
 const EGL_VENDOR: &str = r#"{ "file_format_version": "1.0.0", "ICD": { "library_path": "libEGL_mgl.so.0" } }"#;
 
@@ -108,7 +108,7 @@ impl Dist {
         }
         replace(&folder.join("LICENSE"), |to| std::fs::copy(host::root().join("LICENSE"), to).map(drop))?;
         if is_android {
-            compile(&["mgl-capi"], "all-in-one")?;
+            compile(&["mgl-library"], "all-in-one")?;
             place("libmgl.so", ALL_IN_ONE)?;
             android::check(&folder.join(ALL_IN_ONE))?;
             LIBRARIES.iter().try_for_each(|library| android::check(&folder.join("lib").join(library)))?;

@@ -2,6 +2,7 @@
 //!
 //! This is a library only so that the end-to-end tests can build a `dist` folder and start an X server.
 
+pub mod api;
 pub mod bench;
 pub mod compare;
 pub mod conformance;

@@ -2,7 +2,7 @@
 
 use clap::Parser;
 use std::process::ExitCode;
-use xtask::{bench, compare, conformance, cross, dist, generate, run, setup};
+use xtask::{api, bench, compare, conformance, cross, dist, generate, run, setup};
 
 /// Builds, tests and measures mgl.
 #[derive(Parser)]
@@ -18,6 +18,7 @@ enum Task {
     Compare(compare::Args),
     Bench(bench::Args),
     Generate(generate::Args),
+    Api(api::Args),
 }
 
 fn main() -> ExitCode {
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
         Task::Conformance(args) => conformance::main(&args).map(done),
         Task::Apk(args) => cross::apk::main(&args).map(done),
         Task::TestArm(args) => cross::arm::main(&args).map(done),
+        Task::Api(args) => api::main(&args).map(done),
         Task::Compare(args) => compare::main(&args).map(done),
         Task::Bench(args) => bench::main(&args).map(done),
         Task::Generate(args) => generate::main(&args).map(done),

@@ -9,9 +9,9 @@ command!(glBindVertexBuffers(first: u32, count: i32, buffers: *const u32, offset
 command!(glCreateVertexArrays(n: i32, arrays: *mut u32) -> (), Default::default, [gated], |gl, compat| answer(make(n, arrays, || gl.create_vertex_array())));
 command!(glDeleteVertexArrays(n: i32, arrays: *const u32) -> (), Default::default, [gated], |gl, compat| answer(each(objects(arrays, n as i64)?, |it| gl.delete_vertex_array(it))));
 command!(glDisableVertexArrayAttrib(vaobj: u32, index: u32) -> (), Default::default, [gated], |gl, compat| answer(gl.set_vertex_array_attrib_enabled(object(vaobj)?, index, false)));
-command!(glDisableVertexAttribArray(index: u32) -> (), Default::default, [gated], |gl, compat| answer(gl.set_vertex_array_attrib_enabled(gl.bound_vertex_array(), index, false)));
+command!(glDisableVertexAttribArray(index: u32) -> (), Default::default, [gated], |gl, compat| answer(gl.disable_vertex_attrib_array(number(index, "index")?)));
 command!(glEnableVertexArrayAttrib(vaobj: u32, index: u32) -> (), Default::default, [gated], |gl, compat| answer(gl.set_vertex_array_attrib_enabled(object(vaobj)?, index, true)));
-command!(glEnableVertexAttribArray(index: u32) -> (), Default::default, [gated], |gl, compat| answer(gl.set_vertex_array_attrib_enabled(gl.bound_vertex_array(), index, true)));
+command!(glEnableVertexAttribArray(index: u32) -> (), Default::default, [gated], |gl, compat| answer(gl.enable_vertex_attrib_array(number(index, "index")?)));
 command!(glGenVertexArrays(n: i32, arrays: *mut u32) -> (), Default::default, [gated], |gl, compat| answer(make(n, arrays, || gl.gen_vertex_array())));
 command!(glGetVertexArrayIndexed64iv(vaobj: u32, index: u32, pname: u32, param: *mut i64) -> (), Default::default, [gated], |gl, compat| answer(put(param, gl.get_vertex_array_indexed(object(vaobj)?, index, pname)?)));
 command!(glGetVertexArrayIndexediv(vaobj: u32, index: u32, pname: u32, param: *mut i32) -> (), Default::default, [gated], |gl, compat| answer(put(param, gl.get_vertex_array_indexed(object(vaobj)?, index, pname)?)));

@@ -1,7 +1,6 @@
 //! What each thread has current, and the commands of EGL and GLX that act on it.
 
 use super::{Drawable, Fault, SharedContext};
-use crate::compat;
 use crate::current::Current;
 use mgl_core::{Context, Synchronization};
 use std::cell::RefCell;
@@ -67,11 +66,7 @@ impl Binding {
     /// Runs `action` on the context, after the vertices that it has gathered are drawn.
     fn with<T>(&self, action: impl FnOnce(&mut Context) -> mgl_core::Result<T>) -> Result<T, Fault> {
         // SAFETY: the binding has its context to itself, and no GL command runs while EGL or GLX does.
-        let (gl, compat) = unsafe { self.context.current.parts() };
-        if let Some(Err(error)) = compat.map(|state| compat::flush(gl, state)) {
-            gl.record_error(error);
-        }
-        Ok(action(gl)?)
+        Ok(action(unsafe { self.context.current.flushed() })?)
     }
 
     fn attach(&self) -> Result<(), Fault> {
