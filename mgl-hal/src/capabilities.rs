@@ -240,6 +240,9 @@ bitflags::bitflags! {
         const DEPTH_FILTER_NEEDS_COMPARE = 1 << 6;
         /// New storage may hold old contents. The backend clears it, so core need do nothing.
         const DIRTY_STORAGE = 1 << 7;
+        /// Maps and writes wait for the shaders that use a buffer only if it was allocated as a storage buffer. The
+        /// backend allocates it so.
+        const UNTRACKED_BUFFERS = 1 << 8;
     }
 }
 

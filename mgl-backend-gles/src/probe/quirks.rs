@@ -15,6 +15,7 @@ const TABLE: &[(Drivers, Quirks)] = &[
     (Drivers::With("Mali"), Quirks::NO_LOCATED_BLOCKS),
     (Drivers::With("Mali"), Quirks::COPY_MIRRORS_PACKED),
     (Drivers::With("Mali"), Quirks::BUSY_WRITE_STALLS),
+    (Drivers::With("llvmpipe"), Quirks::UNTRACKED_BUFFERS),
     // It offers NV_read_stencil, but refuses it for 32-bit depth.
     (Drivers::With("ANGLE"), Quirks::NO_DEPTH_READBACK),
     // The specification demands it (ES 3.2 §8.17); Mesa filters such a texture as desktop GL does.
@@ -39,7 +40,7 @@ mod tests {
     #[test]
     fn a_quirk_is_on_only_for_its_driver() {
         let everywhere = Quirks::DEPTH_FILTER_NEEDS_COMPARE | Quirks::DIRTY_STORAGE;
-        assert_eq!(of("llvmpipe (LLVM 15.0.6, 256 bits)", "OpenGL ES 3.2 Mesa 22.3.6"), Quirks::empty());
+        assert_eq!(of("llvmpipe (LLVM 15.0.6, 256 bits)", "OpenGL ES 3.2 Mesa 22.3.6"), Quirks::UNTRACKED_BUFFERS);
         assert_eq!(of("Adreno (TM) 650", "OpenGL ES 3.2 V@0502.0"), everywhere);
         assert!(of("Adreno (TM) 830", "OpenGL ES 3.2 V@0800.17").contains(Quirks::BLIT_IGNORES_LAYER));
         assert!(of("Mali-G78", "OpenGL ES 3.2 v1.r32p1").contains(Quirks::BUSY_WRITE_STALLS));

@@ -1,4 +1,4 @@
-//! Buffers: their storage, writes, reads and maps. All of it goes through the copy targets, which no draw reads.
+//! Buffers: their storage, writes, reads and maps. All of it goes through targets that no draw reads.
 
 use std::ptr::{NonNull, null};
 use std::sync::Arc;
@@ -28,21 +28,22 @@ fn map_range(gl: &Gl, offset: u64, size: usize, access: u32) -> Result<NonNull<u
 }
 
 /// Makes a buffer that stays mapped, coherently.
-pub(super) fn allocate_persistent(gl: &Gl, size: usize, access: u32) -> Result<(u32, NonNull<u8>)> {
+pub(super) fn allocate_persistent(gl: &Gl, target: u32, size: usize, access: u32) -> Result<(u32, NonNull<u8>)> {
     let access = access | glow::MAP_PERSISTENT_BIT | glow::MAP_COHERENT_BIT;
     let mut memory = NonNull::dangling();
     let name = gl.allocate(Kind::Buffer, |name| {
         gl.BindBuffer(WRITE, name);
+        gl.BindBuffer(target, name);
         // SAFETY: the data may be null.
-        unsafe { gl.BufferStorage(WRITE, size as isize, null(), access | glow::DYNAMIC_STORAGE_BIT) };
+        unsafe { gl.BufferStorage(target, size as isize, null(), access | glow::DYNAMIC_STORAGE_BIT) };
         gl.check("a persistent buffer")?;
         map_range(gl, 0, size, access).map(|mapped| memory = mapped)
     })?;
     Ok((name, memory))
 }
 
-/// Gives the buffer at the write target new storage: `data` if that is all of it, else zeros if they are asked for.
-fn specify(gl: &Gl, buffer: &objects::Buffer, data: &[u8], zeroed: bool) -> Result<()> {
+/// Gives a buffer new storage: `data` if that is all of it, else zeros if they are asked for.
+fn specify(gl: &Gl, target: u32, name: u32, buffer: &objects::Buffer, data: &[u8], zeroed: bool) -> Result<()> {
     let (size, uses) = (buffer.desc.size as usize, buffer.desc.uses);
     let usage = match (uses.contains(BufferUses::READS), uses.contains(BufferUses::FREQUENT_WRITES)) {
         (true, _) => glow::DYNAMIC_READ,
@@ -51,8 +52,9 @@ fn specify(gl: &Gl, buffer: &objects::Buffer, data: &[u8], zeroed: bool) -> Resu
     };
     let zeros = if zeroed && data.len() != size { super::textures::zeros(size)? } else { Vec::new() };
     let contents = [data, &zeros].into_iter().find(|contents| contents.len() == size);
+    gl.BindBuffer(target, name);
     // SAFETY: the data is null or has that size.
-    unsafe { gl.BufferData(WRITE, size as isize, contents.map_or(null(), <[u8]>::as_ptr), usage) };
+    unsafe { gl.BufferData(target, size as isize, contents.map_or(null(), <[u8]>::as_ptr), usage) };
     Ok(())
 }
 
@@ -95,18 +97,23 @@ impl GlesQueue {
         buffer.check_range(offset, size).map(|()| buffer.clone())
     }
 
+    /// The target through which buffers get their storage.
+    fn storage_target(&self) -> u32 {
+        let must_be_storage =
+            self.quirks.contains(Quirks::UNTRACKED_BUFFERS) && self.features.contains(Features::COMPUTE);
+        if must_be_storage { glow::SHADER_STORAGE_BUFFER } else { WRITE }
+    }
+
     #[cold]
     fn make_buffer(&mut self, buffer: &objects::Buffer, contents: &[u8]) -> Result<u32> {
         self.before_allocation();
         let (gl, size, zeroed) = (&self.gl, buffer.desc.size as usize, self.quirks.contains(Quirks::DIRTY_STORAGE));
+        let target = self.storage_target();
         buffer.name.get_or_make(|| {
             if !buffer.is_persistent() {
-                return gl.allocate(Kind::Buffer, |name| {
-                    gl.BindBuffer(WRITE, name);
-                    specify(gl, buffer, contents, zeroed)
-                });
+                return gl.allocate(Kind::Buffer, |name| specify(gl, target, name, buffer, contents, zeroed));
             }
-            let (name, memory) = allocate_persistent(gl, size, glow::MAP_READ_BIT | glow::MAP_WRITE_BIT)?;
+            let (name, memory) = allocate_persistent(gl, target, size, glow::MAP_READ_BIT | glow::MAP_WRITE_BIT)?;
             if zeroed {
                 // SAFETY: all of it is mapped, and nothing uses it yet.
                 unsafe { memory.write_bytes(0, size) };
@@ -140,7 +147,7 @@ impl GlesQueue {
         let renames = mode == WriteMode::Discard || (is_whole && stalls);
         if renames && !buffer.is_persistent() && buffer.map.lock().is_none() {
             let zeroed = self.quirks.contains(Quirks::DIRTY_STORAGE) && self.features.contains(Features::ROBUST_ACCESS);
-            specify(&self.gl, &buffer, data, zeroed)?;
+            specify(&self.gl, self.storage_target(), buffer.name.get(), &buffer, data, zeroed)?;
             if !is_whole {
                 self.write_directly(offset, data);
             }

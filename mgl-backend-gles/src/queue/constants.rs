@@ -84,7 +84,8 @@ impl GlesQueue {
         ring.current = match oldest {
             Some((chunk, _)) => chunk,
             None => {
-                let (name, memory) = allocate_persistent(&self.gl, CHUNK_BYTES, glow::MAP_WRITE_BIT)?;
+                let (name, memory) =
+                    allocate_persistent(&self.gl, glow::UNIFORM_BUFFER, CHUNK_BYTES, glow::MAP_WRITE_BIT)?;
                 Chunk { name, memory: memory.as_ptr().into() }
             }
         };

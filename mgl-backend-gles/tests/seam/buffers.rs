@@ -53,6 +53,23 @@ fn a_write_comes_after_the_draws_before_it() {
 }
 
 #[test]
+fn the_host_waits_for_a_fragment_shader_that_uses_a_storage_block() {
+    each_host(|rig| {
+        if !rig.capabilities.has(Features::FRAGMENT_STORES) {
+            return;
+        }
+        let block = Binding { written: true, ..binding(BindingKind::StorageBlock, Stage::Fragment, "Block") };
+        rig.shade("AT(0) buffer Block { uint step, sum; };", "vec4(atomicAdd(sum, step))", &[block]);
+        let buffer = rig.buffer(&[1, 0, 0, 0, 0, 0, 0, 0]);
+        rig.state.storage_blocks[0] = range(buffer, 0, 8);
+        rig.draw(Changed::all());
+        rig.queue.write_buffer(buffer, 0, &[2], WriteMode::Ordered).unwrap();
+        rig.draw(Changed::empty());
+        assert_eq!(rig.bytes(buffer, 8)[4], 3 * (SIDE * SIDE) as u8);
+    });
+}
+
+#[test]
 fn every_buffer_format_on_offer_can_be_sampled() {
     each_host(|rig| {
         let (capabilities, buffer) = (rig.capabilities, rig.buffer(&[0x3C; 48]));
