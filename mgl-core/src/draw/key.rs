@@ -97,6 +97,10 @@ impl Context {
         let base = if draw.compute { VariantKey::default() } else { draw.state_key.clone() };
         draw.key = VariantKey { textures, images, ..base };
         draw.key.mask(variants.sensitivity());
+        if self.profile == Profile::Core && !variants.summary.writes_clip_distances {
+            // Only the compatibility profile has user clip planes.
+            draw.key.clip_distances = 0;
+        }
 
         let variant = variants.get(&draw.key)?;
         let mut dirty = if reassembles_differently { Dirty::RASTER } else { Dirty::empty() };

@@ -38,6 +38,7 @@ struct Entry {
 pub(crate) struct StageSummary {
     pub stages: ShaderStages,
     pub flags: ProgramFlags,
+    pub writes_clip_distances: bool,
     pub geometry: Option<GeometryLayout>,
     pub tessellation: Option<TessLayout>,
 }
@@ -46,6 +47,7 @@ impl StageSummary {
     fn add(&mut self, reflection: &Reflection, stages: ShaderStages) {
         self.stages |= stages;
         self.flags |= reflection.flags;
+        self.writes_clip_distances |= reflection.clip_distances > 0;
         self.geometry = self.geometry.or(reflection.geometry.filter(|_| stages.has(ShaderStage::Geometry)));
         self.tessellation =
             self.tessellation.or(reflection.tessellation.filter(|_| stages.has(ShaderStage::TessEvaluation)));

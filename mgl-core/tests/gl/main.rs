@@ -6,5 +6,6 @@ mod feedback;
 mod harness;
 mod images;
 mod queries;
+mod rasterisation;
 mod sharing;
 mod state;
