@@ -201,7 +201,21 @@ impl Context {
         tests
     }
 
+    pub(super) fn check_dual_source_blending(&self) -> Result<()> {
+        let (state, count) = (&self.pipeline, self.draw.targets.draw_buffer_count);
+        let blended = state.blend.iter().enumerate().filter(|(index, _)| state.enabled.blend >> index & 1 != 0);
+        let mut factors =
+            blended.take(count as usize).flat_map(|(_, blend)| blend.source.into_iter().chain(blend.destination));
+        if factors.any(BlendFactor::is_dual_source) {
+            require!(count <= 1, InvalidOperation, "dual-source blending allows only one draw buffer");
+            let offered = self.device.capabilities.has(Features::DUAL_SOURCE_BLEND);
+            require!(offered, InvalidOperation, "this device has no dual-source blending");
+        }
+        Ok(())
+    }
+
     fn blend(&mut self, values: &mut hal::Values) -> Result<hal::Blend> {
+        self.check_dual_source_blending()?;
         let (state, targets, capabilities) = (&self.pipeline, &self.draw.targets, &self.device.capabilities);
         let outputs = self.draw.variant.as_ref().map_or(0, |variant| variant.color_outputs);
         let logic_op = state.enabled.has(Capability::ColorLogicOp);
@@ -225,18 +239,6 @@ impl Context {
                 || matches!(target.encoding, Encoding::Uint | Encoding::Sint)
             {
                 continue;
-            }
-            if own.source.iter().chain(&own.destination).any(|factor| factor.is_dual_source()) {
-                require!(
-                    targets.draw_buffer_count <= 1,
-                    InvalidOperation,
-                    "dual-source blending allows only one draw buffer"
-                );
-                require!(
-                    capabilities.has(Features::DUAL_SOURCE_BLEND),
-                    InvalidOperation,
-                    "this device has no dual-source blending"
-                );
             }
             let format = targets.hal.colors[index].format;
             if !capabilities.format(format).uses.contains(FormatUses::BLEND) {

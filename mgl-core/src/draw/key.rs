@@ -13,6 +13,13 @@ impl Context {
         self.draw.targets.samples > 0 && self.pipeline.enabled.has(Capability::Multisample)
     }
 
+    /// Whether back faces take the back colours.
+    pub(crate) fn colors_two_sides(&self) -> bool {
+        let by_program =
+            self.pipeline.enabled.has(Capability::VertexProgramTwoSide) && self.programs.substitutes[0].is_none();
+        by_program || self.pipeline.legacy.two_sided_lighting
+    }
+
     pub(super) fn refresh_state_key(&mut self) {
         let (state, targets) = (&self.pipeline, &self.draw.targets);
         let on = |capability| state.enabled.has(capability);
@@ -45,7 +52,7 @@ impl Context {
                 on(Capability::SampleAlphaToOne) && self.multisampling() && lacks(Features::ALPHA_TO_ONE),
             ),
             (KeyFlags::FLAT_SHADING, legacy.flat_shading),
-            (KeyFlags::TWO_SIDED_COLOR, legacy.two_sided_lighting && polygons),
+            (KeyFlags::TWO_SIDED_COLOR, self.colors_two_sides() && polygons),
             (KeyFlags::UNCLAMPED_VERTEX_COLOR, !clamps(ClampTarget::Vertex)),
             (KeyFlags::CLAMP_FRAGMENT_COLOR, compatibility && clamps(ClampTarget::Fragment) && !unsigned_normalized),
             (

@@ -88,7 +88,8 @@ impl Context {
     /// Gives the error that a draw of this primitive would, without preparing it.
     pub(crate) fn validate_draw(&mut self, mode: Primitive) -> Result<()> {
         self.choose_pipeline(false);
-        self.prepare_frame(mode).map(drop)
+        self.prepare_frame(mode)?;
+        self.check_dual_source_blending()
     }
 
     /// Brings `draw.targets` up to date.

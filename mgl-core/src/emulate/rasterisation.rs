@@ -72,7 +72,7 @@ impl Context {
         let sees_faces = cull_front
             || cull_back
             || summary.flags.contains(ProgramFlags::READS_FRONT_FACING)
-            || state.legacy.two_sided_lighting;
+            || self.colors_two_sides();
         let outlines =
             mode != PolygonMode::Fill && lacks(Features::POLYGON_MODES) && (made_late || sees_faces || offset);
         let reassembles =
