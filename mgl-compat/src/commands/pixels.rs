@@ -150,8 +150,8 @@ pub(super) struct Image {
 
 impl Layer<'_> {
     fn unpack(&mut self, size: [u32; 2], format: PixelFormat, ty: PixelType, source: PixelSource<'_>) -> Result<Image> {
-        format.check_type(ty, true)?;
         require!(!format.is_integer(), InvalidOperation, "integer pixels cannot be drawn");
+        format.check_type(ty, true)?;
         let image = ClientImage::new(format, ty, self.gl.unpack_store(), [size[0], size[1], 1], 2)?;
         let memory = self.gl.unpack_bytes(source, image.span.end, ty.element_bytes())?;
         let read = |memory: &[u8]| image.read_to_vec(memory, &Conversion::copy(image.layout));

@@ -126,6 +126,9 @@ impl UserStages {
     }
 }
 
+/// A unit's enabled target, and the stamp that its texture had when it was last looked at.
+type EnabledTexture = (TextureTarget, Option<[u64; 2]>);
+
 #[derive(Default)]
 pub(crate) struct Stages {
     user: UserStages,
@@ -133,8 +136,8 @@ pub(crate) struct Stages {
     idle: bool,
     geometry: Geometry,
     clamps_fragments: bool,
-    /// The enabled target of each unit up to the last that has one, and the stamp of its texture.
-    enabled: SmallVec<[Option<(TextureTarget, Option<[u64; 2]>)>; MAX_TEXTURE_UNITS]>,
+    /// For each unit up to the last that is enabled.
+    enabled: SmallVec<[Option<EnabledTexture>; MAX_TEXTURE_UNITS]>,
     sampled: [Option<Sampled>; MAX_TEXTURE_UNITS],
     vertex: Generated<VertexKey>,
     fragment: Generated<FragmentKey>,

@@ -20,6 +20,8 @@ pub(crate) struct Column {
     pub kind: AttribValue,
     /// Its first cell in a row.
     pub cell: usize,
+    /// The bytes that it has room for.
+    room: usize,
 }
 
 impl Column {
@@ -120,11 +122,19 @@ impl VertexRows {
 
     /// Gives an attribute a new column and sets it. The vertices so far get the value `before`, if it is of that kind.
     pub fn add_column(&mut self, attribute: Attribute, value: AttribValue, before: AttribValue) {
+        // A column whose kind changes is reused if it has room, so that rows stay narrow. Its old values are undefined.
+        let fits = |column: &&mut Column| column.attribute == attribute && column.room >= value.bytes().len();
+        if let Some(column) = self.columns.iter_mut().find(fits) {
+            column.kind = value;
+            self.float_cells[attribute.slot()] = NO_CELL;
+            self.set(attribute, value);
+            return;
+        }
         let width = self.template.len();
         let filler = if discriminant(&before) == discriminant(&value) { before } else { value };
         let filler: &[Cell] = bytemuck::cast_slice(filler.bytes());
         self.columns.retain(|column| column.attribute != attribute);
-        self.columns.push(Column { attribute, kind: value, cell: width });
+        self.columns.push(Column { attribute, kind: value, cell: width, room: value.bytes().len() });
         let is_float = matches!(value, AttribValue::Float(_));
         self.float_cells[attribute.slot()] = u8::try_from(width).ok().filter(|_| is_float).unwrap_or(NO_CELL);
         self.template.extend_from_slice(bytemuck::cast_slice(value.bytes()));
