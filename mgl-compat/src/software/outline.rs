@@ -6,7 +6,7 @@ use super::vertex::Shaded;
 use crate::geometry::{Attribute, Shape, VertexRows};
 use crate::math::lerp;
 use crate::state::Switch;
-use mgl_state::pipeline::{PolygonMode, ProvokingVertex};
+use mgl_state::pipeline::{Capability, PolygonMode, ProvokingVertex};
 use mgl_state::vertex::{AttribValue, Primitive};
 
 struct Cutter<'a> {
@@ -36,9 +36,12 @@ impl Cutter<'_> {
             self.fragments = 0;
         }
         let software = self.software;
+        let [front_mode, back_mode] = software.pipeline.polygon_modes;
         let mode = match shape.corners[..] {
             [_] => PolygonMode::Point,
             [from, to] => return self.line(shape, [from, to]),
+            // The face is left to the device where it does not matter, which is right under any vertex shader too.
+            _ if front_mode == back_mode && !software.pipeline.enabled.has(Capability::CullFace) => front_mode,
             _ => {
                 let corners = shape.corners.iter().map(|&corner| self.shaded[corner as usize]).collect();
                 let Some(face) = software.visible_face(&software.clip_polygon(corners)) else { return };
