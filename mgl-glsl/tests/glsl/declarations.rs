@@ -111,7 +111,8 @@ fn resources_stay_within_their_layouts() {
 fn atomic_counters_follow_each_other_in_their_buffer() {
     let case =
         "420: layout(binding = 1, offset = 8) uniform atomic_uint; layout(binding = 1) uniform atomic_uint a[2], b;
-        layout(binding = 0) uniform atomic_uint c; layout(binding = 2, offset = 4) uniform; layout(binding = 2) uniform atomic_uint d;";
+        layout(binding = 0) uniform atomic_uint c; layout(binding = 2, offset = 4) uniform;
+            layout(binding = 2) uniform atomic_uint d;";
     let module = compile_case(Stage::Vertex, case, &strict()).module.unwrap();
     let offsets: Vec<_> = module.globals_in(Storage::Uniform).map(|(_, counter)| counter.qualifiers.offset).collect();
     assert_eq!(offsets, [Some(8), Some(16), Some(0), Some(4)]);
