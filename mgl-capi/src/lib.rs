@@ -9,6 +9,7 @@ mod compat;
 mod current;
 mod egl;
 #[allow(non_snake_case, unused_mut, unused_unsafe, unused_variables, clippy::all)]
+#[allow(clippy::undocumented_unsafe_blocks, reason = "each rests on the one contract that `marshal` states")]
 mod generated;
 #[cfg(target_os = "linux")]
 mod glx;

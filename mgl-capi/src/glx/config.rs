@@ -118,10 +118,14 @@ impl Config {
 
 /// The configs that satisfy `wanted`, the best first.
 fn choose(screen: &Screen, wanted: &[(i32, i32)]) -> Vec<Config> {
+    // Programs ask for every kind of drawable and then use a window. One that makes a pixmap is refused there.
+    let offered = |config: &Config, name| {
+        config.attribute(name).map(|value| if name == DRAWABLE_TYPE { value | PIXMAP_BIT } else { value })
+    };
     let mut configs = screen.configs.clone();
     match attributes::find(wanted, FBCONFIG_ID).filter(|id| *id != DONT_CARE) {
         Some(id) => configs.retain(|config| config.id == id),
-        None => configs.retain(|config| attributes::satisfies(RULES, wanted, |name| config.attribute(name))),
+        None => configs.retain(|config| attributes::satisfies(RULES, wanted, |name| offered(config, name))),
     }
     configs.sort_by_key(|Config { buffers, .. }| {
         let color = attributes::color_rank(buffers, [RED_SIZE, GREEN_SIZE, BLUE_SIZE, ALPHA_SIZE], wanted);
@@ -135,8 +139,8 @@ fn choose(screen: &Screen, wanted: &[(i32, i32)]) -> Vec<Config> {
 /// An array of handles that the program frees with `XFree`.
 fn hand_over(configs: &[Config], count: Option<&mut i32>) -> *mut usize {
     // SAFETY: `calloc` takes any size.
-    let list: *mut usize =
-        if configs.is_empty() { null_mut() } else { unsafe { libc::calloc(configs.len(), size_of::<usize>()) }.cast() };
+    let allocate = || unsafe { libc::calloc(configs.len(), size_of::<usize>()) };
+    let list: *mut usize = if configs.is_empty() { null_mut() } else { allocate().cast() };
     let configs = if list.is_null() { &[] } else { configs };
     for (index, config) in configs.iter().enumerate() {
         // SAFETY: the list has room for every config.

@@ -47,6 +47,7 @@ pub const NO_RESET_NOTIFICATION_ARB: i32 = 0x8261;
 pub const PBUFFER_BIT: i32 = 0x00000004;
 pub const PBUFFER_HEIGHT: i32 = 0x8040;
 pub const PBUFFER_WIDTH: i32 = 0x8041;
+pub const PIXMAP_BIT: i32 = 0x00000002;
 pub const PRESERVED_CONTENTS: i32 = 0x801B;
 pub const RED_SIZE: i32 = 8;
 pub const RENDER_TYPE: i32 = 0x8011;

@@ -33,7 +33,7 @@ macro_rules! answers {
 }
 
 answers! {
-    () => (): |unit| unit;
+    () => (): |()| ();
     bool => u8: |truth| truth.into();
     u32 => u32: |value| value;
     i32 => i32: |value| value;
