@@ -214,6 +214,9 @@ impl Queue {
         let program = self.bound.program;
         for index in [CONSTANTS_SET, UNIFORM_SET, TEXTURE_SET, STORAGE_SET] {
             if program.used_sets >> index & 1 != 0 && self.dirty.intersects(SET_GROUPS[index]) {
+                if index == CONSTANTS_SET && !self.renew_constants(update) {
+                    continue;
+                }
                 let set = self.descriptor_set::<true>(&program, index, update)?;
                 let offsets = &self.sets.caches[program.sets[index] as usize].offsets;
                 if std::mem::replace(&mut self.bound.sets[index], set) != set || !offsets.is_empty() {
@@ -222,6 +225,20 @@ impl Queue {
             }
         }
         Ok(())
+    }
+
+    /// Tells whether the constants differ from those in force. Programs often set a uniform to the value that it has,
+    /// and a comparison is far cheaper than a bind.
+    #[inline]
+    fn renew_constants(&mut self, update: &Update<'_>) -> bool {
+        let words = update.constants.get().get(..self.bound.program.constants_size as usize / 4).unwrap_or_default();
+        let is_new = self.bound.sets[CONSTANTS_SET] == vk::DescriptorSet::null() || self.last_constants != words;
+        if is_new {
+            self.bound.sets[CONSTANTS_SET] = vk::DescriptorSet::null();
+            self.last_constants.clear();
+            self.last_constants.extend_from_slice(words);
+        }
+        is_new
     }
 
     /// One of a program's sets, whose dynamic offsets are left in its cache.

@@ -54,6 +54,8 @@ pub struct Queue {
     pass: pass::Pass,
     waiting_clears: Vec<clears::WaitingClear>,
     bound: draw::Bound,
+    /// A copy of the bound constants, since the ring's memory may be slow to read.
+    last_constants: Vec<u32>,
     selection: pipelines::Selection,
     scopes: scopes::Scopes,
     queries: queries::Queries,
@@ -97,6 +99,7 @@ impl Queue {
             pass: Default::default(),
             waiting_clears: Vec::new(),
             bound: Default::default(),
+            last_constants: Vec::new(),
             selection: Default::default(),
             scopes: Default::default(),
             queries: Default::default(),
