@@ -99,13 +99,8 @@ impl Wiring {
         let read = inputs.iter().filter_map(|input| Some((source(outputs, input)?.0, input)));
         let mut wanted: Vec<(usize, Class)> = Vec::new();
         let mut position = false;
-        // Mesa's ESSL refuses `gl_out` and `gl_in` if only the evaluation stage has the extension for a point size or a
-        // distance, since that adds a member to its block.
-        let has_own_extensions =
-            cx.has(KeyFlags::POINTS) || cx.key.clip_distances != 0 || outputs.value(BuiltIn::CullDistance).is_some();
-        let position_as_varying = cx.target.is_essl() && consumer == Stage::TessEvaluation && has_own_extensions;
         for (index, input) in read.chain(kept.iter().map(|&index| (index, &outputs.list[index].leaf))) {
-            if input.qualifiers.builtin == Some(BuiltIn::Position) && !position_as_varying {
+            if input.qualifiers.builtin == Some(BuiltIn::Position) {
                 position = true;
             } else if wanted.iter().all(|(known, _)| *known != index) {
                 wanted.push((index, Class::of(input, &outputs.list[index].leaf, consumer, cx)));
