@@ -96,6 +96,11 @@ impl Session<'_> {
         if let Picture::Replayed(seconds) = self.scene.picture {
             let (mut command, _) = self.prepare(Stack::Llvmpipe, seconds)?;
             command.args(["apitrace", "trace", "--output"]).arg(self.recording()).args(self.words()).status()?;
+            // Chosen once, as the program may still be writing; and not the very last, which may be its farewell.
+            let calls =
+                Command::new("apitrace").args(["dump", "--grep=SwapBuffers"]).arg(self.recording()).capture()?;
+            let swap = calls.lines().rev().filter_map(|line| line.split(' ').next()?.parse::<u64>().ok()).nth(2);
+            host::write(&self.folder.join("frame"), swap.context("the recording has too few frames")?.to_string())?;
         }
         self.draw(Stack::Llvmpipe)
     }
@@ -138,9 +143,6 @@ impl Session<'_> {
             Picture::Saved | Picture::SelfChecked(_) => command.args(self.words()).run()?,
             Picture::Grabbed => self.grab(command.args(self.words()), &home.join("shot.png"))?,
             Picture::Replayed(_) => {
-                let calls =
-                    Command::new("apitrace").args(["dump", "--grep=SwapBuffers"]).arg(self.recording()).capture()?;
-                let last_swap = calls.lines().rev().find_map(|line| line.split(' ').next()?.parse::<u64>().ok());
                 command.env("WAFFLE_PLATFORM", "surfaceless_egl").args([
                     "eglretrace",
                     "--headless",
@@ -148,10 +150,7 @@ impl Session<'_> {
                     "shot",
                     "-S",
                 ]);
-                command
-                    .arg(last_swap.context("the recording has no frame")?.to_string())
-                    .arg(self.recording())
-                    .run()?;
+                command.arg(host::read(&self.folder.join("frame"))?).arg(self.recording()).run()?;
             }
         }
         if matches!(stack, Stack::Mgl { .. }) {

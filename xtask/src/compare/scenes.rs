@@ -6,7 +6,7 @@ pub enum Picture {
     Saved,
     /// The program runs until stopped, and its window is grabbed once it has stopped changing.
     Grabbed,
-    /// The program is recorded on llvmpipe for this many seconds, and the recording's last frame is replayed.
+    /// The program is recorded on llvmpipe for this many seconds, and a late frame of the recording is replayed.
     Replayed(u32),
     /// There is none: the program checks its own pixels, and prints a line for each check that has this text.
     SelfChecked(&'static str),
