@@ -84,3 +84,9 @@ fn the_voxel_world_is_the_same_on_every_profile() {
         }
     }
 }
+
+#[test]
+fn glow_draws_a_square_that_is_red_at_its_bottom_right() {
+    let [red, green, _] = Picture::headless(env!("CARGO_BIN_EXE_glow")).at(570, 355);
+    assert!(red > 240 && green < 15);
+}
