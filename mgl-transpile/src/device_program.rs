@@ -97,12 +97,12 @@ pub enum Hidden {
     /// A float: the height of the draw framebuffer.
     FramebufferHeight,
     /// Two floats: the width and height of viewport 0.
-ViewportSize,
-/// A float: the width in pixels that lines are drawn with.
-LineWidth,
-/// Four floats: the polygon offset's factor, its units as a window depth, and its least and greatest value.
-PolygonOffset,
-/// A float: `glPointSize`.
+    ViewportSize,
+    /// A float: the width in pixels that lines are drawn with.
+    LineWidth,
+    /// Four floats: the polygon offset's factor, its units as a window depth, and its least and greatest value.
+    PolygonOffset,
+    /// A float: `glPointSize`.
     PointSize,
     /// An int: the viewport of this pass. Primitives for the others are dropped.
     Viewport,
@@ -148,7 +148,7 @@ impl Hidden {
             Self::LodRange(_) => 3,
             Self::EyeClipPlane(_) | Self::ClipSpaceClipPlane(_) | Self::TessLevelOuter | Self::BorderColor(_) => 4,
             Self::PolygonOffset => 4,
-Self::PolygonStipple => 32,
+            Self::PolygonStipple => 32,
             Self::Subroutines(_, locations) => locations.into(),
             _ => 1,
         }
@@ -192,8 +192,8 @@ pub enum BlockSource {
     Storage(u32),
     /// An index into `atomic_counter_buffers`.
     AtomicCounters(u32),
-/// No block of the program: the `uint` that samples are added to.
-SampleCounter,
+    /// No block of the program: the `uint` that samples are added to.
+    SampleCounter,
 }
 
 /// A texture and its sampler.

@@ -21,11 +21,14 @@ pub struct Args {
 pub fn main(args: &Args) -> Result<()> {
     host::cargo().args(["doc", "--no-deps", "--no-default-features", "--package", "mgl-core"]).run()?;
     let pages = host::target_dir().join("doc/mgl_core");
-    let declaration = Regex::new(r#"(?s)<pre class="rust item-decl">(.*?)</pre>|<h[34] class="code-header">(.*?)</h[34]>"#)?;
+    let declaration =
+        Regex::new(r#"(?s)<pre class="rust item-decl">(.*?)</pre>|<h[34] class="code-header">(.*?)</h[34]>"#)?;
     // Tags, and the captions of the folds in long declarations.
     let markup = Regex::new(r"(?s)<summary.*?</summary>|<[^>]*>")?;
     let mut lines = BTreeSet::new();
-    for link in Regex::new(r#"<li><a href="([^"]+)">([\w:]+)</a>"#)?.captures_iter(&host::read(&pages.join("all.html"))?) {
+    for link in
+        Regex::new(r#"<li><a href="([^"]+)">([\w:]+)</a>"#)?.captures_iter(&host::read(&pages.join("all.html"))?)
+    {
         let (file, name) = (&link[1], &link[2]);
         // These are the registry's enumerants, and other paths to what is listed.
         if ["#", "gl/", "prelude/"].iter().any(|prefix| file.starts_with(prefix)) {
@@ -50,7 +53,10 @@ pub fn main(args: &Args) -> Result<()> {
     }
     let (listing, path) = (lines.into_iter().collect::<String>(), host::root().join(LISTING));
     if args.check {
-        ensure!(host::read(&path)? == listing, "{LISTING} is out of date; run `cargo xtask api`, and review the change");
+        ensure!(
+            host::read(&path)? == listing,
+            "{LISTING} is out of date; run `cargo xtask api`, and review the change"
+        );
         return Ok(());
     }
     host::write(&path, listing)

@@ -9,6 +9,9 @@ use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+/// The cargo profile of unoptimised dist folders.
+pub const QUICK_PROFILE: &str = "quick";
+
 /// On Android, the library that has both backends inside.
 pub const ALL_IN_ONE: &str = "all-in-one/libmgl.so";
 /// The first is left out on Android, which has no glvnd for it to set up.
@@ -87,10 +90,12 @@ impl Dist {
                 toolchain.as_ref().map_or_else(|| Ok(host::cargo_build()), Toolchain::cargo_build_and_link)?;
             cargo.args(packages.iter().flat_map(|package| ["--package", package]));
             // A quick build leaves out the command's WGSL input, which takes longest to compile.
-            cargo.args(["--features", features, if debug { "--no-default-features" } else { "--release" }]).run()
+            let options: &[_] =
+                if debug { &["--no-default-features", "--profile", QUICK_PROFILE] } else { &["--release"] };
+            cargo.args(["--features", features]).args(options).run()
         };
         let built = target.map_or_else(host::target_dir, |target| Toolchain::build_dir().join(target));
-        let built = built.join(if debug { "debug" } else { "release" });
+        let built = built.join(if debug { QUICK_PROFILE } else { "release" });
         let folder = std::path::absolute(out)?;
         let place = |name: &str, path: &str| {
             let from = built.join(name);

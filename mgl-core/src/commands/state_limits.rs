@@ -177,7 +177,10 @@ impl Context {
             }
             ALIASED_LINE_WIDTH_RANGE | SMOOTH_LINE_WIDTH_RANGE => {
                 let emulated = if self.device.target.staged.is_empty() { 1.0 } else { u8::MAX.into() };
-                Value::floats([1.0, if capabilities.has(Features::WIDE_LINES) { device.line_width[1] } else { emulated }])
+                Value::floats([
+                    1.0,
+                    if capabilities.has(Features::WIDE_LINES) { device.line_width[1] } else { emulated },
+                ])
             }
             POINT_SIZE_GRANULARITY | SMOOTH_LINE_WIDTH_GRANULARITY => 0.125f32.into(),
             MIN_FRAGMENT_INTERPOLATION_OFFSET => device.interpolation_offset[0].into(),

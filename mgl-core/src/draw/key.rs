@@ -109,7 +109,7 @@ impl Context {
             draw.key.clip_distances = 0;
         }
 
-        let variant = variants.get(&draw.key)?;
+        let variant = variants.get(&draw.key).map_err(|error| self.programs.blame(error))?;
         let mut dirty = if reassembles_differently { Dirty::RASTER } else { Dirty::empty() };
         if let Some(counter) = self.queries.sample_counter.filter(|_| draw.key.flags.contains(KeyFlags::COUNT_SAMPLES))
         {

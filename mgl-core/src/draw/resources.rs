@@ -19,7 +19,8 @@ impl Context {
     pub(super) fn refresh_slots(&mut self, dirty: Dirty) -> Result<bool> {
         // Resolving needs the whole context, and never looks at the stages.
         let Some(stages) = self.draw.stages.take() else { return Ok(false) };
-        let result = stages.variants().slots().and_then(|code| self.fill_slots(&stages, code, dirty));
+        let code = stages.variants().slots().map_err(|error| self.programs.blame(error));
+        let result = code.and_then(|code| self.fill_slots(&stages, code, dirty));
         self.draw.stages = Some(stages);
         result
     }

@@ -2,6 +2,8 @@
 
 mod choice;
 mod discovery;
+#[cfg(all(test, feature = "vulkan", feature = "gles"))]
+mod tests;
 
 pub(crate) use choice::open_best;
 pub(crate) use discovery::own_file;

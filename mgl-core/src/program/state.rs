@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::{Executable, Held, ProgramData, ShaderOrProgram, Variants};
 use crate::context::Dirty;
 use crate::objects::{NameTable, SharedNames};
-use crate::{Context, Result, ShareGroup};
+use crate::{Context, Error, Result, ShareGroup};
 
 /// The executable that supplies each stage.
 pub(crate) type StageExecutables = [Option<Arc<Executable>>; ShaderStage::COUNT];
@@ -124,6 +124,20 @@ impl ProgramState {
         std::array::from_fn(|index| {
             current.clone().filter(|program| program.reflection().stages.has(ShaderStage::ALL[index]))
         })
+    }
+
+    /// Says which program, or pipeline, a failure to translate or compile was for.
+    #[cold]
+    pub fn blame(&self, error: Error) -> Error {
+        match (&self.current, self.bound_pipeline) {
+            (Some(program), _) => {
+                Error::new(error.code(), format_args!("program {}: {}", program.name, error.message()))
+            }
+            (None, 0) => error,
+            (None, pipeline) => {
+                Error::new(error.code(), format_args!("program pipeline {pipeline}: {}", error.message()))
+            }
+        }
     }
 
     /// The functions that a stage's subroutine uniforms select.

@@ -5,6 +5,7 @@ mod draws;
 mod feedback;
 mod harness;
 mod images;
+mod programs;
 mod queries;
 mod rasterisation;
 mod sharing;

@@ -30,7 +30,9 @@ impl AttribValue {
         let kind = if normalized { AttribKind::Normalized } else { AttribKind::Float };
         let format = AttribFormat::new(if ty == AttribType::F10_11_11 { 3 } else { 4 }, ty, kind)?;
         let all = format.decode(&word.to_ne_bytes()).numbers();
-        Ok(Self::Float(std::array::from_fn(|index| if index < size { all[index] as f32 } else { f32::from(index == 3) })))
+        Ok(Self::Float(std::array::from_fn(
+            |index| if index < size { all[index] as f32 } else { f32::from(index == 3) },
+        )))
     }
 
     /// The four components.

@@ -30,9 +30,11 @@ impl Case {
         Self::with(VariantKey { textures: vec![key], ..VariantKey::default() })
     }
 
-    fn reassembling(how: Reassembly) -> Self { Self::with(VariantKey { reassembly: Some(how), ..VariantKey::default() }) }
+    fn reassembling(how: Reassembly) -> Self {
+        Self::with(VariantKey { reassembly: Some(how), ..VariantKey::default() })
+    }
 
-fn lacking(self, lacks: Lacks) -> Self {
+    fn lacking(self, lacks: Lacks) -> Self {
         Self { lacks, ..self }
     }
 

@@ -10,7 +10,10 @@ pub fn generate_valid(stages: &Stages, key: &VariantKey, target: &Target) -> Dev
     let folder = tempfile::tempdir().unwrap();
     let (mut essl_files, mut essl) = (Vec::new(), String::new());
     for (stage, code) in &program.stages {
-        let path = folder.path().join("shader").with_extension(["vert", "tesc", "tese", "geom", "frag", "comp"][stage.index()]);
+        let path = folder
+            .path()
+            .join("shader")
+            .with_extension(["vert", "tesc", "tese", "geom", "frag", "comp"][stage.index()]);
         match code {
             Code::SpirV(words) => {
                 std::fs::write(&path, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()).unwrap();

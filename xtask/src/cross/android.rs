@@ -38,7 +38,8 @@ pub fn linker(toolchain: &Toolchain) -> Result<(PathBuf, Vec<String>)> {
             make_stub(toolchain, &stubs.join(library), library, &symbols)?;
         }
         // Cargo does not know that the stubs went into these, and links again only if they are gone.
-        for (build, library) in ["debug", "release"].iter().flat_map(|build| dist::LIBRARIES.map(|name| (build, name)))
+        for (build, library) in
+            [dist::QUICK_PROFILE, "release"].iter().flat_map(|build| dist::LIBRARIES.map(|name| (build, name)))
         {
             let _ = std::fs::remove_file(Toolchain::build_dir().join(TARGET).join(build).join("deps").join(library));
         }

@@ -25,6 +25,8 @@ fn generated_code_is_current() {
 #[test]
 fn the_library_exports_the_listed_symbols() {
     let mut nm = std::process::Command::new("nm");
-    nm.args(["--dynamic", "--defined-only", "--just-symbols"]).env("LC_ALL", "C").arg(DIST.folder.join("lib/libmgl.so"));
+    nm.args(["--dynamic", "--defined-only", "--just-symbols"])
+        .env("LC_ALL", "C")
+        .arg(DIST.folder.join("lib/libmgl.so"));
     expect_test::expect_file![host::root().join("docs/api/libmgl.txt")].assert_eq(&nm.capture().unwrap());
 }

@@ -140,7 +140,7 @@ fn later_stages_describe_themselves_and_pass_the_point_size_on() {
         ),
         (ShaderStage::Fragment, &coloring("", "vec4(0, 1, 0, 1)")),
     ];
-    on_both(|gl| {
+    with_and_without(&["GEOMETRY_POINT_SIZE"], |gl| {
         let program = unlinked(gl, &stages)?;
         link_and_use(gl, program)?;
         let answers = [
