@@ -104,7 +104,7 @@ pub fn main(args: &Args) -> Result<Vec<u8>> {
 }
 
 fn compile(path: &Path, entry: &str, options: &CompileOptions) -> Result<Arc<Shader>> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let extensions: Vec<_> = name.split('.').skip(1).collect();
     let stage = extensions.iter().rev().find_map(|extension| STAGES.iter().find(|row| row.1.contains(extension)));
     let (stage, _) = stage.context("the name does not tell the stage; end it in .vert, .frag or the like")?;
