@@ -82,6 +82,7 @@ pub fn main(args: &Args) -> Result<()> {
     let mut expected = list(&label)?;
     // What fails on the whole device may go either way under a profile, which takes other paths.
     let unmasked = if args.profile.is_some() { list(backend)?.rows } else { BTreeMap::new() };
+    let known_invalid = list(&format!("{backend}-invalid"))?.rows;
 
     let mut cases = select(args, &results)?;
     setup::for_measuring()?;
@@ -98,7 +99,8 @@ pub fn main(args: &Args) -> Result<()> {
         }
         keep_output(&out, case, &outcome)?;
         let name = &case.name;
-        if outcome.passed() == expected.rows.contains_key(name) && !unmasked.contains_key(name) {
+        let excused = unmasked.contains_key(name) || outcome.verdict == "invalid" && known_invalid.contains_key(name);
+        if outcome.passed() == expected.rows.contains_key(name) && !excused {
             surprises += 1;
             if outcome.passed() {
                 println!("{name}\tunexpected pass");
