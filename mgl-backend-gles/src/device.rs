@@ -33,7 +33,7 @@ pub(crate) struct Shared {
     pub(crate) lost: AtomicBool,
     /// Host objects that wait for a thread with a context to delete them.
     garbage: Mutex<Vec<(Kind, u32)>>,
-    /// Contexts with no state of a queue's in them.
+    /// Helpers: contexts for threads that have none.
     idle: Mutex<Vec<Arc<Context>>>,
     /// The first context, which keeps the share group alive.
     anchor: Arc<Context>,
@@ -70,10 +70,15 @@ impl GlesDevice {
 }
 
 impl Shared {
-    /// A context that nothing else uses, in its initial state.
-    pub(crate) fn take_context(&self) -> Result<Arc<Context>> {
+    /// A helper that no other thread is using.
+    fn take_context(&self) -> Result<Arc<Context>> {
         let idle = self.idle.lock().pop();
-        idle.map_or_else(|| self.anchor.sibling().map(Arc::new), Ok)
+        idle.map_or_else(|| self.new_context(), Ok)
+    }
+
+    /// A context for a queue. Mesa 22 crashes when one that has served as a helper on another thread draws.
+    pub(crate) fn new_context(&self) -> Result<Arc<Context>> {
+        self.anchor.sibling().map(Arc::new)
     }
 
     /// Runs `work`, which changes no context state, with some context of the group current.

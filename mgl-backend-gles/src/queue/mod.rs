@@ -97,7 +97,7 @@ fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
 
 impl GlesQueue {
     pub(crate) fn new(shared: Arc<Shared>) -> Result<Self> {
-        let context = shared.take_context()?;
+        let context = shared.new_context()?;
         Ok(Self {
             // A context that is current here already is not set up yet, so the first command must find it absent.
             context_id: u64::MAX,
@@ -204,7 +204,7 @@ impl GlesQueue {
 
 impl Drop for GlesQueue {
     fn drop(&mut self) {
-        // The first context outlives its queue, and some objects belong to the whole share group.
+        // Some objects belong to the whole share group, and would outlive the context.
         if self.vertex_array != 0 && self.enter().is_ok() {
             self.end_capture();
             self.drop_queries();
