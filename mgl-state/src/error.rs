@@ -28,6 +28,7 @@ impl Error {
     /// An error with this code and sentence.
     #[cold]
     #[inline(never)]
+    #[doc(hidden)]
     pub fn new(code: ErrorCode, message: std::fmt::Arguments<'_>) -> Self {
         Self(Box::new((code, message.to_string())))
     }

@@ -20,7 +20,7 @@ macro_rules! gl_enum {
 
         #[allow(dead_code)]
         impl $name {
-            /// Every variant, in the order of [`index`](Self::index).
+            /// Every variant. A later release may add some, anywhere.
             pub const ALL: &'static [Self] = &[$(Self::$variant),+];
 
             /// The variant that stands for a GL enumerant.
@@ -46,6 +46,7 @@ macro_rules! gl_enum {
             }
 
             /// The position in [`ALL`](Self::ALL).
+            #[doc(hidden)]
             pub const fn index(self) -> usize {
                 self as usize
             }

@@ -1,4 +1,7 @@
 //! OpenGL objects, formats and reflection as plain data.
+//!
+//! This crate is internal. `mgl-core` re-exports some of its types; what is hidden from their documentation serves
+//! mgl's own crates, and may change in any release.
 #![forbid(unsafe_code)]
 
 mod error;

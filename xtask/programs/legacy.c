@@ -77,7 +77,7 @@ static void client_arrays(unsigned step) { glPushMatrix(), move(step), tessellat
 
 static void compile_chunk(unsigned step) {
     glNewList(chunks + step % CHUNKS, GL_COMPILE);
-    glPushMatrix(), move(step), glScalef(1.000001f, 1.000001f, 1.000001f), tessellate(0, CHUNK_QUADS, 0), glPopMatrix();
+    glPushMatrix(), move(step), glScalef(0.999999f, 0.999999f, 0.999999f), tessellate(0, CHUNK_QUADS, 0), glPopMatrix();
     glEndList();
 }
 

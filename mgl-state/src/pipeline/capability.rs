@@ -48,6 +48,7 @@ gl_enum! {
     }
 }
 
+#[doc(hidden)]
 impl Capability {
     /// Whether only the compatibility profile has it.
     pub const fn is_legacy(self) -> bool {

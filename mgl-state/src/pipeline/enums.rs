@@ -7,6 +7,7 @@ gl_enum! {
     pub enum Face { Front = FRONT, Back = BACK, FrontAndBack = FRONT_AND_BACK }
 }
 
+#[doc(hidden)]
 impl Face {
     /// The faces that it names, where front is 0 and back is 1.
     pub const fn indices(self) -> std::ops::Range<usize> {
@@ -82,6 +83,7 @@ gl_enum! {
     }
 }
 
+#[doc(hidden)]
 impl BlendFactor {
     /// Whether it reads the fragment's second colour.
     pub const fn is_dual_source(self) -> bool {
@@ -136,6 +138,7 @@ gl_enum! {
     }
 }
 
+#[doc(hidden)]
 impl HintTarget {
     /// Whether only the compatibility profile has it.
     pub const fn is_legacy(self) -> bool {
@@ -158,6 +161,7 @@ gl_enum! {
     pub enum ClampMode { Never = FALSE, Always = TRUE, FixedOnly = FIXED_ONLY }
 }
 
+#[doc(hidden)]
 impl ClampMode {
     /// Whether colours are clamped for buffers that are, or are not, all fixed-point.
     pub fn applies(self, fixed_point: bool) -> bool {

@@ -46,6 +46,7 @@ pub enum Dimension {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum DataType {
     /// A scalar, vector or matrix.
+    #[doc(hidden)]
     Numeric {
         /// The type of its components.
         scalar: ScalarType,
@@ -55,6 +56,7 @@ pub enum DataType {
         rows: u8,
     },
     /// A sampler.
+    #[doc(hidden)]
     Sampler {
         /// The shape of its texture.
         dimension: Dimension,
@@ -64,6 +66,7 @@ pub enum DataType {
         shadow: bool,
     },
     /// An image.
+    #[doc(hidden)]
     Image {
         /// The shape of its texture.
         dimension: Dimension,
@@ -71,8 +74,10 @@ pub enum DataType {
         scalar: ScalarType,
     },
     /// `atomic_uint`.
+    #[doc(hidden)]
     AtomicCounter,
     /// The type of `gl_NextBuffer` and `gl_SkipComponents*` in a list of feedback varyings.
+    #[doc(hidden)]
     None,
 }
 
@@ -121,11 +126,13 @@ const MATRIX_TYPES: [[u32; 3]; 6] = {
 
 impl DataType {
     /// A scalar (1 component) or vector.
+    #[doc(hidden)]
     pub const fn vector(scalar: ScalarType, components: u8) -> Self {
         Self::Numeric { scalar, columns: 1, rows: components }
     }
 
     /// A matrix.
+    #[doc(hidden)]
     pub const fn matrix(scalar: ScalarType, columns: u8, rows: u8) -> Self {
         Self::Numeric { scalar, columns, rows }
     }
@@ -136,6 +143,7 @@ impl DataType {
     }
 
     /// Whether the value of this type is a texture unit or an image unit.
+    #[doc(hidden)]
     pub const fn has_unit(self) -> bool {
         matches!(self, Self::Sampler { .. } | Self::Image { .. })
     }

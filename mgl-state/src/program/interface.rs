@@ -33,6 +33,7 @@ gl_enum! {
     }
 }
 
+#[doc(hidden)]
 impl ProgramInterface {
     /// The subroutine functions of a stage.
     pub const fn subroutines(stage: ShaderStage) -> Self {

@@ -37,6 +37,7 @@ bitflags::bitflags! {
 
 impl ShaderStage {
     /// How many stages there are.
+    #[doc(hidden)]
     pub const COUNT: usize = 6;
 
     /// The set that holds only this stage.

@@ -19,9 +19,11 @@ mod sealed {
 /// A number that `glUniform*` takes and `glGetUniform*` returns.
 pub trait UniformScalar: bytemuck::Pod + Into<f64> + sealed::Sealed {
     /// The GLSL type that it sets.
+    #[doc(hidden)]
     const TYPE: ScalarType;
 
     /// The nearest number of this type.
+    #[doc(hidden)]
     fn nearest(value: f64) -> Self;
 }
 

@@ -22,6 +22,7 @@ gl_enum! {
     }
 }
 
+#[doc(hidden)]
 impl AttribType {
     const fn is_integer(self) -> bool {
         self.index() <= Self::U32.index()
@@ -121,6 +122,7 @@ impl AttribFormat {
     }
 
     /// The value that a shader sees for one attribute's bytes. Bytes that are missing read as zero.
+    #[doc(hidden)]
     pub fn decode(self, bytes: &[u8]) -> AttribValue {
         let mut padded = [0; 32];
         let len = bytes.len().min(self.bytes() as usize);

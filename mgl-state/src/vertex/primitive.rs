@@ -28,6 +28,7 @@ gl_enum! {
     pub enum BasicPrimitive { Points = POINTS, Lines = LINES, Triangles = TRIANGLES }
 }
 
+#[doc(hidden)]
 impl BasicPrimitive {
     /// How many vertices one has.
     pub const fn vertices(self) -> u32 {
@@ -35,6 +36,7 @@ impl BasicPrimitive {
     }
 }
 
+#[doc(hidden)]
 impl Primitive {
     /// Whether only the compatibility profile has it.
     pub const fn is_legacy(self) -> bool {
@@ -66,6 +68,7 @@ impl IndexType {
     }
 
     /// The greatest index, which is also the fixed restart index.
+    #[doc(hidden)]
     pub const fn greatest(self) -> u32 {
         u32::MAX >> (32 - 8 * self.bytes())
     }

@@ -23,10 +23,12 @@ impl Default for AttribValue {
     }
 }
 
+#[doc(hidden)]
 impl AttribValue {
     /// The first `size` components of a packed word, as `glVertexAttribP*` sets them.
     pub fn unpack(size: usize, ty: AttribType, normalized: bool, word: u32) -> Result<Self> {
         require!(ty.is_packed(), InvalidEnum, "{ty} is not a packed type");
+        require!(size < 4 || ty != AttribType::F10_11_11, InvalidEnum, "{ty} has only three components");
         let kind = if normalized { AttribKind::Normalized } else { AttribKind::Float };
         let format = AttribFormat::new(if ty == AttribType::F10_11_11 { 3 } else { 4 }, ty, kind)?;
         let all = format.decode(&word.to_ne_bytes()).numbers();
