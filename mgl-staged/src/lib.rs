@@ -19,7 +19,7 @@ mod split;
 
 use serde::{Deserialize, Serialize};
 
-pub use run::{attach, offer, wrap};
+pub use run::{DECODE_ATTRIBUTE, attach, offer, wrap};
 pub use split::{Request, is_needed, split};
 
 bitflags::bitflags! {
@@ -44,6 +44,8 @@ bitflags::bitflags! {
         const PRIMITIVES = 1 << 7;
         /// Counting primitives while nothing captures them.
         const COUNTING = 1 << 8;
+        /// More geometry inputs than the 64 components that every geometry stage takes.
+        const GEOMETRY_INPUTS = 1 << 9;
     }
 }
 

@@ -52,6 +52,10 @@ pub struct DeviceProgram {
     pub images: Vec<Slot<ImageSlot>>,
     /// The vertex inputs that the code declares, by rising device location.
     pub vertex_inputs: Vec<VertexInput>,
+    /// One more vertex input, an `ivec2`: the base vertex (or the first vertex), and the base instance.
+    pub draw_values_input: Option<u32>,
+    /// A bit for each draw buffer whose copy a [`Merge`](crate::Merge) reads. They have the last texture slots, in order.
+    pub destination_copies: u8,
     /// The colour outputs that the code declares, by rising location.
     pub fragment_outputs: Vec<FragmentOutput>,
     /// How many clip distances the code writes. Enable them all on the device: GL's disabled ones are left out.
@@ -110,8 +114,11 @@ pub enum Hidden {
     EyeClipPlane(u8),
     /// Four floats: a user clip plane times the inverse of the projection matrix. Zero in a core context.
     ClipSpaceClipPlane(u8),
-    /// A float: the alpha test's reference.
+    /// Two floats: the alpha test's reference, and the greatest value of the fixed-point form in which it is compared
+    /// with alpha, or 0 if they are compared as floats.
     AlphaReference,
+    /// Four floats: `glBlendColor`.
+    BlendColor,
     /// 32 words: the polygon stipple from the bottom row up, with the leftmost pixel in bit 31.
     PolygonStipple,
     /// Four floats: `GL_PATCH_DEFAULT_OUTER_LEVEL`.
@@ -131,7 +138,7 @@ pub enum Hidden {
     /// Three floats for `textureQueryLod`: the least and the greatest level that can be accessed, counted from the
     /// base level (both 0 without a mipmap filter), and 1 if the filter picks the nearest level, else 0.
     LodRange(u16),
-    /// An int: the texels of a buffer texture that is bound as a 2D texture.
+    /// An int: the texels of a buffer texture that is bound as a 2D texture, or the layers of a multisample array that is.
     BufferTextureSize(u16),
     /// An int: the texels of a buffer image that is bound as a 2D image.
     BufferImageSize(u16),
@@ -144,10 +151,10 @@ impl Hidden {
     /// How many words the value has.
     pub fn words(self) -> u32 {
         match self {
-            Self::DepthRange | Self::ViewportSize | Self::TessLevelInner => 2,
+            Self::DepthRange | Self::ViewportSize | Self::TessLevelInner | Self::AlphaReference => 2,
             Self::LodRange(_) => 3,
             Self::EyeClipPlane(_) | Self::ClipSpaceClipPlane(_) | Self::TessLevelOuter | Self::BorderColor(_) => 4,
-            Self::PolygonOffset => 4,
+            Self::PolygonOffset | Self::BlendColor => 4,
             Self::PolygonStipple => 32,
             Self::Subroutines(_, locations) => locations.into(),
             _ => 1,

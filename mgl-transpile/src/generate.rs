@@ -78,8 +78,17 @@ pub fn generate_traced(stages: &Stages, key: &VariantKey, target: &Target, trace
     let slots = cx.slots.into_inner();
     (program.uniform_blocks, program.storage_blocks) = (slots.uniform_blocks, slots.storage_blocks);
     (program.textures, program.images) = (slots.textures, slots.images);
+    let placed = system_values::place_draw_values(&mut shaders[0].module, &program.vertex_inputs);
     let modules = shaders.into_iter().map(|shader| shader.module).collect();
-    for module in &mut split_if_needed(modules, &mut program, key, target)? {
+    let mut modules = split_if_needed(modules, &mut program, key, target)?;
+    match placed {
+        Ok(location) if location.is_none() || program.staging.is_empty() => program.draw_values_input = location,
+        _ => {
+            let flags = key.flags - KeyFlags::DRAW_VALUES_AS_INPUT;
+            return generate(stages, &VariantKey { flags, ..key.clone() }, target);
+        }
+    }
+    for module in &mut modules {
         if target.is_essl() && program.staging.is_empty() {
             match_by_name(module);
         }
@@ -99,6 +108,7 @@ fn split_if_needed(
         staged: target.staged,
         primitives: key.primitives,
         is_essl: target.is_essl(),
+        varying_locations: target.varying_locations,
         storage_slots: program.storage_blocks.len() as u32,
         captured: program.feedback.as_ref().map_or(&[], |record| &record.varyings),
     };
@@ -236,7 +246,9 @@ impl Generator<'_, '_> {
                 source.is_some_and(|source| source.linked.reflection.flags.contains(ProgramFlags::SIDE_EFFECTS));
             self.pass("fragment-inputs", module, |module| fragment_inputs::lower(module, cx));
             self.pass("fragment-tests", module, |module| fragment_tests::lower(module, clipping, stores, cx));
-            self.program.fragment_outputs = self.pass("colors", module, |module| colors::lower(module, outputs, cx));
+            let mut program = std::mem::take(&mut self.program);
+            self.pass("colors", module, |module| colors::lower(module, outputs, &mut program, cx));
+            self.program = program;
             if cx.has(KeyFlags::COUNT_SAMPLES) {
                 self.pass("sample-counter", module, |module| sample_counter::lower(module, stores, cx));
             }

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ImageFormat;
+use crate::{ImageFormat, Merge};
 
 bitflags::bitflags! {
     /// The switches of a [`VariantKey`]. None is set in a new context.
@@ -41,13 +41,16 @@ bitflags::bitflags! {
         const POLYGON_STIPPLE = 1 << 13;
         /// Points are rasterised with `GL_POINT_SMOOTH` enabled: they are round, with coverage in alpha.
         const SMOOTH_POINTS = 1 << 14;
-        /// Output 0 takes the colour of index 1: one pass of dual-source blending on a device that lacks it.
-        const SECOND_COLOR_AS_FIRST = 1 << 15;
+        /// The base vertex and base instance come through
+        /// [`DeviceProgram::draw_values_input`](crate::DeviceProgram::draw_values_input), if it can be had.
+        const DRAW_VALUES_AS_INPUT = 1 << 15;
         /// Each fragment adds its samples to one more storage slot, the last, which is a
         /// [`BlockSource::SampleCounter`](crate::BlockSource::SampleCounter).
         const COUNT_SAMPLES = 1 << 16;
         /// `GL_SAMPLE_SHADING` shades every sample. Vulkan need not interpolate there unless the inputs say so.
         const INTERPOLATE_AT_SAMPLES = 1 << 17;
+        /// The framebuffer has samples, but `GL_MULTISAMPLE` is off: the fragment stage sees one sample, at the centre.
+        const SINGLE_SAMPLED = 1 << 18;
     }
 }
 
@@ -134,6 +137,8 @@ pub struct AttributeKey {
     pub from_signed: u32,
     /// Fetched as unsigned integers, for an input of floats.
     pub from_unsigned: u32,
+    /// Fetched with four components though stored with three, so the fourth is replaced by 1.
+    pub unit_w: u32,
 }
 
 /// How a polygon is drawn.
@@ -186,6 +191,9 @@ pub struct VariantKey {
     pub clip_distances: u8,
     /// `gl_FragColor` also goes to this many outputs after output 0.
     pub extra_draw_buffers: u8,
+    /// The colour outputs that are clamped last, because their buffers are kept as floats: a mask of those for 0..1, and
+    /// one of those for -1..1.
+    pub clamped_outputs: [u8; 2],
     /// `GL_PATCH_VERTICES`, for a tessellation control stage that is made up. Zero means three.
     pub patch_vertices: u8,
     /// The one vertex stream that is emitted under [`Lacks::STREAMS`](crate::Lacks::STREAMS).
@@ -198,6 +206,8 @@ pub struct VariantKey {
     pub reassembly: Option<Reassembly>,
     /// The logical operation, on a device that lacks them.
     pub logic_op: Option<LogicOp>,
+    /// Blending and logical operations that the device lacks.
+    pub merge: Option<Box<Merge>>,
     /// Conversions of vertex attributes.
     pub attributes: AttributeKey,
     /// What `mgl-staged` must do to the primitives.
@@ -225,6 +235,8 @@ pub struct Sensitivity {
     pub coord_replace: u8,
     /// The GL locations of the vertex inputs that are floats.
     pub attributes: u32,
+    /// The GL locations of the vertex inputs that have a fourth component.
+    pub fourth_components: u32,
 }
 
 impl VariantKey {
@@ -236,6 +248,7 @@ impl VariantKey {
         self.attributes.bgra &= sensitivity.attributes;
         self.attributes.from_signed &= sensitivity.attributes;
         self.attributes.from_unsigned &= sensitivity.attributes;
+        self.attributes.unit_w &= sensitivity.fourth_components;
         if !self.flags.contains(KeyFlags::POINTS) {
             self.flags -= KeyFlags::PROGRAM_POINT_SIZE | KeyFlags::POINT_ORIGIN_LOWER_LEFT | KeyFlags::SMOOTH_POINTS;
             self.coord_replace = 0;

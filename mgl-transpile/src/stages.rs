@@ -1,10 +1,12 @@
 //! The stages that a draw uses, which may come from several programs.
 
-use mgl_ir::{BuiltIn, Stage, Storage};
-use mgl_state::program::{ProgramFlags, ScalarType, ShaderStage};
+use mgl_ir::{BuiltIn, ExprKind, Flags, ScalarKind, Stage, Storage};
+use mgl_state::program::{ProgramFlags, ShaderStage};
 
-use crate::link::match_programs;
+use crate::link::{LinkedStage, match_programs};
 use crate::lower::Source;
+use crate::lower::stage_io::system_values::reads_draw_values;
+use crate::varying::{Leaf, attribute_leaves, leaves};
 use crate::{KeyFlags, Lacks, LinkError, Linked, Sensitivity, Target};
 
 /// The program that supplies each stage, by [`ShaderStage::index`]. A program that lacks its stage counts as none.
@@ -38,6 +40,18 @@ pub fn validate_interfaces(stages: &Stages) -> Result<(), LinkError> {
     boundaries.try_for_each(|pair| match_programs(&pair[0].stage.module, &pair[1].stage.module))
 }
 
+fn observes_samples(fragment: &LinkedStage) -> bool {
+    let module = &fragment.module;
+    let interface = [Storage::Input, Storage::Output].into_iter().flat_map(|storage| fragment.active(storage));
+    interface.flat_map(|(_, variable)| leaves(Stage::Fragment, variable)).any(|Leaf { qualifiers, .. }| {
+        matches!(qualifiers.builtin, Some(BuiltIn::SampleId | BuiltIn::SamplePosition | BuiltIn::SampleMask))
+            || qualifiers.flags.intersects(Flags::SAMPLE | Flags::CENTROID)
+    }) || module
+        .expressions
+        .iter()
+        .any(|(_, expr)| matches!(expr.kind, ExprKind::Intrinsic(which, _) if which.is_interpolation()))
+}
+
 /// What of a key can change the code of these stages.
 pub fn sensitivity(stages: &Stages, target: &Target) -> Sensitivity {
     let sources = stages.sources();
@@ -56,10 +70,14 @@ pub fn sensitivity(stages: &Stages, target: &Target) -> Sensitivity {
         (KeyFlags::POINT_ORIGIN_LOWER_LEFT, fragment.contains(ProgramFlags::READS_POINT_COORD) || tex_coords != 0),
         (KeyFlags::CAPTURE, last.is_some_and(|source| !source.linked.captures.is_empty())),
         (KeyFlags::INTERPOLATE_AT_SAMPLES, !target.is_essl()),
+        (KeyFlags::SINGLE_SAMPLED, find(Stage::Fragment).is_some_and(|source| observes_samples(source.stage))),
         (KeyFlags::LAYERED, geometry.contains(ProgramFlags::WRITES_LAYER)),
         (KeyFlags::FLAT_SHADING | KeyFlags::TWO_SIDED_COLOR, fragment.contains(ProgramFlags::READS_LEGACY_COLORS)),
         (KeyFlags::UNCLAMPED_VERTEX_COLOR, geometry.contains(ProgramFlags::WRITES_LEGACY_COLORS)),
-        (KeyFlags::SECOND_COLOR_AS_FIRST, fragment.contains(ProgramFlags::DUAL_SOURCE)),
+        (
+            KeyFlags::DRAW_VALUES_AS_INPUT,
+            find(Stage::Vertex).is_some_and(|source| reads_draw_values(source.stage, target)),
+        ),
     ];
     result.flags =
         KeyFlags::all() - conditional.into_iter().filter(|(_, matters)| !matters).map(|(flags, _)| flags).collect();
@@ -77,16 +95,12 @@ pub fn sensitivity(stages: &Stages, target: &Target) -> Sensitivity {
         }
     }
     if let Some(vertex) = find(Stage::Vertex) {
-        let reflection = &vertex.linked.reflection;
-        result.attributes = reflection.builtin_attributes;
-        for input in &reflection.inputs {
-            let is_float =
-                matches!(input.data_type, mgl_state::program::DataType::Numeric { scalar: ScalarType::Float, .. });
-            let locations = input
-                .location
-                .filter(|_| is_float)
-                .map(|first| first..first + input.array_size * input.location_stride);
-            result.attributes |= locations.into_iter().flatten().fold(0, |mask, location| mask | 1 << (location & 31));
+        for leaf in vertex.stage.active(Storage::Input).flat_map(|(_, input)| attribute_leaves(input)) {
+            let (bit, first) = (1 << (leaf.qualifiers.location.unwrap_or(0) & 31), leaf.qualifiers.component);
+            let kind = leaf.ty.kind();
+            result.attributes |= if kind == Some(ScalarKind::Float) { bit } else { 0 };
+            let has_fourth = kind != Some(ScalarKind::Double) && first.unwrap_or(0) + leaf.words() == 4;
+            result.fourth_components |= if has_fourth { bit } else { 0 };
         }
     }
     result

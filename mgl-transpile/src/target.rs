@@ -75,6 +75,8 @@ bitflags::bitflags! {
         const EXTENDED_GATHER = 1 << 24;
         /// A bias or an explicit level on array and cube shadow samplers.
         const SHADOW_LOD = 1 << 25;
+        /// Draws with a base instance: core leaves it out of the device's draw.
+        const BASE_INSTANCE = 1 << 26;
         /// Buffer textures: they become 2D textures with rows of [`BUFFER_TEXTURE_ROW`] texels.
         const BUFFER_TEXTURES = 1 << 27;
         /// Cube map arrays: they become 2D arrays, six layers to a cube.
@@ -83,6 +85,8 @@ bitflags::bitflags! {
         const SAMPLE_SHADING = 1 << 29;
         /// Stores and atomics in the stages before rasterisation.
         const VERTEX_STORES = 1 << 30;
+        /// Arrays of multisample textures: they become one texture, with the layers stacked from the bottom up.
+        const MULTISAMPLE_ARRAYS = 1 << 31;
     }
 }
 

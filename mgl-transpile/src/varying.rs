@@ -99,6 +99,13 @@ pub fn builtin_attribute_location(builtin: BuiltIn) -> Option<u32> {
     }
 }
 
+/// The leaves of a vertex stage's input, each with its attribute as its location. A system value has none.
+pub fn attribute_leaves(input: &Variable) -> Vec<Leaf> {
+    let location = input.qualifiers.builtin.map_or(input.qualifiers.location, builtin_attribute_location);
+    let located = || input.clone().with(Qualifiers { location, ..input.qualifiers.clone() });
+    if location.is_some() { leaves(Stage::Vertex, &located()) } else { Vec::new() }
+}
+
 /// Takes an input or output apart, in order.
 pub fn leaves(stage: Stage, variable: &Variable) -> Vec<Leaf> {
     let mut walk = Walk {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mgl_hal::Changed;
+use mgl_hal::{Changed, Encoding};
 use mgl_transpile::Hidden;
 
 use crate::context::Dirty;
@@ -84,11 +84,17 @@ impl Context {
             }
             Hidden::AlphaReference => {
                 let (reference, clamp) = (state.legacy.alpha_reference, state.clamp[ClampTarget::Fragment.index()]);
-                floats(
-                    &[if clamp.applies(draw.targets.fixed_point) { reference.clamp(0.0, 1.0) } else { reference }],
-                    store,
-                );
+                let reference =
+                    if clamp.applies(draw.targets.fixed_point) { reference.clamp(0.0, 1.0) } else { reference };
+                let format = draw.targets.hal.colors[0].format;
+                let greatest = match draw.targets.colors[0].map(|color| color.encoding) {
+                    Some(Encoding::Unorm) if format.block_bytes() > format.channels() => u16::MAX,
+                    Some(Encoding::Unorm | Encoding::Srgb) => u8::MAX.into(),
+                    _ => 0,
+                };
+                floats(&[reference, greatest.into()], store);
             }
+            Hidden::BlendColor => floats(&state.blend_color, store),
             Hidden::PolygonStipple => store(&state.legacy.polygon_stipple),
             Hidden::TessLevelOuter => floats(&state.patch_outer_level, store),
             Hidden::TessLevelInner => floats(&state.patch_inner_level, store),

@@ -45,6 +45,7 @@ impl Context {
             (KeyFlags::CAPTURE, self.draws_are_captured()),
             (KeyFlags::COUNT_SAMPLES, self.queries.sample_counter.is_some()),
             (KeyFlags::INTERPOLATE_AT_SAMPLES, self.shaded_samples() > 1),
+            (KeyFlags::SINGLE_SAMPLED, targets.samples > 0 && !self.multisampling()),
             (KeyFlags::LAYERED, targets.layered),
             (KeyFlags::EMULATE_DEPTH_CLAMP, on(Capability::DepthClamp) && lacks(Features::DEPTH_CLAMP)),
             (

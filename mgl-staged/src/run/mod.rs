@@ -16,19 +16,21 @@ use mgl_hal::{
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 
+pub use self::jobs::DECODE_ATTRIBUTE;
 use self::jobs::{Job, compute_program, storage_binding};
 use crate::Staged;
 use crate::plan::Staging;
 
 /// What the layer offers in place of each missing feature.
-const OFFERS: [(Staged, Features); 8] = [
+const OFFERS: [(Staged, Features); 9] = [
     (Staged::GEOMETRY, Features::GEOMETRY),
     (Staged::TESSELLATION, Features::TESSELLATION),
     (Staged::FEEDBACK, Features::FEEDBACK),
     (Staged::STORES, Features::VERTEX_STORES),
     (Staged::POINT_SIZE, Features::GEOMETRY_POINT_SIZE),
     (Staged::COUNTING, Features::PRIMITIVES_GENERATED_QUERY),
-    // ESSL cannot say these two, whatever the device does.
+    // ESSL cannot say these three, whatever the device does.
+    (Staged::FEEDBACK, Features::FEEDBACK_LAYOUTS.union(Features::FEEDBACK)),
     (Staged::STREAMS, Features::FEEDBACK_STREAMS),
     (Staged::LAYER, Features::LAYER_FROM_VERTEX.union(Features::GEOMETRY)),
 ];
@@ -56,20 +58,22 @@ pub fn offer(capabilities: &mut Capabilities) -> Staged {
     let native = *capabilities;
     let is_spirv = native.language == ShaderLanguage::SpirV;
     let missing =
-        || OFFERS[..OFFERS.len() - if is_spirv { 0 } else { 2 }].iter().filter(|(_, feature)| !native.has(*feature));
-    let staged: Staged = missing().map(|(staged, _)| *staged).collect();
+        || OFFERS[..OFFERS.len() - if is_spirv { 0 } else { 3 }].iter().filter(|(_, feature)| !native.has(*feature));
+    let mut staged: Staged = missing().map(|(staged, _)| *staged).collect();
+    let [vertex, geometry] = [Stage::Vertex, Stage::Geometry].map(|stage| native.limits.stages[stage as usize]);
+    staged.set(Staged::GEOMETRY_INPUTS, geometry.input_components < vertex.output_components);
     let provoking = Features::FIRST_PROVOKING_VERTEX | Features::LAST_PROVOKING_VERTEX;
     let is_complete = staged.is_empty() && native.has(provoking | Features::POLYGON_MODES | Features::WIDE_LINES);
     if is_complete || !native.has(Features::COMPUTE | Features::DRAW_INDIRECT) {
         return Staged::empty();
     }
     capabilities.features |= missing().map(|(_, feature)| *feature).collect::<Features>();
-    if staged.contains(Staged::FEEDBACK) && is_spirv {
-        capabilities.features |= Features::FEEDBACK_LAYOUTS;
-    }
     let limits = &mut capabilities.limits;
     if staged.contains(Staged::FEEDBACK) {
         (limits.feedback_buffers, limits.feedback_components) = (mgl_hal::MAX_FEEDBACK_BUFFERS as u32, 0);
+    }
+    if staged.contains(Staged::GEOMETRY_INPUTS) {
+        limits.stages[Stage::Geometry as usize].input_components = vertex.output_components;
     }
     let compute = limits.stages[Stage::Compute as usize];
     for stage in &mut limits.stages[..Stage::Fragment as usize] {

@@ -24,6 +24,8 @@ pub struct Request<'a> {
     pub primitives: crate::Primitives,
     /// Whether the code will be ESSL, not SPIR-V.
     pub is_essl: bool,
+    /// How many locations can pass between two of the device's stages.
+    pub varying_locations: u32,
     /// How many storage block slots the program has.
     pub storage_slots: u32,
     /// For ESSL, the outputs that make up the captured record. SPIR-V has decorations instead.
@@ -45,7 +47,15 @@ pub fn is_needed(modules: &[Module], request: &Request) -> bool {
     let streams =
         last.bodies().any(|body| any_statement(body, |s| matches!(s.kind, StatementKind::EmitVertex { stream: 1.. })));
     let reads_primitive = fragment.find_builtin(Storage::Input, BuiltIn::PrimitiveId).is_some();
+    let locations = |stage, storage| {
+        let interface = earlier.iter().filter(|module| module.stage == stage).flat_map(|it| it.globals_in(storage));
+        interface.filter(|(_, variable)| variable.qualifiers.builtin.is_none()).count() as u32
+    };
+    // The block of the position counts as a location. ESSL gives patch locations a space of their own.
+    let crowds_patches = !request.is_essl && locations(Stage::TessControl, Storage::Output) > request.varying_locations;
     [
+        (Staged::GEOMETRY_INPUTS, locations(Stage::Geometry, Storage::Input) > 16),
+        (Staged::PRIMITIVES, crowds_patches),
         (Staged::GEOMETRY, has(Stage::Geometry) || reads_primitive),
         (Staged::TESSELLATION, has(Stage::TessEvaluation)),
         (Staged::FEEDBACK, captures),

@@ -31,7 +31,7 @@ impl Rig {
             };
             adapter.capabilities.features -= removed;
             let (device, staged) = mgl_staged::wrap(device, &mut adapter.capabilities);
-            assert_eq!(staged.is_empty(), removed.is_empty());
+            assert_eq!(staged.contains(mgl_staged::Staged::GEOMETRY), !removed.is_empty());
             let mut state = State::default();
             state.raster.discard = true;
             state.targets = Targets { width: 1, height: 1, layers: 1, samples: 1, ..Targets::default() };

@@ -39,6 +39,11 @@ impl Context<'_> {
         self.target.lacks(feature)
     }
 
+    /// Whether the fragment stage can tell a pixel's samples apart.
+    pub fn sees_samples(&self) -> bool {
+        !self.lacks(Lacks::SAMPLE_SHADING) && !self.has(KeyFlags::SINGLE_SAMPLED)
+    }
+
     pub fn hidden_float(&self, b: &Builder, value: Hidden) -> ExprId {
         self.constants.hidden(b, value, ScalarKind::Float)
     }

@@ -1,11 +1,11 @@
 //! Counts a program's active resources against the implementation's limits.
 
 use mgl_ir::layout::{Layout, Rules};
-use mgl_ir::{Flags, Stage, Storage};
+use mgl_ir::{BuiltIn, Flags, Stage, Storage};
 use mgl_state::program::{Block, DataType, Reflection, ShaderStage, UniformStorage};
 
 use crate::link::{LinkedStage, Result, require};
-use crate::varying::{interface_name, is_builtin, leaves};
+use crate::varying::{Leaf, interface_name, is_builtin, leaves};
 use crate::{Limits, StageLimits};
 
 pub fn stage_limits(limits: &Limits, stage: Stage) -> &StageLimits {
@@ -92,7 +92,7 @@ fn count_uniforms(reflection: &Reflection, stage: ShaderStage, weigh: fn(DataTyp
     counted.map(|uniform| weigh(uniform.data_type) * uniform.elements()).sum()
 }
 
-/// An output that the next stage of the program does not read is not counted.
+/// An output that the next stage of the program does not read is not counted. A geometry stage's position input is.
 fn check_varyings(linked: &LinkedStage, next: Option<&LinkedStage>, limits: &Limits) -> Result {
     let stage = linked.module.stage;
     let own = stage_limits(limits, stage);
@@ -110,7 +110,12 @@ fn check_varyings(linked: &LinkedStage, next: Option<&LinkedStage>, limits: &Lim
         };
         let counted =
             linked.active(storage).filter(|(_, v)| !is_builtin(v) && (storage == Storage::Input || is_read(v)));
-        let (mut per_vertex, mut per_patch) = (0, 0);
+        let is_position = |id, leaf: &Leaf| {
+            leaf.qualifiers.builtin == Some(BuiltIn::Position) && linked.usage.touches(id, 1, &leaf.path)
+        };
+        let reads_position = (stage, storage) == (Stage::Geometry, Storage::Input)
+            && linked.active(storage).any(|(id, input)| leaves(stage, input).iter().any(|leaf| is_position(id, leaf)));
+        let (mut per_vertex, mut per_patch) = (4 * u32::from(reads_position), 0);
         for leaf in counted.flat_map(|(_, variable)| leaves(stage, variable)) {
             *if leaf.qualifiers.flags.contains(Flags::PATCH) { &mut per_patch } else { &mut per_vertex } +=
                 leaf.words();

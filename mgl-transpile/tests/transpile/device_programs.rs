@@ -117,3 +117,36 @@ fn doubles_that_round_up_to_a_normal_float_are_not_left_to_be_flushed() {
     };
     assert!(words.windows(2).any(|pair| pair == [0xe000_0000, 0x380f_ffff]), "no comparison with the halfway point");
 }
+
+#[test]
+fn an_operation_of_full_precision_on_relaxed_inputs_stays_so() {
+    let source = "#version 310 es
+        layout(location = 0) in mediump vec4 a; layout(location = 1) in mediump vec4 b;
+        layout(location = 0) out highp vec4 c;
+        void main() { highp vec4 wide = a; c = wide * b; }";
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("in.frag"), source).unwrap();
+    let run = |tool, arguments: &[&str]| {
+        let done = std::process::Command::new(tool).args(arguments).current_dir(&folder).output().unwrap();
+        assert!(done.status.success(), "{done:?}");
+        String::from_utf8(done.stdout).unwrap()
+    };
+    run("glslangValidator", &["-V", "in.frag", "-o", "plain.spv"]);
+    // This leaves the product of the two relaxed loads, with no variable of full precision between.
+    run("spirv-opt", &["-O", "plain.spv", "-o", "in.spv"]);
+    assert!(run("spirv-dis", &["in.spv"]).contains("RelaxedPrecision"));
+
+    let shader = specialize(ShaderStage::Fragment, &std::fs::read(folder.path().join("in.spv")).unwrap(), "main", &[]);
+    let vertex = "#version 460
+        layout(location = 0) out vec4 a; layout(location = 1) out vec4 b; void main() { a = b = vec4(gl_VertexID); }";
+    let vertex = compile(ShaderStage::Vertex, vertex.as_bytes(), &Default::default()).shader;
+    let options = LinkOptions { separable: true, ..LinkOptions::default() };
+    let [vertex, fragment] = [vertex.unwrap(), shader.unwrap()].map(|shader| link(&[shader], &options).unwrap());
+    let stages = Stages([Some(&vertex), None, None, None, Some(&fragment), None]);
+    let code = |language| generate_valid(&stages, &VariantKey::default(), &Target::new(language)).stages.remove(1).1;
+    let Code::Essl(text) = code(Language::Essl300) else { panic!() };
+    assert!(text.contains("precision highp float;") && text.contains(" * "), "{text}");
+    assert!(!text.contains("mediump") && !text.contains("lowp"), "{text}");
+    std::fs::write(folder.path().join("out.spv"), code(Language::SpirV).into_bytes()).unwrap();
+    assert!(!run("spirv-dis", &["out.spv"]).contains("RelaxedPrecision"));
+}

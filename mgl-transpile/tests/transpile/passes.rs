@@ -34,6 +34,20 @@ impl Case {
         Self::with(VariantKey { reassembly: Some(how), ..VariantKey::default() })
     }
 
+    fn merging(destination: Destination) -> Self {
+        let color = BlendEquation {
+            source: BlendFactor::ConstantColor,
+            destination: BlendFactor::OneMinusSrc1Alpha,
+            op: BlendOp::Add,
+        };
+        let blend =
+            Combine::Blend { color, alpha: BlendEquation { op: BlendOp::Max, ..color }, clamp: Clamp::Unsigned };
+        Self::with(VariantKey {
+            merge: Some(Merge { targets: [Some(blend); 8], destination }.into()),
+            ..VariantKey::default()
+        })
+    }
+
     fn lacking(self, lacks: Lacks) -> Self {
         Self { lacks, ..self }
     }
@@ -113,6 +127,11 @@ cases! {
     missing_gather_and_shadow_forms_are_spelled_out: Case::new().lacking(Lacks::EXTENDED_GATHER | Lacks::SHADOW_LOD), "textures", Fragment,
         "[fragment 400] uniform sampler2D s; uniform sampler1DArrayShadow d; uniform ivec2 o; in vec3 p; out vec4 c;
         void main() { c = textureGatherOffset(s, p.xy, o) + textureLod(d, p, 2.0); }";
+    the_layers_of_a_multisample_array_are_stacked: Case::new().lacking(Lacks::MULTISAMPLE_ARRAYS), "textures", Vertex,
+        "[vertex 330] uniform sampler2DMSArray s; void main() { gl_Position = texelFetch(s, textureSize(s) - 1, 2); }";
+    without_multisampling_there_is_one_sample: Case::with(VariantKey { flags: KeyFlags::SINGLE_SAMPLED, clamped_outputs: [0, 1], ..VariantKey::default() }), "finish", Fragment,
+        "[vertex 400] sample out vec2 v; void main() { v = vec2(gl_VertexID); }
+        [fragment 400] sample in vec2 v; out vec4 c; void main() { c = vec4(v, gl_SamplePosition); gl_SampleMask[0] = gl_SampleID; }";
     cube_arrays_become_arrays_of_faces: Case::new().lacking(Lacks::CUBE_ARRAYS), "textures", Fragment,
         "[fragment 400] uniform samplerCubeArray s; in vec4 p; out vec4 c; void main() { c = textureLod(s, p, 1.0); }";
     filtering_stops_at_the_edge_of_a_face: Case::texture(TextureKey { clamp_to_face: true, ..TextureKey::default() }), "textures", Fragment,
@@ -124,7 +143,7 @@ cases! {
     draw_parameters_become_hidden_values: Case::new().lacking(Lacks::DRAW_PARAMETERS | Lacks::BASE_VERTEX), "system-values", Vertex,
         "[vertex 460] void main() { gl_Position = vec4(gl_VertexID, gl_InstanceID + gl_BaseInstance, gl_BaseVertex, gl_DrawID); }";
     attributes_become_one_vector_a_location:
-        Case::with(VariantKey { attributes: AttributeKey { bgra: 1 << 3, from_signed: 1, from_unsigned: 0 }, ..VariantKey::default() }),
+        Case::with(VariantKey { attributes: AttributeKey { bgra: 1 << 3, from_signed: 1, from_unsigned: 0, unit_w: 1 << 3 }, ..VariantKey::default() }),
         "attributes", Vertex,
         "[vertex 440 compatibility] layout(location = 0) in mat2 m; layout(location = 1, component = 2) in vec2 rest;
         void main() { gl_Position = vec4(m[gl_VertexID], rest) + gl_Color; }";
@@ -173,6 +192,10 @@ cases! {
     colors_are_broadcast_clamped_and_alpha_tested:
         Case::with(VariantKey { flags: KeyFlags::CLAMP_FRAGMENT_COLOR, extra_draw_buffers: 1, alpha_test: Comparison::Greater, ..VariantKey::default() }),
         "colors", Fragment, "[fragment 120] void main() { gl_FragColor = gl_FragCoord; if (gl_FrontFacing) return; gl_FragColor.a = 0.0; }";
+    the_shader_blends_with_a_copy_of_the_target: Case::merging(Destination::Copies { multisampled: true, layered: false }), "colors", Fragment,
+        "[fragment 330] layout(location = 0) out vec4 c; layout(location = 0, index = 1) out vec4 d; void main() { c = vec4(1); d = gl_FragCoord; }";
+    an_indirect_draw_gives_its_values_as_an_input: Case::flags(KeyFlags::DRAW_VALUES_AS_INPUT).lacking(Lacks::DRAW_PARAMETERS), "system-values", Vertex,
+        "[vertex 460] in vec2 p; void main() { gl_Position = vec4(p, gl_BaseInstance, gl_BaseVertex); }";
     smooth_points_put_their_coverage_in_alpha: Case::flags(KeyFlags::POINTS | KeyFlags::SMOOTH_POINTS), "colors", Fragment,
         "[fragment 330] out vec4 c[2]; uniform int i; void main() { c[i] = vec4(1); }";
 }

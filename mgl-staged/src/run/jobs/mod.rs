@@ -7,6 +7,10 @@ use mgl_ir::Storage;
 
 use crate::split::storage_qualifiers;
 
+/// GLSL for `uint component(uint address, uint index)`, which decodes a vertex attribute. Before it must stand the
+/// function `uint bytesAt(uint)`, and the macros `TYPE`, `COMPONENTS` and `CONVERSION` with the seam's numbers.
+pub const DECODE_ATTRIBUTE: &str = include_str!("decode.glsl");
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Job {
     Seed,
@@ -49,7 +53,7 @@ impl Job {
     fn source(self) -> &'static str {
         match self {
             Self::Seed => include_str!("seed.glsl"),
-            Self::Fetch => include_str!("fetch.glsl"),
+            Self::Fetch => concat!(include_str!("fetch.glsl"), include_str!("decode.glsl")),
             Self::Scan => include_str!("scan.glsl"),
             Self::Assemble => include_str!("assemble.glsl"),
             Self::Tessellate => include_str!("tessellate.glsl"),

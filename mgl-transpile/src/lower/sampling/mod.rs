@@ -26,7 +26,8 @@ pub fn device_type(ty: &Type, target: &Target) -> ImageType {
         other => other,
     };
     let multisampled = image.multisampled && !(matches!(ty, Type::Image(_)) && target.lacks(Lacks::MULTISAMPLE_IMAGES));
-    ImageType { dimension, multisampled, ..image }
+    let arrayed = image.arrayed && !(multisampled && target.lacks(Lacks::MULTISAMPLE_ARRAYS));
+    ImageType { dimension, multisampled, arrayed, ..image }
 }
 
 /// A use of an element of a lifted array.

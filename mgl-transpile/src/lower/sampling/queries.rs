@@ -1,6 +1,6 @@
 //! `textureSize`, `textureQueryLod`, `textureQueryLevels` and `textureSamples`.
 
-use mgl_ir::{Dimension, ExprId, ExprKind, Intrinsic, Lod, Module, TextureOp, Type};
+use mgl_ir::{Dimension, ExprId, ExprKind, Intrinsic, Lod, Module, ScalarKind, Texture, TextureOp, Type};
 
 use super::textures::Call;
 use super::{in_cubes, without_row};
@@ -12,7 +12,11 @@ pub fn needs_slot_values(module: &Module, target: &Target) -> bool {
         ExprKind::Texture(texture) => match texture.op {
             TextureOp::Levels | TextureOp::Samples => target.is_essl(),
             TextureOp::QueryLod => target.lacks(Lacks::QUERY_LOD | Lacks::CUBE_ARRAYS),
-            TextureOp::Size => target.lacks(Lacks::BUFFER_TEXTURES),
+            TextureOp::Size | TextureOp::Fetch => module.ty(texture.sampler).as_image().is_some_and(|image| {
+                let is_sized_buffer = image.dimension == Dimension::Buffer && texture.op == TextureOp::Size;
+                is_sized_buffer && target.lacks(Lacks::BUFFER_TEXTURES)
+                    || image.multisampled && image.arrayed && target.lacks(Lacks::MULTISAMPLE_ARRAYS)
+            }),
             _ => false,
         },
         _ => false,
@@ -39,12 +43,27 @@ impl Call<'_, '_> {
         }
     }
 
+    /// Whether the layers of an array lie one above the other in a plain texture.
+    pub(super) fn is_stacked(&self) -> bool {
+        self.gl.arrayed && !self.device.arrayed
+    }
+
+    /// The size of such an array.
+    pub(super) fn stacked_size(&self) -> ExprId {
+        let b = self.b;
+        let whole = b.keep(b.texture(Texture::new(TextureOp::Size, self.texture.sampler, None)));
+        let layers = self.cx.hidden_int(b, Hidden::BufferTextureSize(self.key.slot));
+        let layers = b.keep(b.intrinsic(Intrinsic::Max, &[layers, b.int(1)]));
+        b.construct(Type::Vector(ScalarKind::Int, 3), &[b.part(whole, 0), b.div(b.part(whole, 1), layers), layers])
+    }
+
     fn size(mut self) -> ExprId {
         let b = self.b;
         if self.gl.dimension == Dimension::Rect {
             self.texture.lod = Lod::Level(b.int(0));
         }
         let size = match (self.gl.dimension, self.device.dimension) {
+            _ if self.is_stacked() => self.stacked_size(),
             (Dimension::Buffer, Dimension::D2) => self.cx.hidden_int(b, Hidden::BufferTextureSize(self.key.slot)),
             (Dimension::D1, _) => without_row(b, b.texture(self.texture)),
             (Dimension::Cube, Dimension::D2) => in_cubes(b, b.texture(self.texture)),

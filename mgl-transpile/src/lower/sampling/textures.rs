@@ -165,6 +165,11 @@ impl Call<'_, '_> {
             self.map_position(self.gl.position_components(), |position| b.add(position, offset));
         }
         self.make_2d();
+        if self.is_stacked() {
+            let place = b.parts(b.keep(self.coordinate()));
+            let row = b.add(place[1], b.mul(place[2], b.part(self.stacked_size(), 1)));
+            self.texture.coordinate = Some(b.construct(Type::Vector(ScalarKind::Int, 2), &[place[0], row]));
+        }
         if self.texture.lod == Lod::Implicit && self.device.dimension != Dimension::Buffer && !self.device.multisampled
         {
             self.texture.lod = Lod::Level(b.int(0));

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use mgl_ir::{Builder, ExprId, Module, Qualifiers, ScalarKind, Stage, Storage, Type, VarId, Variable};
+use mgl_ir::{Builder, ExprId, Module, Qualifiers, ScalarKind, Storage, Type, VarId, Variable};
 use mgl_state::program::{Reflection, ScalarType};
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,7 @@ use crate::lower::relocate::{Relocation, relocate};
 use crate::lower::words::from_words;
 use crate::place::Place;
 use crate::reflect::scalar_type;
-use crate::varying::{Leaf, builtin_attribute_location, leaves};
+use crate::varying::{Leaf, attribute_leaves};
 
 struct Attributes<'a> {
     cx: &'a Context<'a>,
@@ -26,11 +26,8 @@ struct Attributes<'a> {
 }
 
 pub fn lower(module: &mut Module, reflection: Option<&Reflection>, cx: &Context) -> Vec<VertexInput> {
-    let inputs = module.globals_in(Storage::Input).filter_map(|(id, input)| {
-        let location = input.qualifiers.builtin.map_or(input.qualifiers.location, builtin_attribute_location)?;
-        let qualifiers = Qualifiers { location: Some(location), ..input.qualifiers.clone() };
-        Some((id, (input.ty.clone(), leaves(Stage::Vertex, &input.clone().with(qualifiers)))))
-    });
+    let inputs = module.globals_in(Storage::Input).map(|(id, input)| (id, (input.ty.clone(), attribute_leaves(input))));
+    let inputs = inputs.filter(|(_, (_, leaves))| !leaves.is_empty());
     let taken = reflection.map_or(0, |reflection| reflection.generic_attributes | reflection.builtin_attributes).into();
     let mut attributes = Attributes { cx, leaves: inputs.collect(), taken, declared: BTreeMap::new() };
     relocate(module, &mut attributes);
@@ -63,6 +60,10 @@ impl Attributes<'_> {
             let input = Variable::new(format!("mgl_attribute{location}"), Type::Vector(fetched, 4), Storage::Input);
             let value = b.convert(b.var(b.add_variable(input.with(qualifiers))), seen);
             let value = if converts(key.bgra) { b.swizzle(value, &[2, 1, 0, 3]) } else { value };
+            let value = match key.unit_w >> attribute & 1 != 0 && kind != ScalarKind::Double {
+                true => b.construct(b.ty(value), &[b.slice(value, 0, 3), b.splat(&Type::Scalar(seen), 1.0)]),
+                false => value,
+            };
             let scalar = if kind == ScalarKind::Double { ScalarType::Double } else { scalar_type(fetched) };
             (VertexInput { location, attribute, scalar, upper_half, builtin: leaf.qualifiers.builtin.is_some() }, value)
         });

@@ -1,5 +1,5 @@
 //! A fragment stage's colours become one four-component output for each draw buffer, after clamping, point
-//! smoothing and the alpha test.
+//! smoothing, the alpha test and whatever blending the device lacks.
 
 use std::collections::BTreeMap;
 
@@ -7,17 +7,16 @@ use mgl_ir::{Builder, BuiltIn, ExprId, Intrinsic, Module, Qualifiers, ScalarKind
 
 use super::fragment_tests::discard_if;
 use super::rasterizer::POINT_SIZE_VARYING;
-use super::{Outputs, extra_input};
+use super::{Outputs, extra_input, merge};
 use crate::lower::words::{Component, gather};
 use crate::lower::{Context, add_epilogue, clamp_unit, compare};
 use crate::reflect::scalar_type;
-use crate::{Comparison, FragmentOutput, Hidden, KeyFlags, Lacks};
+use crate::{Combine, Comparison, Destination, DeviceProgram, FragmentOutput, Hidden, KeyFlags, Lacks, Merge};
 
 /// By draw buffer and blend index.
 type Colors = BTreeMap<(u32, u32), ExprId>;
 
-pub fn lower(module: &mut Module, outputs: &Outputs, cx: &Context) -> Vec<FragmentOutput> {
-    let mut declared = Vec::new();
+pub fn lower(module: &mut Module, outputs: &Outputs, program: &mut DeviceProgram, cx: &Context) {
     add_epilogue(module, |b| {
         let mut colors = assemble(b, outputs, cx);
         let is_float = |color: ExprId| b.ty(color) == Type::VEC4;
@@ -35,38 +34,50 @@ pub fn lower(module: &mut Module, outputs: &Outputs, cx: &Context) -> Vec<Fragme
         }
         let first = colors.get(&(0, 0)).copied().unwrap_or_else(|| b.splat(&Type::VEC4, 1.0));
         if cx.key.alpha_test != Comparison::Always && is_float(first) {
-            discard_if(
-                b,
-                b.not(compare(b, cx.key.alpha_test, b.part(first, 3), cx.hidden_float(b, Hidden::AlphaReference))),
-            );
+            discard_if(b, b.not(passes_alpha_test(b, b.part(first, 3), cx)));
         }
-        if let Some(second) = colors.get(&(0, 1)).copied().filter(|_| cx.has(KeyFlags::SECOND_COLOR_AS_FIRST)) {
-            colors.insert((0, 0), second);
-        }
-        colors.retain(|&(_, index), _| index == 0 || !cx.lacks(Lacks::DUAL_SOURCE));
+        let second = colors.get(&(0, 1)).copied().filter(|&color| is_float(color));
+        let merge = cx.key.merge.as_deref().copied().or(cx.key.logic_op.map(|logic| Merge {
+            targets: logic.bits.map(|bits| (bits != [0; 4]).then_some(Combine::Logic { table: logic.table, bits })),
+            destination: Destination::Fetch,
+        }));
+        colors.retain(|&(_, index), _| index == 0 || !cx.lacks(Lacks::DUAL_SOURCE) && merge.is_none());
 
-        for ((location, index), color) in colors {
+        for ((location, index), mut color) in colors {
             let qualifiers =
                 Qualifiers { location: Some(location), index: (index > 0).then_some(index), ..Qualifiers::default() };
             let output = Variable::new(format!("mgl_color{location}_{index}"), b.ty(color), Storage::Output);
-            declared.push(FragmentOutput {
-                location,
-                index,
-                scalar: scalar_type(output.ty.kind().unwrap_or(ScalarKind::Float)),
-            });
+            let scalar = scalar_type(output.ty.kind().unwrap_or(ScalarKind::Float));
+            program.fragment_outputs.push(FragmentOutput { location, index, scalar });
             let output = b.add_variable(output.with(qualifiers));
-            let logic = cx.key.logic_op.and_then(|logic| Some((logic.table, *logic.bits.get(location as usize)?)));
-            match logic.filter(|(_, bits)| *bits != [0; 4] && index == 0 && cx.target.is_essl()) {
-                Some((table, bits)) => {
-                    // A coherent output starts with the framebuffer's colour.
-                    b.module()[output].qualifiers.flags |= mgl_ir::Flags::COHERENT;
-                    b.store(b.var(output), super::logic_op::apply(b, table, bits, color, b.var(output)));
-                }
-                None => b.store(b.var(output), color),
+            if let Some(merge) = merge
+                && let Some(&Some(how)) = merge.targets.get(location as usize)
+            {
+                program.destination_copies |= u8::from(merge.destination != Destination::Fetch) << location;
+                let destination = merge::destination(b, output, merge.destination, cx);
+                color = merge::combine(b, how, [color, second.unwrap_or_else(|| b.zero(&Type::VEC4)), destination], cx);
             }
+            b.store(b.var(output), clamp_as_stored(b, color, location, cx));
         }
     });
-    declared
+}
+
+/// Floats that stand in for a fixed-point buffer do not clamp by themselves.
+fn clamp_as_stored(b: &Builder, color: ExprId, location: u32, cx: &Context) -> ExprId {
+    let listed = |mask: &u8| u32::from(*mask) >> location & 1 != 0 && b.ty(color) == Type::VEC4;
+    match cx.key.clamped_outputs.iter().position(listed) {
+        Some(is_signed) => b.intrinsic(Intrinsic::Clamp, &[color, b.float([0.0, -1.0][is_signed]), b.float(1.0)]),
+        None => color,
+    }
+}
+
+/// For a fixed-point buffer, both sides are rounded first (GL 4.6 compatibility §17.3.4).
+fn passes_alpha_test(b: &Builder, alpha: ExprId, cx: &Context) -> ExprId {
+    let hidden = b.keep(cx.hidden_float(b, Hidden::AlphaReference));
+    let (sides, greatest) = (b.keep(b.construct(Type::VEC2, &[alpha, b.part(hidden, 0)])), b.part(hidden, 1));
+    let rounded = b.intrinsic(Intrinsic::Floor, &[b.add(b.mul(clamp_unit(b, sides), greatest), b.float(0.5))]);
+    let sides = b.keep(b.conditional(b.gt(greatest, b.float(0.0)), rounded, sides));
+    compare(b, cx.key.alpha_test, b.part(sides, 0), b.part(sides, 1))
 }
 
 fn assemble(b: &Builder, outputs: &Outputs, cx: &Context) -> Colors {

@@ -6,7 +6,7 @@ use super::extra_input;
 use super::rasterizer::DEPTH_VARYING;
 use super::reassembly::FACING_VARYING;
 use crate::lower::{Context, add_prologue, substitute};
-use crate::{Hidden, KeyFlags, Lacks};
+use crate::{Hidden, KeyFlags};
 
 pub fn lower(module: &mut Module, cx: &Context) {
     lower_frag_coord(module, cx);
@@ -21,7 +21,7 @@ pub fn lower(module: &mut Module, cx: &Context) {
     {
         substitute(module, facing, |b, _| b.ne(extra_input(b, FACING_VARYING, Type::INT), b.int(0)));
     }
-    if cx.lacks(Lacks::SAMPLE_SHADING) {
+    if !cx.sees_samples() {
         for (which, value) in [(BuiltIn::SampleId, 0.0), (BuiltIn::SamplePosition, 0.5), (BuiltIn::SampleMask, 1.0)] {
             if let Some(variable) = module.find_builtin(Storage::Input, which) {
                 substitute(module, variable, |b, own| b.splat(&b.ty(own), value));

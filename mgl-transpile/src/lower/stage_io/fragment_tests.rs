@@ -7,7 +7,7 @@ use super::extra_input;
 use super::fragment_inputs::unclamped_depth;
 use super::rasterizer::Clipping;
 use crate::lower::{Context, add_epilogue, add_prologue, clamp_unit};
-use crate::{Hidden, KeyFlags, Lacks};
+use crate::{Hidden, KeyFlags};
 
 pub(super) fn discard_if(b: &Builder, condition: ExprId) {
     b.if_then(condition, || b.push(StatementKind::Discard));
@@ -35,7 +35,7 @@ pub fn lower(module: &mut Module, clipping: &Clipping, has_side_effects: bool, c
 
     let own_depth = module.find_builtin(Storage::Output, BuiltIn::FragDepth);
     let mask = module.find_builtin(Storage::Output, BuiltIn::SampleMask);
-    if let Some(mask) = mask.filter(|_| cx.lacks(Lacks::SAMPLE_SHADING)) {
+    if let Some(mask) = mask.filter(|_| !cx.sees_samples()) {
         (module[mask].storage, module[mask].qualifiers) = (Storage::Private, Default::default());
     }
     add_epilogue(module, |b| {

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 
 use super::wiring::{Wiring, Word, source};
 use super::{Outputs, is_carried, per_vertex_block};
-use crate::Lacks;
 use crate::lower::Context;
 use crate::lower::relocate::{Interpolant, Relocation, is_index, relocate};
 use crate::lower::words::{from_words, gather, to_words};
@@ -180,7 +179,7 @@ impl Varyings<'_> {
 
     fn interpolated(&self, b: &Builder, number: usize, vector: ExprId, at: Option<Interpolant>) -> ExprId {
         let location = &self.wiring.locations[number];
-        let value = match at.filter(|_| location.kind() == ScalarKind::Float && !self.cx.lacks(Lacks::SAMPLE_SHADING)) {
+        let value = match at.filter(|_| location.kind() == ScalarKind::Float && self.cx.sees_samples()) {
             Some((intrinsic, operand)) => {
                 b.intrinsic(intrinsic, &[vector].into_iter().chain(operand).collect::<Vec<_>>())
             }

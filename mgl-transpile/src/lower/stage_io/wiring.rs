@@ -109,11 +109,10 @@ impl Wiring {
         wanted.sort_by_key(|&(index, _)| (std::cmp::Reverse(outputs.list[index].leaf.words()), index));
         let prefix = format!("mgl_{}", ["", "control", "evaluation", "geometry", "varying", ""][consumer as usize]);
         let limit = cx.target.varying_locations as usize;
+        let pack = |split| Self { position, prefix: prefix.clone(), ..Self::pack(outputs, &wanted, split) };
         let fits = |wiring: &Self| wiring.locations.iter().filter(|location| !location.is_patch()).count() <= limit;
-        let packed = [false, true]
-            .into_iter()
-            .map(|split| Self { position, prefix: prefix.clone(), ..Self::pack(outputs, &wanted, split) })
-            .find(fits);
+        let whole = Some(pack(false)).filter(|wiring| wiring.locations.len() <= limit);
+        let packed = whole.or_else(|| Some(pack(true)).filter(fits));
         packed.ok_or_else(|| {
             GenerateError(format!(
                 "the inputs of the {} shader need more than the device's {limit} locations",
@@ -168,9 +167,12 @@ impl Wiring {
         Variable::new(format!("{}{number}", self.prefix), ty, storage).with(qualifiers)
     }
 
-    /// In SPIR-V, patch locations are a space of their own where they must be.
+    /// Where patch and per-vertex locations do not fit into one space, `mgl-staged` takes the program. Without it they
+    /// get a space each, which drivers accept and older validators do not.
     fn number(&self, number: usize, cx: &Context) -> u32 {
-        let shared = cx.target.is_essl() || self.locations.len() <= cx.target.varying_locations as usize;
+        let shared = cx.target.is_essl()
+            || !cx.target.staged.is_empty()
+            || self.locations.len() <= cx.target.varying_locations as usize;
         let counts = |other: &&Location| shared || other.is_patch() == self.locations[number].is_patch();
         self.locations[..number].iter().filter(counts).count() as u32
     }
@@ -189,6 +191,7 @@ impl Class {
             };
         }
         let flags = match input.qualifiers.flags & (Flags::CENTROID | Flags::SAMPLE) {
+            _ if cx.has(KeyFlags::SINGLE_SAMPLED) => Flags::empty(),
             _ if cx.has(KeyFlags::INTERPOLATE_AT_SAMPLES) && !cx.lacks(Lacks::SAMPLE_SHADING) => Flags::SAMPLE,
             flags if flags.contains(Flags::SAMPLE) && cx.lacks(Lacks::SAMPLE_SHADING) => Flags::CENTROID,
             flags => flags,
