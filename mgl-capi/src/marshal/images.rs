@@ -29,8 +29,32 @@ namers! {
     Texture: |name| TextureRef::Named(object(name)?);
     Framebuffer: |target| FramebufferRef::Bound(target.try_into()?);
     NamedFramebuffer: |name| FramebufferRef::Named(object(name)?);
-    Renderbuffer: |target| RenderbufferRef::Bound(target.try_into()?);
     NamedRenderbuffer: |name| RenderbufferRef::Named(object(name)?);
+}
+
+impl Names<RenderbufferRef> for Renderbuffer {
+    fn at(target: u32) -> Result<RenderbufferRef> {
+        let bound = (target == gl::RENDERBUFFER).then_some(RenderbufferRef::Bound);
+        bound.ok_or_else(|| error!(InvalidEnum, "{target:#06x} is not GL_RENDERBUFFER"))
+    }
+}
+
+pub fn sample_position(gl: &mut Context, name: u32, index: u32) -> Result<[f32; 2]> {
+    match name {
+        gl::SAMPLE_POSITION => gl.get_sample_position(index),
+        _ => Err(error!(InvalidEnum, "{name:#06x} is not a property of a sample")),
+    }
+}
+
+/// The `internalformat` of `glTexImage*`, which has an error of its own.
+pub fn image_format(value: i32, compatibility: bool) -> Result<InternalFormat> {
+    InternalFormat::from_tex_image(value as u32, compatibility)
+        .ok_or_else(|| error!(InvalidValue, "{value:#06x} is not an internal format"))
+}
+
+/// A negative offset or size gives a range that the command refuses, unless it ignores it for having no buffer.
+pub fn texel_bytes(offset: isize, size: isize) -> std::ops::Range<usize> {
+    offset as usize..(offset as usize).saturating_add(size.max(0) as usize)
 }
 
 /// The framebuffer that a command names, or the draw framebuffer if it names none.

@@ -4,7 +4,7 @@ fn bind_texel(gl: &mut Layer, format: u32, texel: [u8; 4]) -> Result<()> {
     let core = gl.core()?;
     let texture = core.create_texture(TextureTarget::D2);
     core.bind_texture(TextureTarget::D2, Some(texture))?;
-    core.tex_image(TextureTarget::D2.into(), 0, format, Extent::d2(1, 1), 0, Pixels::rgba8(&texel))?;
+    core.tex_image(TextureTarget::D2.into(), 0, format.try_into()?, Extent::d2(1, 1), 0, Pixels::rgba8(&texel))?;
     gl.set_switch(Switch::Texture2D, true)
 }
 

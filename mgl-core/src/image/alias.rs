@@ -8,10 +8,9 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
-use mgl_hal::{self as hal, Dimension, Features, TextureUses};
+use mgl_hal::{self as hal, Aspects, Dimension, Features, TextureUses};
 use parking_lot::Mutex;
 
-use super::blit::Mapping;
 use super::formats::linear_twin;
 use super::storage::Shape;
 use super::{Image, Storage, StoredFormat};
@@ -29,7 +28,7 @@ enum Freshness {
 
 /// Which part of the original an alias mirrors, and how.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Mirror {
+pub(super) struct Mirror {
     /// The format that the original is read in.
     seen_as: StoredFormat,
     /// The alias's own. If its texels have another size, values are converted; otherwise bits are copied.
@@ -40,6 +39,31 @@ struct Mirror {
     levels: u32,
     first_layer: u32,
     layers: u32,
+    share: Option<Share>,
+}
+
+/// What a mirror has of an alias that is a [joint](super::joint) of several originals.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Share {
+    pub texture: hal::Texture,
+    pub row: u32,
+    pub aspects: Aspects,
+}
+
+impl Mirror {
+    pub fn shared(image: &Image, format: StoredFormat, share: Share) -> Self {
+        Self {
+            seen_as: image.format,
+            format,
+            dimension: image.storage.shape.dimension,
+            uses: TextureUses::empty(),
+            first_level: image.level,
+            levels: 1,
+            first_layer: image.origin[2],
+            layers: image.size[2],
+            share: Some(share),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -57,8 +81,29 @@ pub(super) struct Aliases {
 }
 
 impl Aliases {
+    /// For a storage that is only ever used through others.
+    pub fn always() -> Self {
+        Self { any: true.into(), ..Self::default() }
+    }
+
     pub fn exist(&self) -> bool {
         self.any.load(Relaxed)
+    }
+
+    pub fn has(&self, mirror: &Mirror) -> bool {
+        self.list.lock().iter().any(|alias| alias.mirror == *mirror)
+    }
+
+    pub fn joints(&self) -> Vec<Arc<Storage>> {
+        let list = self.list.lock();
+        list.iter().filter(|alias| alias.mirror.share.is_some()).map(|alias| alias.storage.clone()).collect()
+    }
+
+    /// Drops the joints whose other members are gone, unless they hold the newest contents.
+    pub fn forget_abandoned_joints(&self) {
+        self.list.lock().retain(|alias| {
+            alias.mirror.share.is_none() || alias.freshness == Freshness::Ahead || Arc::strong_count(&alias.storage) > 1
+        });
     }
 
     fn outdate(&self) {
@@ -76,12 +121,22 @@ impl Aliases {
 pub(super) struct Drawn {
     storage: Weak<Storage>,
     texture: hal::Texture,
+    format: StoredFormat,
     level: u32,
 }
 
 impl From<&Image> for Drawn {
-    fn from(image: &Image) -> Self {
-        Self { storage: Arc::downgrade(&image.storage), texture: image.storage.handle, level: image.level }
+    fn from(Image { storage, format, level, .. }: &Image) -> Self {
+        Self { storage: Arc::downgrade(storage), texture: storage.handle, format: *format, level: *level }
+    }
+}
+
+impl Drawn {
+    /// The whole level, if a target lies in it.
+    pub fn image_of(&self, target: &hal::Target) -> Option<Image> {
+        let holds =
+            (Some(self.texture), self.level, self.format.device) == (target.texture, target.level, target.format);
+        Some(self.storage.upgrade().filter(|_| holds)?.level(self.level).seen_as(self.format))
     }
 }
 
@@ -109,7 +164,11 @@ impl Use {
 impl Context {
     /// The image that the device can put to this use in place of `image`, with its present contents.
     #[inline]
-    pub(super) fn reach(&mut self, image: Image, usage: Use) -> Result<Image> {
+    pub(super) fn reach(&mut self, mut image: Image, usage: Use) -> Result<Image> {
+        if image.storage.is_sliced() {
+            image = image.sliced();
+        }
+        self.finish_blending(&image, usage)?;
         if !self.can_use_directly(&image, usage) {
             return self.reach_alias(&image, image.format, usage);
         }
@@ -120,6 +179,12 @@ impl Context {
             }
         }
         Ok(image)
+    }
+
+    #[inline]
+    fn finish_blending(&mut self, image: &Image, usage: Use) -> Result<()> {
+        let may_be_drawn = || image.storage.aliases.exist() || self.is_rendered_to(image.storage.handle);
+        if self.images.unclamped != 0 && !usage.bound && may_be_drawn() { self.clamp_blended_targets() } else { Ok(()) }
     }
 
     /// Whether views and targets can switch the sRGB curve of a texture.
@@ -163,6 +228,7 @@ impl Context {
     /// The place of `image` in an alias of this format.
     #[cold]
     pub(super) fn reach_alias(&mut self, image: &Image, format: StoredFormat, usage: Use) -> Result<Image> {
+        let image = &image.sliced();
         let original = &image.storage;
         let all_layers = (0, original.level_size(image.level)[2]);
         let (first_layer, layers) = usage.dimension.map_or(all_layers, |_| (image.origin[2], image.size[2]));
@@ -175,14 +241,27 @@ impl Context {
             levels: usage.levels,
             first_layer,
             layers,
+            share: None,
         };
+        let origin = [image.origin[0], image.origin[1], image.origin[2] - first_layer];
+        Ok(self.use_alias(original, mirror, None, usage)?.level(0).part(origin, image.size))
+    }
+
+    /// Brings an alias up to date, and notes its use. A new one gets its own storage unless it is a `joint`.
+    pub(super) fn use_alias(
+        &mut self,
+        original: &Arc<Storage>,
+        mirror: Mirror,
+        joint: Option<&Arc<Storage>>,
+        usage: Use,
+    ) -> Result<Arc<Storage>> {
         let other_is_ahead = |other: &Alias| other.freshness == Freshness::Ahead && other.mirror != mirror;
         if original.aliases.list.lock().iter().any(other_is_ahead) {
             self.settle(original, usage)?;
         }
-        let alias = self.find_alias(original, mirror)?;
+        let alias = self.find_alias(original, mirror, joint)?;
         let possible = alias.storage.shape.uses.contains(usage.uses);
-        mgl_state::require!(possible, InvalidOperation, "the device cannot use this image of {} so", format.gl);
+        mgl_state::require!(possible, InvalidOperation, "the device cannot use this image of {} so", mirror.format.gl);
         // A draw need not see what earlier ones rendered until a texture barrier, which resolves the targets again.
         let may_lag = self.is_stored_to(original.handle)
             || (!usage.bound || self.draw.compute) && self.is_rendered_to(original.handle);
@@ -199,18 +278,16 @@ impl Context {
         if usage.writes && !usage.bound {
             self.dirty |= Dirty::TEXTURES | Dirty::IMAGES | Dirty::TARGETS;
         }
-        let origin = [image.origin[0], image.origin[1], image.origin[2] - first_layer];
-        let place = alias.storage.level(0).part(origin, image.size);
         if alias.storage.aliases.exist() {
             self.settle(&alias.storage, usage)?;
             if usage.writes {
                 self.outdate_aliases(&alias.storage, usage);
             }
         }
-        Ok(place)
+        Ok(alias.storage)
     }
 
-    fn find_alias(&mut self, original: &Storage, mirror: Mirror) -> Result<Alias> {
+    fn find_alias(&mut self, original: &Storage, mirror: Mirror, joint: Option<&Arc<Storage>>) -> Result<Alias> {
         self.images.has_aliases = true;
         let mut list = original.aliases.list.lock();
         if let Some(alias) = list.iter().find(|alias| alias.mirror == mirror) {
@@ -219,7 +296,7 @@ impl Context {
         let [width, height, _] = original.level_size(mirror.first_level);
         let Mirror { dimension, levels, uses, .. } = mirror;
         let shape = Shape { dimension, size: [width, height, mirror.layers], levels, uses, ..original.shape };
-        let storage = Storage::new(&self.device, mirror.format, shape)?;
+        let storage = joint.cloned().map_or_else(|| Storage::new(&self.device, mirror.format, shape), Ok)?;
         let alias = Alias { mirror, storage, freshness: Freshness::Stale };
         list.push(alias.clone());
         original.aliases.any.store(true, Relaxed);
@@ -272,15 +349,27 @@ impl Context {
     }
 
     /// Ends the rendering to the present targets. What mirrors them no longer does.
-    pub(super) fn release_targets(&mut self) {
+    pub(super) fn release_targets(&mut self) -> Result<()> {
+        self.clamp_blended_targets()?;
         self.images.resolved.suspended = 0;
         for storage in self.images.drawn.drain(..).filter_map(|drawn| drawn.storage.upgrade()) {
             storage.aliases.outdate();
         }
+        Ok(())
     }
 
     fn copy_mirror(&mut self, original: &Arc<Storage>, alias: &Alias, back: bool) -> Result<()> {
         let mirror = alias.mirror;
+        if let Some(Share { row, aspects, .. }) = mirror.share {
+            let own =
+                original.level(mirror.first_level).layers(mirror.first_layer, mirror.layers).seen_as(mirror.seen_as);
+            let copy = alias.storage.level(0).part([0, row, 0], own.size);
+            return if back {
+                self.convert_image(&copy, &own, aspects)
+            } else {
+                self.convert_image(&own, &copy, aspects)
+            };
+        }
         let converts = mirror.seen_as.gl.texel_bytes() != mirror.format.gl.texel_bytes()
             || mirror.format.gl == original.format.gl && !mirror.format.has_same_bits(original.format);
         for level in 0..mirror.levels {
@@ -290,12 +379,11 @@ impl Context {
                 own.format = mirror.seen_as;
             }
             if mirror.format.aspects() != own.format.aspects() {
-                (own.each_layer().zip(copy.each_layer()))
-                    .try_for_each(|(from, to)| self.draw_image(&from, &to, hal::Aspects::DEPTH, Mapping::IDENTITY))?;
+                own.each_layer().zip(copy.each_layer()).try_for_each(|(from, to)| self.draw_as_color(&from, &to))?;
                 continue;
             }
             let (from, to) = if back { (&copy, &own) } else { (&own, &copy) };
-            if converts { self.convert_image(from, to, to.format.aspects()) } else { self.copy_image(from, to) }?;
+            if converts { self.convert_image(from, to, to.format.aspects()) } else { self.mirror_image(from, to) }?;
         }
         Ok(())
     }

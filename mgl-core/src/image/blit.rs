@@ -102,7 +102,9 @@ impl Context {
         mapping: Mapping,
     ) -> Result<bool> {
         let Some(source_corners) = mapping.corners(source, destination.size) else { return Ok(false) };
-        if shows_unused_channel(source, destination) || destination.format.gl.compression().is_some() {
+        let is_in_range = [Encoding::Unorm, destination.format.encoding()].contains(&source.format.encoding());
+        let needs_clamp = destination.format.is_widened() && !is_in_range;
+        if shows_unused_channel(source, destination) || destination.format.gl.compression().is_some() || needs_clamp {
             return Ok(false);
         }
         let (from, to) = (source.storage.format.device, destination.storage.format.device);

@@ -1,22 +1,20 @@
 //! Buffer textures (GL 4.6 §8.9).
 //!
 //! A device's buffer view serves where it has the format. The shader spreads the legacy formats' channels, and reads
-//! an RGB32 texel as three of R32. A device without buffer views, or without the format, gets a copy in its stead.
+//! an RGB32 texel as three of R32. A device without buffer views, or without the format, gets a [copy](super::buffer_copy).
 //! Nothing tells when the buffer changes, so that copy is renewed for every draw.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use mgl_hal::{self as hal, Aspects, Dimension, Features, Format, FormatUses, TextureUses};
+use mgl_hal::{self as hal, Features, Format, FormatUses};
 use mgl_state::format::{BaseFormat, InternalFormat};
-use mgl_state::pixels::{Conversion, TexelLayout, zeroed};
 use mgl_state::texture::Swizzle;
-use mgl_transpile::{BUFFER_TEXTURE_ROW, TextureSlot};
+use mgl_transpile::TextureSlot;
 
+use super::TextureNeeds;
+use super::buffer_copy::{BufferCopy, Sight};
 use super::sampling::{fetching_sampler, scalar_of, shader_swizzle};
-use super::storage::{Shape, Viewpoint};
-use super::upload::tight_layout;
-use super::{Image, Storage, StoredFormat, TextureNeeds};
 use crate::context::{Device, Dirty};
 use crate::objects::buffer::{BufferObject, BufferStorage};
 use crate::{Context, Result};
@@ -24,7 +22,7 @@ use crate::{Context, Result};
 /// A device's view of a buffer, which is destroyed when this is dropped.
 pub(super) struct BufferView {
     device: Arc<Device>,
-    storage: Arc<BufferStorage>,
+    pub storage: Arc<BufferStorage>,
     bytes: Range<usize>,
     format: Format,
     pub view: hal::View,
@@ -54,8 +52,7 @@ pub(crate) struct BufferTexture {
     pub size: Option<usize>,
     /// One for each format that it is seen in.
     views: Vec<BufferView>,
-    converted: Option<BufferView>,
-    copies: Vec<Image>,
+    pub(super) copies: Vec<Arc<BufferCopy>>,
 }
 
 impl BufferTexture {
@@ -64,7 +61,7 @@ impl BufferTexture {
     }
 
     pub fn of(format: InternalFormat, buffer: Option<Arc<BufferObject>>, offset: usize, size: Option<usize>) -> Self {
-        Self { format, buffer, offset, size, views: Vec::new(), converted: None, copies: Vec::new() }
+        Self { format, buffer, offset, size, views: Vec::new(), copies: Vec::new() }
     }
 
     /// How many whole texels lie in the buffer now.
@@ -74,17 +71,20 @@ impl BufferTexture {
         texels.min(limits.buffer_view_texels as usize) as u32
     }
 
-    fn bytes(&self, texels: u32) -> Range<usize> {
-        self.offset..self.offset + texels as usize * self.format.texel_bytes()
+    /// The buffer's storage, if it holds this many texels of a format, and those are some.
+    pub(super) fn storage_with(&self, texels: u32, format: Format) -> Option<Arc<BufferStorage>> {
+        let storage = self.buffer.as_ref()?.data().storage.clone()?;
+        (texels > 0 && self.bytes(texels, format).end <= storage.size).then_some(storage)
+    }
+
+    fn bytes(&self, texels: u32, format: Format) -> Range<usize> {
+        self.offset..self.offset + texels as usize * format.block_bytes() as usize
     }
 
     /// A view of some texels in a format that the device has; `None` if the buffer no longer holds them.
     pub(super) fn view(&mut self, device: &Arc<Device>, texels: u32, format: Format) -> Result<Option<hal::View>> {
-        let bytes = self.bytes(texels);
-        let storage = self.buffer.as_ref().and_then(|buffer| buffer.data().storage.clone());
-        let Some(storage) = storage.filter(|storage| !bytes.is_empty() && bytes.end <= storage.size) else {
-            return Ok(None);
-        };
+        let Some(storage) = self.storage_with(texels, format) else { return Ok(None) };
+        let bytes = self.bytes(texels, format);
         self.views.retain(|known| Arc::ptr_eq(&known.storage, &storage));
         if let Some(known) = self.views.iter().find(|known| known.format == format && known.bytes == bytes) {
             return Ok(Some(known.view));
@@ -121,153 +121,19 @@ impl Context {
         let swizzle: [Swizzle; 4] = format.buffer_swizzle();
         needs.key.swizzle = format.base().is_legacy().then(|| shader_swizzle(swizzle));
 
-        if viewable(exact) {
-            let view = texture.view(&self.device, texels, exact)?;
-            return view.map_or_else(
-                || self.stand_in_texture(slot, needs),
-                |view| Ok(hal::SampledView { view: Some(view), sampler: None }),
-            );
-        }
-        self.dirty |= Dirty::TEXTURES;
-        let source = texture.buffer.as_ref().map(|buffer| buffer.slice(&texture.bytes(texels))).unwrap_or_default();
-        if has_views {
-            return Ok(hal::SampledView { view: Some(self.converted_view(texture, source, exact)?), sampler: None });
-        }
-        let view = self.copied_view(texture, source, exact)?;
-        Ok(hal::SampledView { view: Some(view), sampler: Some(self.device.sampler(&fetching_sampler(1))?) })
-    }
-
-    /// The texels of a buffer as floats: the way of 16-bit normalised formats on devices that lack them.
-    fn read_as_floats(&mut self, source: hal::BufferRange, format: Format) -> Result<(Vec<u8>, StoredFormat)> {
-        let (gl, device) = match format.channels() {
-            1 => (InternalFormat::R32F, Format::R32Float),
-            2 => (InternalFormat::Rg32F, Format::Rg32Float),
-            _ => (InternalFormat::Rgba32F, Format::Rgba32Float),
+        let sight = Sight { own: exact, shown: exact, texels: needs.texels, is_image: false };
+        let view = if viewable(exact) {
+            texture.view(&self.device, needs.texels, exact)?
+        } else {
+            self.dirty |= Dirty::TEXTURES;
+            // Only the 16-bit normalised formats are missing where there are views.
+            let floats = [Format::R32Float, Format::Rg32Float, Format::Rgba32Float][exact.channels() as usize / 2];
+            self.copied_buffer(texture, if has_views { Sight { shown: floats, ..sight } } else { sight }, false)?
         };
-        let wide = StoredFormat { gl, device };
-        let bytes = self.read_range(&source)?;
-        let mut floats = zeroed(bytes.len() / format.block_bytes() as usize * device.block_bytes() as usize)?;
-        let to = wide.layout(Aspects::COLOR);
-        Conversion::new(TexelLayout::device(format, Aspects::COLOR).unwrap_or(to), to).convert_row(&bytes, &mut floats);
-        Ok((floats, wide))
-    }
-
-    fn converted_view(
-        &mut self,
-        texture: &mut BufferTexture,
-        source: hal::BufferRange,
-        format: Format,
-    ) -> Result<hal::View> {
-        let (floats, wide) = self.read_as_floats(source, format)?;
-        let converted = match texture.converted.take().filter(|converted| converted.bytes.len() == floats.len()) {
-            Some(converted) => converted,
-            None => {
-                let storage = BufferStorage::new(&self.device, floats.len(), hal::BufferUses::FREQUENT_WRITES)?;
-                BufferView::new(&self.device, Arc::new(storage), 0..floats.len(), wide.device)?
-            }
-        };
-        self.device.check(self.queue.write_buffer(converted.storage.handle, 0, &floats, hal::WriteMode::Discard))?;
-        Ok(texture.converted.insert(converted).view)
-    }
-
-    /// A 2D texture with the texels in rows of [`BUFFER_TEXTURE_ROW`].
-    fn copied_view(
-        &mut self,
-        texture: &mut BufferTexture,
-        source: hal::BufferRange,
-        exact: Format,
-    ) -> Result<hal::View> {
-        let texels = (source.size / u64::from(exact.block_bytes())) as u32;
-        let is_native = self.device.capabilities.format(exact).uses.contains(FormatUses::SAMPLE);
-        let floats = (!is_native).then(|| self.read_as_floats(source, exact)).transpose()?;
-        let format = floats.as_ref().map_or(StoredFormat { gl: texture.format, device: exact }, |floats| floats.1);
-        let copy = self.row_image(texture, format, texels, TextureUses::empty())?;
-        for (region, layout, start) in runs(&copy, texels) {
-            let from = hal::BufferOffset { buffer: source.buffer, offset: source.offset + start };
-            let done = match &floats {
-                Some((floats, _)) => self.queue.write_texture(&region, &layout, &floats[start as usize..]),
-                None => self.queue.copy_buffer_to_texture(&from, &layout, &region),
-            };
-            self.device.check(done)?;
+        if view.is_none() {
+            return self.stand_in_texture(slot, needs);
         }
-        copy.view(Viewpoint::plain(Dimension::D2, Aspects::COLOR))
+        let sampler = (!has_views).then(|| self.device.sampler(&fetching_sampler(1))).transpose()?;
+        Ok(hal::SampledView { view, sampler })
     }
-
-    fn row_image(
-        &self,
-        texture: &mut BufferTexture,
-        format: StoredFormat,
-        texels: u32,
-        uses: TextureUses,
-    ) -> Result<Image> {
-        let size = [BUFFER_TEXTURE_ROW, texels.div_ceil(BUFFER_TEXTURE_ROW)];
-        texture.copies.retain(|copy| copy.width_and_height() == size);
-        if let Some(known) =
-            texture.copies.iter().find(|copy| copy.format == format && copy.storage.shape.uses.contains(uses))
-        {
-            return Ok(known.clone());
-        }
-        let copy = Storage::new(&self.device, format, Shape { uses, ..Shape::plane(size, 1) })?.level(0);
-        texture.copies.push(copy.clone());
-        Ok(copy)
-    }
-
-    /// A buffer image as a 2D image, for a device without buffer views. Stores reach the buffer at the next barrier.
-    pub(super) fn copied_image(
-        &mut self,
-        texture: &mut BufferTexture,
-        format: StoredFormat,
-        texels: u32,
-        written: bool,
-    ) -> Result<Option<hal::View>> {
-        let storage = texture.buffer.as_ref().and_then(|buffer| buffer.data().storage.clone());
-        let Some(storage) = storage.filter(|_| texels > 0) else { return Ok(None) };
-        let copy = self.row_image(texture, format, texels, TextureUses::STORAGE)?;
-        let offset = texture.offset as u64;
-        self.dirty |= Dirty::IMAGES;
-        if !self.images.stored_buffers.iter().any(|stored| Arc::ptr_eq(&stored.copy.storage, &copy.storage)) {
-            for (region, layout, start) in runs(&copy, texels) {
-                let from = hal::BufferOffset { buffer: Some(storage.handle), offset: offset + start };
-                self.device.check(self.queue.copy_buffer_to_texture(&from, &layout, &region))?;
-            }
-            self.images.stored_buffers.extend(written.then(|| StoredBuffer {
-                copy: copy.clone(),
-                texels,
-                storage,
-                offset,
-            }));
-        }
-        copy.view(Viewpoint { storage: true, ..Viewpoint::plain(Dimension::D2, Aspects::COLOR) }).map(Some)
-    }
-
-    /// Brings what shaders stored to copies of buffers back to those buffers.
-    pub(crate) fn write_back_buffer_images(&mut self) -> Result<()> {
-        for StoredBuffer { copy, texels, storage, offset } in std::mem::take(&mut self.images.stored_buffers) {
-            self.device.check(self.queue.barrier(hal::Barriers::TRANSFER | hal::Barriers::TARGETS))?;
-            for (region, layout, start) in runs(&copy, texels) {
-                let to = hal::BufferOffset { buffer: Some(storage.handle), offset: offset + start };
-                self.device.check(self.queue.copy_texture_to_buffer(&region, &layout, &to))?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// A copy of a buffer image that is newer than its buffer.
-pub(super) struct StoredBuffer {
-    copy: Image,
-    texels: u32,
-    storage: Arc<BufferStorage>,
-    offset: u64,
-}
-
-/// The whole rows of a copy, and the rest of its texels: each with its layout and its start in the buffer.
-fn runs(copy: &Image, texels: u32) -> impl Iterator<Item = (hal::TextureRegion, hal::MemoryLayout, u64)> {
-    let layout = tight_layout(copy.format.device.block_bytes() as usize, copy.size);
-    let (rows, rest) = (texels / BUFFER_TEXTURE_ROW, texels % BUFFER_TEXTURE_ROW);
-    let parts =
-        [(0, [BUFFER_TEXTURE_ROW, rows, 1]), (rows, [rest, 1, 1])].into_iter().filter(|(_, size)| !size.contains(&0));
-    parts.map(move |(row, size)| {
-        (copy.part([0, row, 0], size).region(Aspects::COLOR), layout, u64::from(row) * layout.row_bytes)
-    })
 }

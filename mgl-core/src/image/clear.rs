@@ -93,11 +93,9 @@ impl Context {
             values.colors[0] = color;
             (image.as_ref(), values)
         });
-        let others = (
-            surfaces.depth.as_ref().or(surfaces.stencil.as_ref()),
-            ClearValues { colors: Default::default(), ..*values },
-        );
-        for (image, values) in colors.chain([others]) {
+        let depth = (surfaces.depth.as_ref(), ClearValues { depth: values.depth, ..Default::default() });
+        let stencil = (surfaces.stencil.as_ref(), ClearValues { stencil: values.stencil, ..Default::default() });
+        for (image, values) in colors.chain([depth, stencil]) {
             let Some(image) = image.filter(|image| image.size[2] > common) else { continue };
             let image = self.reach(image.clone(), Use::RENDER)?;
             image
@@ -130,6 +128,9 @@ impl Context {
                 rest.chunks_exact_mut(first.len()).for_each(|other| other.copy_from_slice(first));
                 Ok(bytes)
             });
+        }
+        if image.storage.is_sliced() {
+            return image.each_layer().try_for_each(|layer| self.fill_image(&layer.sliced(), aspects, texel));
         }
         let image = self.reach(image.linear(), Use::RENDER)?;
         let mut values = ClearValues {

@@ -7,6 +7,7 @@ use super::Image;
 use super::alias::Use;
 use super::download::Texels;
 use super::formats::linear_twin;
+use super::repack::survives_as_value;
 use crate::{Context, Result};
 
 /// The layout in which GL defines a format's bits. One that has none is only ever copied to itself.
@@ -19,6 +20,19 @@ fn defined_layout(image: &Image) -> TexelLayout {
 impl Context {
     /// Copies between images of as many texels or blocks, in formats that GL lets read each other's bits.
     pub(crate) fn copy_image(&mut self, source: &Image, destination: &Image) -> Result<()> {
+        self.copy_bits(source, destination, true)
+    }
+
+    /// As [`copy_image`](Self::copy_image), for a copy that shaders use. It rather loses a NaN's bits than waits.
+    pub(super) fn mirror_image(&mut self, source: &Image, destination: &Image) -> Result<()> {
+        self.copy_bits(source, destination, false)
+    }
+
+    fn copy_bits(&mut self, source: &Image, destination: &Image, is_exact: bool) -> Result<()> {
+        if source.size[2] > 1 && (source.storage.is_sliced() || destination.storage.is_sliced()) {
+            return (source.each_layer().zip(destination.each_layer()))
+                .try_for_each(|(from, to)| self.copy_bits(&from, &to, is_exact));
+        }
         let source = &self.reach(source.clone(), Use::READ)?;
         let destination = &self.reach(destination.clone(), Use::WRITE)?;
         let keeps_blocks = destination.storage.blocks.is_some() || source.storage.blocks.is_some();
@@ -35,6 +49,10 @@ impl Context {
             {
                 return self.convert_image(&from, &to, source.format.aspects());
             }
+        }
+        let keeps_all = [source, destination].iter().all(|image| survives_as_value(image.storage.format.gl));
+        if (keeps_all || !is_exact || source.samples() > 1) && self.can_repack(source, destination) {
+            return self.repack(source, destination);
         }
         mgl_state::require!(
             source.samples() == 1,

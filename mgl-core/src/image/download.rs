@@ -167,7 +167,7 @@ impl Context {
             let bytes = texels.into_layout(counted.format.layout(Aspects::COLOR))?;
             return Ok(Texels { bytes, layout: source.format.layout(aspect) });
         }
-        let word = StoredFormat { gl: InternalFormat::R32Ui, device: Format::R32Uint };
+        let word = StoredFormat::bits_of(4);
         let (format, pixels, ty) = match source.format.encoding() {
             _ if aspect == Aspects::DEPTH => (word, PixelFormat::Depth, PixelType::Float),
             _ if aspect == Aspects::STENCIL => (word, PixelFormat::Stencil, PixelType::UnsignedInt),
@@ -218,13 +218,7 @@ impl Context {
             self.device.check(self.queue.read_texture(&image.region(Aspects::COLOR), &layout, &mut blocks))?;
             return Ok(blocks);
         }
-        let pair = StoredFormat { gl: InternalFormat::Rg32Ui, device: Format::Rg32Uint };
-        let words = Image::plane(
-            &self.device,
-            if block_bytes == 8 { pair } else { StoredFormat::WORDS },
-            [size[0], size[1]],
-            1,
-        )?;
+        let words = Image::plane(&self.device, StoredFormat::bits_of(block_bytes as u32), [size[0], size[1]], 1)?;
         let region = words.region(Aspects::COLOR);
         for (layer, blocks) in image.each_layer().zip(blocks.chunks_exact_mut(layout.layer_bytes as usize)) {
             self.device.check(self.queue.copy_texture(&layer.region(Aspects::COLOR), &region))?;

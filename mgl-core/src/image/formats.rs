@@ -3,6 +3,7 @@
 use mgl_hal::{self as hal, Aspects, Encoding, Format, FormatUses};
 use mgl_state::format::{BaseFormat, ComponentKind, InternalFormat};
 use mgl_state::pixels::TexelLayout;
+use mgl_state::program::ScalarType;
 use mgl_state::{Result, gl_error};
 
 const SRGB_TWINS: [(Format, Format); 10] = [
@@ -36,6 +37,23 @@ impl StoredFormat {
 
     /// What depth is copied to, to be filtered by a device that cannot filter depth.
     pub const DEPTH_AS_COLOR: Self = Self { gl: InternalFormat::R32F, device: Format::R32Float };
+
+    /// Four 32-bit integers of this sign.
+    pub fn words(scalar: ScalarType) -> Self {
+        let signed = Self { gl: InternalFormat::Rgba32I, device: Format::Rgba32Sint };
+        if scalar == ScalarType::Int { signed } else { Self::WORDS }
+    }
+
+    /// Unsigned integers that every device can render and read, with texels of this size.
+    pub fn bits_of(bytes: u32) -> Self {
+        match bytes {
+            1 => Self { gl: InternalFormat::R8Ui, device: Format::R8Uint },
+            2 => Self { gl: InternalFormat::R16Ui, device: Format::R16Uint },
+            4 => Self { gl: InternalFormat::R32Ui, device: Format::R32Uint },
+            8 => Self { gl: InternalFormat::Rg32Ui, device: Format::Rg32Uint },
+            _ => Self::WORDS,
+        }
+    }
 
     /// The best of a format's candidates: one that can do all that GL promises, or else as much as possible.
     pub fn choose(capabilities: &hal::Capabilities, format: InternalFormat, dimension: hal::Dimension) -> Result<Self> {
@@ -101,6 +119,11 @@ impl StoredFormat {
             ComponentKind::Uint => Encoding::Uint,
             _ => Encoding::Float,
         }
+    }
+
+    /// Whether a normalised format is kept in floats, which do not clamp.
+    pub fn is_widened(self) -> bool {
+        self.device.encoding() == Encoding::Float && self.encoding() != Encoding::Float
     }
 
     /// The layout in which some aspects cross the seam. Compressed texels are handled as four floats.

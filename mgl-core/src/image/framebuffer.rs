@@ -134,7 +134,13 @@ pub(crate) struct Surfaces {
 }
 
 impl Surfaces {
-    /// The image that holds an aspect; for colour, the first.
+    /// The depth and the stencil image, if it has both and they are not one.
+    pub fn apart(&self) -> Option<(&Image, &Image)> {
+        let both = self.depth.as_ref().zip(self.stencil.as_ref());
+        both.filter(|(depth, stencil)| !depth.shares_layer(stencil) || depth.origin != stencil.origin)
+    }
+
+    /// The image that holds an aspect; for colour, the first, and for depth with stencil, the depth's.
     pub fn aspect(&self, aspect: Aspects) -> Option<&Image> {
         match aspect {
             Aspects::COLOR => self.colors[0].as_ref(),
@@ -260,10 +266,17 @@ impl Context {
         incomplete_unless!(layers_agree, IncompleteLayerTargets, "the attachments are not layered alike");
         incomplete_unless!(supported, Unsupported, "the device cannot render to an attachment's format");
         (surfaces.depth, surfaces.stencil) = (images[DEPTH].take(), images[STENCIL].take());
-        if let (Some(depth), Some(stencil)) = (&surfaces.depth, &surfaces.stencil) {
-            let is_one = depth.shares_layer(stencil) && depth.origin == stencil.origin;
-            incomplete_unless!(is_one, Unsupported, "depth and stencil are in different images");
-        }
+        let has = |feature| surfaces.samples == 0 || self.device.capabilities.has(feature);
+        incomplete_unless!(
+            surfaces.apart().is_none() || has(Features::MULTISAMPLE_VIEWS),
+            Unsupported,
+            "the device cannot join multisample depth and stencil that are in different images"
+        );
+        incomplete_unless!(
+            surfaces.layers.is_none() || has(Features::MULTISAMPLE_ARRAYS),
+            Unsupported,
+            "the device can draw to only one layer of a multisample texture at a time"
+        );
         surfaces.colors = buffers.map(|buffer| match buffer {
             ColorBuffer::Attachment(index) => images[..DEPTH].get(index as usize).cloned().flatten(),
             _ => None,

@@ -9,11 +9,12 @@ use mgl_state::texture::TextureTarget;
 use mgl_transpile::{ImageFormat, ImageSlot};
 
 use super::alias::Use;
+use super::buffer_copy::Sight;
 use super::formats::is_multisample;
 use super::sampling::scalar_of;
 use super::stand_in::{Role, declared, format_of};
 use super::storage::Viewpoint;
-use super::texture::{TextureData, TextureObject, dimension};
+use super::texture::{LevelShape, TextureData, TextureObject, dimension};
 use super::{Image, StoredFormat};
 use crate::context::Dirty;
 use crate::{Access, Context, ImageBinding, Result};
@@ -100,17 +101,20 @@ impl Context {
         let (capabilities, device_format) = (&self.device.capabilities, exact(format).device);
         let has_views = capabilities.has(Features::BUFFER_VIEWS);
         let needed = if has_views { FormatUses::BUFFER_STORAGE } else { FormatUses::STORAGE };
-        let is_widened = format.texel_bytes() != unit_format.texel_bytes();
-        let storable = capabilities.format(device_format).uses.contains(needed) && !is_widened;
+        let storable = capabilities.format(device_format).uses.contains(needed);
         require!(storable, InvalidOperation, "the device has no buffer images of {unit_format}");
 
         let texels = data.buffer.texels(&capabilities.limits);
-        if !has_views {
-            return Ok(self
-                .copied_image(&mut data.buffer, exact(format), texels, slot.written)?
-                .map(|view| (view, texels)));
-        }
-        Ok(data.buffer.view(&self.device, texels, device_format)?.map(|view| (view, texels)))
+        let is_widened = format.texel_bytes() != unit_format.texel_bytes();
+        let view = if has_views && !is_widened {
+            data.buffer.view(&self.device, texels, device_format)?
+        } else {
+            self.dirty |= Dirty::IMAGES;
+            let own = if is_widened { exact(unit_format).device } else { device_format };
+            let sight = Sight { own, shown: device_format, texels, is_image: true };
+            self.copied_buffer(&mut data.buffer, sight, slot.written)?
+        };
+        Ok(view.map(|view| (view, texels)))
     }
 
     /// The texels that a unit binds, if the binding is valid and has the slot's shape.
@@ -128,7 +132,11 @@ impl Context {
         let is_image = |format: InternalFormat| format.base().is_color() && format.compression().is_none();
         let shape =
             data.whole_level(binding.level).filter(|shape| is_usable && shape.border == 0 && is_image(shape.format));
-        if shape.is_none_or(|shape| shape.stored.gl.texel_bytes() != binding.format.texel_bytes()) {
+        let fits = |shape: LevelShape| {
+            shape.stored.gl.texel_bytes() == binding.format.texel_bytes()
+                && shape.samples <= self.device.limits.max_image_samples
+        };
+        if !shape.is_some_and(fits) {
             return Ok(None);
         }
         let image = self.gather(texture, data, binding.level..binding.level + 1)?;

@@ -7,18 +7,23 @@
 //! `targets` turn what is bound into what a draw needs.
 
 mod alias;
+mod blending;
 pub(crate) mod blit;
+mod buffer_copy;
 mod buffer_texture;
 pub(crate) mod clear;
 mod client_memory;
 mod copy;
+mod copy_draw;
 mod download;
 mod formats;
 pub(crate) mod framebuffer;
 mod image_units;
 mod internal_draw;
+mod joint;
 mod levels;
 mod mipmap;
+mod repack;
 pub(crate) mod sampler;
 mod sampling;
 mod stand_in;
@@ -139,8 +144,12 @@ pub(crate) struct ImageState {
     resolved: sampling::ResolvedTextures,
     stand_ins: stand_in::StandIns,
     drawn: Vec<alias::Drawn>,
-    /// Buffer images that are kept in 2D images, and that shaders may have stored to.
-    stored_buffers: Vec<buffer_texture::StoredBuffer>,
+    /// The colour targets that blending may have taken out of their GL format's range, a bit for each.
+    unclamped: u8,
+    /// What shaders that blend read in place of each colour target.
+    target_copies: [Option<Image>; mgl_hal::MAX_COLOR_TARGETS],
+    /// The copies of buffers that shaders may have stored to.
+    stored_buffers: Vec<buffer_copy::StoredBuffer>,
     /// Whether this context has met an alias, so that a change of targets can change what is sampled.
     has_aliases: bool,
 }
@@ -176,6 +185,8 @@ impl ImageState {
             resolved: sampling::ResolvedTextures::new(),
             stand_ins: stand_in::StandIns::default(),
             drawn: Vec::new(),
+            unclamped: 0,
+            target_copies: Default::default(),
             stored_buffers: Vec::new(),
             has_aliases: false,
         }

@@ -27,7 +27,7 @@ pub(crate) struct TextureNeeds {
     pub levels: u32,
     pub samples: u32,
     pub lod_range: [f32; 3],
-    /// The size of a buffer texture.
+    /// The size of a buffer texture, or the layers of a multisample array that are stacked.
     pub texels: u32,
 }
 
@@ -157,14 +157,14 @@ impl Context {
         let Some(levels) = data.complete_levels(&state) else { return Ok(None) };
         let mut image = self.gather(texture, data, levels.clone())?;
         let (format, levels) = (image.format.gl, levels.len() as u32);
-        let mut aspect =
+        let aspect =
             if data.samples_stencil(format) { Aspects::STENCIL } else { image.format.aspects() - Aspects::STENCIL };
         let scalar = if aspect == Aspects::STENCIL { ScalarType::Uint } else { scalar_of(format) };
-        if scalar != slot.scalar || slot.shadow && aspect != Aspects::DEPTH {
+        // Desktop devices read integers through a sampler of either sign, and programs rely on it.
+        let other_sign = scalar != slot.scalar && format.is_integer() && slot.scalar != ScalarType::Float;
+        if scalar != slot.scalar && !other_sign || slot.shadow && aspect != Aspects::DEPTH {
             return Ok(None);
         }
-        let viewable = aspect != Aspects::STENCIL || self.device.capabilities.has(Features::STENCIL_VIEWS);
-        mgl_state::require!(viewable, InvalidOperation, "the device cannot sample stencil");
         if state.srgb_decode == SrgbDecode::Skip {
             image = image.linear();
         }
@@ -217,20 +217,33 @@ impl Context {
         let desc = if slot.filtered { sampling.describe(&mut needs.key) } else { fetching_sampler(levels) };
 
         let original = image.storage.clone();
-        let is_emulated_cube =
-            data.target == TextureTarget::CubeArray && !self.device.capabilities.has(Features::CUBE_ARRAYS);
-        let dimension = if is_emulated_cube { hal::Dimension::D2Array } else { dimension(data.target) };
-        let usage = Use { uses: TextureUses::SAMPLE, dimension: Some(dimension), levels, writes: false, bound: true };
-        // A device without views cannot show a view and its original differently in one draw.
-        let needs_copy = data.is_view && !self.device.capabilities.has(Features::TEXTURE_VIEWS);
-        let image = if as_color {
-            aspect = Aspects::COLOR;
-            self.reach_alias(&image, StoredFormat::DEPTH_AS_COLOR, usage)?
-        } else if needs_copy {
-            self.reach_alias(&image, image.format, usage)?
-        } else {
-            self.reach(image, usage)?
+        let has = |feature| self.device.capabilities.has(feature);
+        let is_stacked = data.target == TextureTarget::D2MultisampleArray && !has(Features::MULTISAMPLE_ARRAYS);
+        let dimension = match data.target {
+            TextureTarget::CubeArray if !has(Features::CUBE_ARRAYS) => hal::Dimension::D2Array,
+            _ if is_stacked => hal::Dimension::D2Multisample,
+            target => dimension(target),
         };
+        let alias_format = match aspect {
+            _ if as_color => Some(StoredFormat::DEPTH_AS_COLOR),
+            Aspects::STENCIL if !has(Features::STENCIL_VIEWS) => Some(StoredFormat::bits_of(1)),
+            _ if other_sign && format.texel_bytes() < 16 => Some(StoredFormat::words(scalar)),
+            // A device without views cannot show a view and its original differently in one draw.
+            _ => (data.is_view && !has(Features::TEXTURE_VIEWS)).then_some(image.format),
+        };
+        let usage = Use { uses: TextureUses::SAMPLE, dimension: Some(dimension), levels, writes: false, bound: true };
+        if is_stacked {
+            needs.texels = image.size[2];
+            image = self.stacked(&image, usage)?;
+        }
+        image = match alias_format {
+            Some(format) => self.reach_alias(&image, format, usage)?,
+            None => self.reach(image, usage)?,
+        };
+        if other_sign {
+            image = self.reach(image.seen_as(StoredFormat::words(slot.scalar)), usage)?;
+        }
+        let aspect = if image.format.gl.base().is_color() { Aspects::COLOR } else { aspect };
         let view =
             image.view(Viewpoint { dimension, levels, aspect, swizzle: device_swizzle(swizzle), storage: false })?;
 

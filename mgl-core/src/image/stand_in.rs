@@ -102,10 +102,14 @@ impl Context {
     }
 
     fn stand_in_buffer(&mut self, format: hal::Format, role: Role) -> Result<hal::View> {
+        let bytes = format.block_bytes() as usize;
         if let Some(known) = self.images.stand_ins.buffers.get(&(format, role)) {
+            if role == Role::Stored {
+                let (buffer, zeros) = (known.storage.handle, &[0; 16][..bytes]);
+                self.device.check(self.queue.write_buffer(buffer, 0, zeros, hal::WriteMode::Discard))?;
+            }
             return Ok(known.view);
         }
-        let bytes = format.block_bytes() as usize;
         let storage = Arc::new(BufferStorage::new(&self.device, bytes, hal::BufferUses::empty())?);
         let view = BufferView::new(&self.device, storage, 0..bytes, format)?;
         Ok(self.images.stand_ins.buffers.entry((format, role)).or_insert(view).view)

@@ -42,6 +42,13 @@ impl Shape {
         Self { dimension, size: [width, height, 1], levels: 1, samples: samples.max(1), uses: TextureUses::empty() }
     }
 
+    /// One level of a 2D texture, or of an array if it is `layered`.
+    pub fn layers(size: [u32; 3], samples: u32, layered: bool) -> Self {
+        let plane = Self { size, ..Self::plane([1; 2], samples) };
+        let array = if samples > 1 { Dimension::D2MultisampleArray } else { Dimension::D2Array };
+        if layered { Self { dimension: array, ..plane } } else { plane }
+    }
+
     /// Whether level 0 is small enough to be worth asking the device for.
     pub fn fits_memory(&self, device: &Device, format: hal::Format) -> bool {
         let texels = self.size.iter().map(|&size| u128::from(size)).product::<u128>() * u128::from(self.samples);
@@ -61,6 +68,8 @@ pub(crate) struct Storage {
     /// Each level's compressed blocks, where the device cannot give them back. A level is empty until it is written.
     pub(super) blocks: Option<Mutex<Vec<Vec<u8>>>>,
     pub(super) aliases: Aliases,
+    /// The layers of a multisample array, on a device that has none. `handle` is then the first's.
+    slices: Vec<Arc<Storage>>,
 }
 
 impl Storage {
@@ -69,9 +78,11 @@ impl Storage {
         let [width, height, depth] = shape.size;
         let fits = shape.fits_memory(device, format.device);
         require!(fits, OutOfMemory, "{width}x{height}x{depth} texels of {} are too many for the device", format.gl);
-        let shapeable =
-            shape.dimension != Dimension::D2MultisampleArray || capabilities.has(Features::MULTISAMPLE_ARRAYS);
-        require!(shapeable, OutOfMemory, "the device has no multisample textures with layers");
+        let has_samples = shape.samples == 1 || capabilities.format(format.device).sample_counts & shape.samples != 0;
+        require!(has_samples, InvalidOperation, "the device has no {} with {} samples", format.gl, shape.samples);
+        if shape.dimension == Dimension::D2MultisampleArray && !capabilities.has(Features::MULTISAMPLE_ARRAYS) {
+            return Self::in_slices(device, format, shape);
+        }
         if shape.dimension == Dimension::CubeArray && !capabilities.has(Features::CUBE_ARRAYS) {
             shape.dimension = Dimension::D2Array;
         }
@@ -96,8 +107,23 @@ impl Storage {
             && (support.contains(FormatUses::READ) || capabilities.has(Features::COPY_TEXTURE));
         let keeps_blocks = format.gl.compression().is_some() && !gives_blocks;
         let blocks = keeps_blocks.then(|| Mutex::new(vec![Vec::new(); levels as usize]));
-        let (views, aliases) = Default::default();
-        Ok(Arc::new(Self { device: device.clone(), handle, format, shape, views, blocks, aliases }))
+        let (views, aliases, slices) = Default::default();
+        Ok(Arc::new(Self { device: device.clone(), handle, format, shape, views, blocks, aliases, slices }))
+    }
+
+    fn in_slices(device: &Arc<Device>, format: StoredFormat, shape: Shape) -> Result<Arc<Self>> {
+        let [width, height, layers] = shape.size;
+        let slice = Shape { dimension: Dimension::D2Multisample, size: [width, height, 1], ..shape };
+        let slices = (0..layers.max(1)).map(|_| Self::new(device, format, slice)).collect::<Result<Vec<_>>>()?;
+        let (handle, shape) = (slices[0].handle, Shape { uses: slices[0].shape.uses, ..shape });
+        let (views, aliases) = (Mutex::default(), Aliases::always());
+        Ok(Arc::new(Self { device: device.clone(), handle, format, shape, views, blocks: None, aliases, slices }))
+    }
+
+    /// Whether each layer is a device texture of its own, so that a use can reach only one.
+    #[inline]
+    pub fn is_sliced(&self) -> bool {
+        !self.slices.is_empty()
     }
 
     pub fn level_size(&self, level: u32) -> [u32; 3] {
@@ -130,7 +156,9 @@ impl Drop for Storage {
         for &(_, view) in self.views.get_mut().iter() {
             self.device.hal.destroy_view(view);
         }
-        self.device.hal.destroy_texture(self.handle);
+        if !self.is_sliced() {
+            self.device.hal.destroy_texture(self.handle);
+        }
     }
 }
 
@@ -181,6 +209,15 @@ impl Image {
     /// Each of its layers.
     pub fn each_layer(&self) -> impl Iterator<Item = Self> {
         (0..self.size[2]).map(|layer| self.layers(layer, 1))
+    }
+
+    /// Its first layer in that layer's own storage, if it has one; otherwise itself.
+    pub(super) fn sliced(&self) -> Self {
+        let [x, y, layer] = self.origin;
+        match self.storage.slices.get(layer as usize) {
+            Some(slice) => slice.level(0).part([x, y, 0], [self.size[0], self.size[1], 1]).seen_as(self.format),
+            None => self.clone(),
+        }
     }
 
     pub fn seen_as(&self, format: StoredFormat) -> Self {

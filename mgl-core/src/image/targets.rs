@@ -1,6 +1,6 @@
 //! What draws and clears write to.
 
-use mgl_hal::{self as hal, Encoding, Features, MAX_COLOR_TARGETS};
+use mgl_hal::{self as hal, Aspects, Encoding, Features, MAX_COLOR_TARGETS};
 use mgl_state::format::BaseFormat;
 use mgl_state::pipeline::Capability;
 
@@ -8,6 +8,7 @@ use super::Image;
 use super::alias::Use;
 use super::framebuffer::{Side, Surfaces};
 use super::sampling::texture_bit;
+use super::storage::Shape;
 use crate::context::Dirty;
 use crate::{Context, Result};
 
@@ -38,12 +39,14 @@ pub(crate) struct DrawTargets {
     pub draw_buffer_count: u32,
     /// Whether every colour target is fixed-point.
     pub fixed_point: bool,
+    /// The colour targets that are kept in floats, a bit for each: the unsigned normalised ones, then the signed.
+    pub widened: [u8; 2],
 }
 
 impl Context {
     /// The draw framebuffer; `GL_INVALID_FRAMEBUFFER_OPERATION` if it is incomplete.
     pub(crate) fn resolve_draw_targets(&mut self) -> Result<DrawTargets> {
-        self.release_targets();
+        self.release_targets()?;
         let mut surfaces = self.surfaces(&self.bound_framebuffer(Side::Draw), Side::Draw)?;
         let hal = self.device_targets(&mut surfaces, Use { bound: true, ..Use::RENDER })?;
         if !self.device.capabilities.has(Features::FEEDBACK_LOOPS) {
@@ -61,7 +64,16 @@ impl Context {
                 intensity: format.gl.base() == BaseFormat::Intensity,
             })
         });
-        let is_fixed = |color: &ColorTarget| matches!(color.encoding, Encoding::Unorm | Encoding::Srgb);
+        let is_fixed =
+            |color: &ColorTarget| matches!(color.encoding, Encoding::Unorm | Encoding::Snorm | Encoding::Srgb);
+        let widened = [Encoding::Unorm, Encoding::Snorm].map(|encoding| {
+            let is_widened = |image: &Image| image.format.is_widened() && image.format.encoding() == encoding;
+            surfaces
+                .colors
+                .iter()
+                .rev()
+                .fold(0, |bits, image| bits << 1 | u8::from(image.as_ref().is_some_and(is_widened)))
+        });
         Ok(DrawTargets {
             hal,
             empty: surfaces.size.contains(&0),
@@ -73,6 +85,7 @@ impl Context {
             layered: surfaces.layers.is_some(),
             draw_buffer_count: colors.iter().rposition(Option::is_some).map_or(0, |last| last as u32 + 1),
             fixed_point: colors.iter().flatten().all(is_fixed),
+            widened,
         })
     }
 
@@ -89,6 +102,14 @@ impl Context {
         self.images.front_drawn |= surfaces.has_front;
     }
 
+    /// The image to read some aspects of a framebuffer from, if it has them all.
+    pub(crate) fn image_to_read(&mut self, surfaces: &Surfaces, aspects: Aspects) -> Result<Option<Image>> {
+        match surfaces.apart().filter(|_| aspects == Aspects::DEPTH | Aspects::STENCIL) {
+            Some((depth, stencil)) => self.joined_depth_stencil(depth, stencil, Use::READ).map(Some),
+            None => Ok(surfaces.aspect(aspects).cloned()),
+        }
+    }
+
     /// The targets of a clear. The images become those that the device writes.
     pub(crate) fn clear_targets_of(&mut self, surfaces: &mut Surfaces) -> Result<hal::Targets> {
         self.device_targets(surfaces, Use::RENDER)
@@ -102,7 +123,10 @@ impl Context {
         let mut targets =
             hal::Targets { width, height, layers, samples: surfaces.samples.max(1), ..Default::default() };
         let reach = |gl: &mut Self, image: Image| {
-            let image = gl.reach(image, usage)?;
+            // Only a device with views can make some of a texture's layers a layered target.
+            let is_subset = layered && image.size[2] < image.storage.level_size(image.level)[2];
+            let dimension = is_subset.then(|| Shape::layers(image.size, image.samples(), true).dimension);
+            let image = gl.reach(image, Use { dimension, ..usage })?;
             if usage.bound {
                 gl.images.drawn.push((&image).into());
             }
@@ -117,8 +141,12 @@ impl Context {
                 surfaces.colors[index] = Some(image);
             }
         }
-        if let Some(image) = surfaces.depth.as_ref().or(surfaces.stencil.as_ref()) {
-            targets.depth_stencil = reach(self, image.clone())?.target(layered);
+        let depth_stencil = match surfaces.apart() {
+            Some((depth, stencil)) => Some(self.joined_depth_stencil(depth, stencil, usage)?),
+            None => surfaces.depth.clone().or_else(|| surfaces.stencil.clone()),
+        };
+        if let Some(image) = depth_stencil {
+            targets.depth_stencil = reach(self, image)?.target(layered);
         }
         Ok(targets)
     }

@@ -7,10 +7,11 @@ use mgl_hal::{self as hal, Aspects, FormatUses};
 use mgl_state::codec;
 use mgl_state::pixels::{ClientImage, Conversion, ImageSpan, Strides, TexelLayout, join_depth_stencil, zeroed};
 
-use super::Image;
 use super::alias::Use;
 use super::client_memory::Memory;
 use super::download::Texels;
+use super::storage::Shape;
+use super::{Image, Storage};
 use crate::{Context, InternalFormat, Result};
 
 /// The layout of an image's texels, or blocks, without padding.
@@ -31,7 +32,8 @@ pub(super) fn direct_layout(client: &ClientImage, image: &Image) -> Option<hal::
     let layer = if client.extent == image.size { strides.image } else { strides.row };
     let regular = strides.row >= row_bytes
         && strides.row.is_multiple_of(client.layout.bytes())
-        && layer >= strides.row * image.size[1] as usize;
+        && layer >= strides.row.saturating_mul(image.size[1] as usize)
+        && layer <= i32::MAX as usize;
     let layout = hal::MemoryLayout { row_bytes: strides.row as u64, layer_bytes: layer as u64 };
     (regular && client.is_plain() && image.format.gl.compression().is_none()).then_some(layout)
 }
@@ -129,14 +131,19 @@ impl Context {
         if aspects == held {
             return self.write_tight(image, held, &texels(format.layout(held))?);
         }
-        // The device takes depth and stencil only together, so the one that must stay is read first.
-        let mut aspect = |aspect: Aspects| match format.layout(aspect) {
+        // The device takes depth and stencil only together, so one that must stay alone is drawn in from a copy.
+        let count = image.size.iter().map(|&size| size as usize).product::<usize>();
+        let aspect = |aspect: Aspects| match format.layout(aspect) {
             layout if aspects == aspect => texels(layout),
-            layout if format.aspects().contains(aspect) => self.download(image, aspect)?.into_layout(layout),
-            layout => zeroed(layout.bytes() * image.size.iter().map(|&size| size as usize).product::<usize>()),
+            layout => zeroed(layout.bytes() * count),
         };
         let joined = join_depth_stencil(format.device, &aspect(Aspects::DEPTH)?, &aspect(Aspects::STENCIL)?);
-        self.write_tight(image, held, &joined)
+        if aspects == format.aspects() {
+            return self.write_tight(image, held, &joined);
+        }
+        let copy = Storage::new(&self.device, format, Shape::layers(image.size, 1, image.size[2] > 1))?.level(0);
+        self.write_tight(&copy, held, &joined)?;
+        self.convert_image(&copy, image, aspects)
     }
 
     fn write_tight(&mut self, image: &Image, aspects: Aspects, texels: &[u8]) -> Result<()> {

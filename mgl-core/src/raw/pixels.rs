@@ -15,7 +15,7 @@ use crate::context::Dirty;
 use crate::image::TextureUnit;
 use crate::{Context, Result};
 
-/// Where a command finds its pixels. A byte slice converts to it.
+/// Where a command finds its pixels. A reference to bytes converts to it.
 #[derive(Clone, Copy, Debug)]
 pub struct PixelSource<'a>(Source<'a>);
 
@@ -24,7 +24,8 @@ enum Source<'a> {
     None,
     Bytes(&'a [u8]),
     Offset(usize),
-    Pointer(*const u8),
+    /// An exposed address, so that pixels are as `Send` and `Sync` as a slice.
+    Pointer(usize),
 }
 
 impl<'a> PixelSource<'a> {
@@ -41,15 +42,15 @@ impl<'a> PixelSource<'a> {
     /// # Safety
     /// If it is an address, every byte that the command's arguments and the unpack parameters describe can be read
     /// for `'a`.
-    pub const unsafe fn from_ptr(pointer: *const u8) -> Self {
-        Self(Source::Pointer(pointer))
+    pub unsafe fn from_ptr(pointer: *const u8) -> Self {
+        Self(Source::Pointer(pointer.expose_provenance()))
     }
 
     /// The offset in the pixel unpack buffer, if that is where the pixels are.
     pub(crate) fn offset(&self, buffer_is_bound: bool) -> Option<usize> {
         match self.0 {
             Source::Offset(offset) => Some(offset),
-            Source::Pointer(pointer) if buffer_is_bound => Some(pointer.addr()),
+            Source::Pointer(offset) if buffer_is_bound => Some(offset),
             _ => None,
         }
     }
@@ -61,22 +62,16 @@ impl<'a> PixelSource<'a> {
                 require_length(length, bytes.len())?;
                 Some(&bytes[..length])
             }
-            Source::Pointer(pointer) if !pointer.is_null() => {
+            Source::Pointer(address @ 1..) => {
                 // SAFETY: `from_ptr`'s caller vouches for the bytes that the command describes.
-                Some(unsafe { std::slice::from_raw_parts(pointer, length) })
+                Some(unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address), length) })
             }
             _ => None,
         })
     }
 }
 
-impl<'a> From<&'a [u8]> for PixelSource<'a> {
-    fn from(bytes: &'a [u8]) -> Self {
-        Self(Source::Bytes(bytes))
-    }
-}
-
-/// Where a command puts its pixels. A mutable byte slice converts to it.
+/// Where a command puts its pixels. A mutable reference to bytes converts to it.
 #[derive(Debug)]
 pub struct PixelDestination<'a>(Destination<'a>);
 
@@ -84,7 +79,7 @@ pub struct PixelDestination<'a>(Destination<'a>);
 enum Destination<'a> {
     Bytes(&'a mut [u8]),
     Offset(usize),
-    Pointer(*mut u8, usize),
+    Pointer(usize, usize),
 }
 
 impl<'a> PixelDestination<'a> {
@@ -100,14 +95,14 @@ impl<'a> PixelDestination<'a> {
     /// If it is an address, every byte within `limit` that the command's arguments and the pack parameters describe
     /// can be written for `'a`, and nothing else uses it.
     pub unsafe fn from_ptr(pointer: *mut u8, limit: Option<i32>) -> Self {
-        Self(Destination::Pointer(pointer, limit.map_or(usize::MAX, |limit| limit.max(0) as usize)))
+        Self(Destination::Pointer(pointer.expose_provenance(), limit.map_or(usize::MAX, |limit| limit.max(0) as usize)))
     }
 
     /// The offset in the pixel pack buffer, if that is where the pixels go.
     pub(crate) fn offset(&self, buffer_is_bound: bool) -> Option<usize> {
         match self.0 {
             Destination::Offset(offset) => Some(offset),
-            Destination::Pointer(pointer, _) if buffer_is_bound => Some(pointer.addr()),
+            Destination::Pointer(offset, _) if buffer_is_bound => Some(offset),
             _ => None,
         }
     }
@@ -119,8 +114,9 @@ impl<'a> PixelDestination<'a> {
                 require_length(length, bytes.len())?;
                 Some(&mut bytes[..length])
             }
-            Destination::Pointer(pointer, limit) => {
+            Destination::Pointer(address, limit) => {
                 require_length(length, limit)?;
+                let pointer = std::ptr::with_exposed_provenance_mut::<u8>(address);
                 // SAFETY: `from_ptr`'s caller vouches for the bytes that the command describes.
                 (!pointer.is_null()).then(|| unsafe { std::slice::from_raw_parts_mut(pointer, length) })
             }
@@ -129,11 +125,23 @@ impl<'a> PixelDestination<'a> {
     }
 }
 
-impl<'a> From<&'a mut [u8]> for PixelDestination<'a> {
-    fn from(bytes: &'a mut [u8]) -> Self {
-        Self(Destination::Bytes(bytes))
-    }
+macro_rules! from_bytes {
+    ($($bytes:ty $(where const $length:ident)?),+) => {$(
+        impl<'a, $(const $length: usize)?> From<&'a $bytes> for PixelSource<'a> {
+            fn from(bytes: &'a $bytes) -> Self {
+                Self(Source::Bytes(bytes))
+            }
+        }
+
+        impl<'a, $(const $length: usize)?> From<&'a mut $bytes> for PixelDestination<'a> {
+            fn from(bytes: &'a mut $bytes) -> Self {
+                Self(Destination::Bytes(bytes))
+            }
+        }
+    )+};
 }
+
+from_bytes!([u8], Vec<u8>, [u8; N] where const N);
 
 fn require_length(needed: usize, length: usize) -> Result<()> {
     require!(needed <= length, InvalidOperation, "the pixels need {needed} bytes, but there are {length}");
@@ -231,7 +239,7 @@ impl Context {
             self.images.units[index].lod_bias = unit.lod_bias;
         }
         self.dirty |= Dirty::TEXTURES;
-        crate::Textures::active_texture(self, crate::gl::TEXTURE0 + saved.active_unit)
+        crate::Textures::active_texture(self, saved.active_unit)
     }
 
     /// A number that changes whenever [`sampled_texture`](Self::sampled_texture) might.

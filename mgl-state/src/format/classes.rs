@@ -30,6 +30,7 @@ gl_enum! {
     }
 }
 
+#[doc(hidden)]
 impl InternalFormat {
     /// Its view class, if other formats can view it.
     pub fn view_class(self) -> Option<ViewClass> {

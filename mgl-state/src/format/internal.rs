@@ -175,6 +175,7 @@ impl Description {
     }
 }
 
+#[doc(hidden)]
 impl InternalFormat {
     fn description(self) -> &'static Description {
         &DESCRIPTIONS[self.index()]
@@ -216,6 +217,14 @@ impl InternalFormat {
         self.base().is_color() && self.kind().is_integer()
     }
 
+    /// Whether its colours can be negative.
+    pub fn is_signed(self) -> bool {
+        match self.kind() {
+            ComponentKind::Float => self.base().is_color() && self.bits().into_iter().max() >= Some(16),
+            kind => matches!(kind, ComponentKind::Snorm | ComponentKind::Int),
+        }
+    }
+
     /// Whether it fixes its sizes, as `glTexStorage*` demands.
     pub fn is_sized(self) -> bool {
         self.description().stands_for.is_none()
@@ -231,9 +240,16 @@ impl InternalFormat {
         self.description().generic
     }
 
-    /// What `GL_TEXTURE_INTERNAL_FORMAT` reports for an image that was given this format.
+    /// What `GL_TEXTURE_INTERNAL_FORMAT` reports for an image that was given this format. A generic compressed one
+    /// gives way to its base format (GL 4.6 §8.5).
     pub fn reported(self) -> Self {
-        self.description().stands_for.filter(|_| self.is_generic_compressed()).unwrap_or(self)
+        match self {
+            Self::CompressedSrgb => Self::Rgb,
+            Self::CompressedSrgbAlpha => Self::Rgba,
+            Self::CompressedSluminance => Self::Luminance,
+            Self::CompressedSluminanceAlpha => Self::LuminanceAlpha,
+            _ => self.description().stands_for.filter(|_| self.is_generic_compressed()).unwrap_or(self),
+        }
     }
 
     /// How it is compressed, if it names a method.

@@ -59,7 +59,7 @@ impl InternalFormatQuery<'_> {
             gl::MAX_LAYERS => 0,
             gl::MAX_COMBINED_DIMENSIONS => {
                 let per_texel = match self.target {
-                    Some(T::Cube) => 6,
+                    Some(T::Cube | T::CubeArray) => 6,
                     Some(T::D2Multisample | T::D2MultisampleArray) => self.samples.first().copied().unwrap_or(1),
                     _ => 1,
                 };

@@ -16,6 +16,7 @@ fn plain(channels: u32, bits: u8, encoding: Encoding) -> Option<H> {
     H::ALL.iter().copied().filter(|format| !format.is_compressed()).find(fits)
 }
 
+#[doc(hidden)]
 impl F {
     /// The device format that has exactly this format's bits, if there is one. Buffer views and image units use it.
     pub fn exact_storage(self) -> Option<H> {

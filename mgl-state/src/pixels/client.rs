@@ -69,6 +69,7 @@ gl_enum! {
     }
 }
 
+#[doc(hidden)]
 impl PixelFormat {
     pub(super) const fn channels(self) -> &'static [Channel] {
         use Channel::{A, B, Depth, G, Index, Luminance, R, Stencil};
@@ -165,6 +166,7 @@ impl PixelFormat {
     }
 }
 
+#[doc(hidden)]
 impl PixelType {
     /// The bytes of the GL data type: the unit of byte swapping, and the alignment of an offset in a buffer.
     pub const fn element_bytes(self) -> usize {

@@ -32,6 +32,7 @@ gl_enum! {
     }
 }
 
+#[doc(hidden)]
 impl PixelStoreParameter {
     const PER_DIRECTION: usize = 12;
 

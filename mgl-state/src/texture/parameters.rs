@@ -21,12 +21,14 @@ impl Swizzle {
     pub const IDENTITY: [Self; 4] = [Self::Red, Self::Green, Self::Blue, Self::Alpha];
 
     /// The one swizzle that has the effect of `first` and then `second`.
+    #[doc(hidden)]
     pub fn compose(first: [Self; 4], second: [Self; 4]) -> [Self; 4] {
         second.map(|source| first.get(source.index()).copied().unwrap_or(source))
     }
 
     /// Swizzles a colour.
     #[inline]
+    #[doc(hidden)]
     pub fn apply<T: Copy>(swizzle: [Self; 4], [r, g, b, a]: [T; 4], zero: T, one: T) -> [T; 4] {
         let sources = [r, g, b, a, zero, one];
         swizzle.map(|source| sources[source.index()])
@@ -51,6 +53,7 @@ gl_enum! {
     }
 }
 
+#[doc(hidden)]
 impl DepthTextureMode {
     /// The swizzle that spreads a depth, held in red, as this mode says.
     pub const fn swizzle(self) -> [Swizzle; 4] {
@@ -100,6 +103,7 @@ impl From<SamplerParameter> for TextureParameter {
     }
 }
 
+#[doc(hidden)]
 impl TextureParameter {
     /// Reads the arguments of `glTexParameter*`.
     pub fn from_gl(name: u32, input: ParameterInput<'_>) -> Result<Self> {

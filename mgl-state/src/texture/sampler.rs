@@ -23,6 +23,7 @@ gl_enum! {
     }
 }
 
+#[doc(hidden)]
 impl MinFilter {
     /// The filter within a level.
     pub const fn texel_filter(self) -> Filter {
@@ -118,6 +119,7 @@ pub enum SamplerParameter {
     SrgbDecode(SrgbDecode),
 }
 
+#[doc(hidden)]
 impl SamplerParameter {
     /// Reads the arguments of `glSamplerParameter*`.
     pub fn from_gl(name: u32, input: ParameterInput<'_>) -> Result<Self> {

@@ -47,6 +47,7 @@ const PROXIES_AND_BINDINGS: [(u32, u32); TextureTarget::COUNT] = [
     (gl::PROXY_TEXTURE_2D_MULTISAMPLE_ARRAY, gl::TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY),
 ];
 
+#[doc(hidden)]
 impl TextureTarget {
     /// How many targets there are.
     pub const COUNT: usize = 11;

@@ -86,6 +86,7 @@ pub type ParameterValues<T> = smallvec::SmallVec<[T; 4]>;
 
 impl ParameterValue {
     /// The value of an enumerant.
+    #[doc(hidden)]
     pub fn enumerant(value: impl Into<u32>) -> Self {
         Self::Int(value.into() as i32)
     }

@@ -15,11 +15,6 @@ gl_enum! {
 }
 
 gl_enum! {
-    /// The binding point for renderbuffers.
-    pub enum RenderbufferTarget { Renderbuffer = RENDERBUFFER }
-}
-
-gl_enum! {
     /// Whether a framebuffer can be used, or why not (GL 4.6 §9.4.2).
     pub enum FramebufferStatus {
         Complete = FRAMEBUFFER_COMPLETE,
@@ -102,7 +97,7 @@ pub enum RenderbufferRef {
     /// As in `glNamedRenderbuffer*`.
     Named(Renderbuffer),
     /// The one that is bound.
-    Bound(RenderbufferTarget),
+    Bound,
 }
 
 impl From<Renderbuffer> for RenderbufferRef {
@@ -173,6 +168,22 @@ pub enum Attachment {
     WindowStencil,
 }
 
+impl Attachment {
+    /// The GL enumerant.
+    pub const fn to_gl(self) -> u32 {
+        match self {
+            Self::Color(index) => ColorBuffer::Attachment(index).to_gl(),
+            Self::Depth => gl::DEPTH_ATTACHMENT,
+            Self::Stencil => gl::STENCIL_ATTACHMENT,
+            Self::DepthStencil => gl::DEPTH_STENCIL_ATTACHMENT,
+            Self::Window(buffer) => buffer.to_gl(),
+            Self::WindowColor => gl::COLOR,
+            Self::WindowDepth => gl::DEPTH,
+            Self::WindowStencil => gl::STENCIL,
+        }
+    }
+}
+
 impl TryFrom<u32> for Attachment {
     type Error = Error;
 
@@ -193,21 +204,22 @@ impl TryFrom<u32> for Attachment {
 }
 
 /// What is attached of one level of a texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TexturePart {
     /// `glFramebufferTexture`: all of it, which is layered if it has layers, faces or slices.
     Whole,
     /// `glFramebufferTextureLayer`.
-    Layer(i32),
+    Layer(u32),
     /// `glFramebufferTexture1D`, `2D` and `3D`.
+    #[doc(hidden)]
     Typed {
         /// The number in the command's name.
         dimensions: u32,
         /// The enumerant of an [`ImageTarget`](super::ImageTarget) that the texture must have.
         target: u32,
         /// The slice of a 3D texture; otherwise 0.
-        layer: i32,
+        layer: u32,
     },
 }
 
@@ -229,6 +241,8 @@ pub enum ClearValue {
     DepthStencil(f32, i32),
 }
 
+/// The arguments of the C commands.
+#[doc(hidden)]
 impl ClearValue {
     /// How many values `glClearBuffer*v` reads for this buffer.
     pub const fn value_count(buffer: u32) -> usize {

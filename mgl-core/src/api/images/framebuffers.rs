@@ -15,7 +15,7 @@ pub trait Renderbuffers: Sealed {
     /// Whether this names a renderbuffer.
     fn is_renderbuffer(&mut self, renderbuffer: Renderbuffer) -> bool;
     /// Binds a renderbuffer, or nothing.
-    fn bind_renderbuffer(&mut self, target: RenderbufferTarget, renderbuffer: Option<Renderbuffer>) -> Result<()>;
+    fn bind_renderbuffer(&mut self, renderbuffer: Option<Renderbuffer>) -> Result<()>;
     /// Gives a renderbuffer new storage, with at least this many samples; 0 for one that is not multisampled.
     fn renderbuffer_storage(
         &mut self,
@@ -30,6 +30,24 @@ pub trait Renderbuffers: Sealed {
 }
 
 /// Framebuffer objects, and the default framebuffer (GL 4.6 §9, §17.4.1, §18.2.1).
+///
+/// ```
+/// # use mgl_core::prelude::*;
+/// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// # let mut gl = Context::builder().headless(1, 1)?;
+/// let (framebuffer, color) = (gl.create_framebuffer(), gl.create_renderbuffer());
+/// gl.renderbuffer_storage(color.into(), 0, InternalFormat::Rgba8, 64, 64)?;
+/// gl.framebuffer_renderbuffer(framebuffer.into(), Attachment::Color(0), Some(color))?;
+/// assert_eq!(gl.check_framebuffer_status(framebuffer.into())?, FramebufferStatus::Complete);
+///
+/// gl.bind_framebuffer(FramebufferTarget::Both, Some(framebuffer))?;
+/// gl.clear_framebuffer(FramebufferRef::DRAW, ClearValue::Color(0, [1.0, 0.0, 0.0, 1.0]))?;
+/// let mut pixel = [0; 4];
+/// gl.read_pixels(63, 63, 1, 1, PixelsMut::rgba8(&mut pixel))?;
+/// assert_eq!(pixel, [255, 0, 0, 255]);
+/// # Ok(())
+/// # }
+/// ```
 pub trait Framebuffers: Sealed {
     /// Makes a framebuffer with nothing attached.
     fn create_framebuffer(&mut self) -> Framebuffer;
@@ -48,7 +66,7 @@ pub trait Framebuffers: Sealed {
         framebuffer: FramebufferRef,
         attachment: Attachment,
         texture: Option<Texture>,
-        level: i32,
+        level: u32,
         part: TexturePart,
     ) -> Result<()>;
     /// Attaches a renderbuffer, or detaches what is there.
@@ -79,6 +97,6 @@ pub trait Framebuffers: Sealed {
         attachment: Attachment,
         name: u32,
     ) -> Result<Value>;
-    /// `glGetMultisamplefv`: where one sample of the draw framebuffer lies in its pixel.
-    fn get_multisample(&mut self, name: u32, index: u32) -> Result<Value>;
+    /// Where one sample of the draw framebuffer lies in its pixel, from 0 to 1. This is `glGetMultisamplefv`.
+    fn get_sample_position(&mut self, index: u32) -> Result<[f32; 2]>;
 }

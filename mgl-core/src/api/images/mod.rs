@@ -15,9 +15,11 @@ pub use framebuffer_types::*;
 pub use framebuffers::*;
 pub use mgl_state::format::InternalFormat;
 pub use mgl_state::pixels::{PixelFormat, PixelStoreParameter, PixelType};
+#[doc(hidden)]
+pub use mgl_state::texture::ParameterInput;
 pub use mgl_state::texture::{
-    BorderColor, CompareMode, CubeFace, DepthStencilMode, DepthTextureMode, Filter, MinFilter, ParameterInput,
-    ParameterValue, SamplerParameter, SrgbDecode, Swizzle, TextureParameter, TextureTarget, Wrap,
+    BorderColor, CompareMode, CubeFace, DepthStencilMode, DepthTextureMode, Filter, MinFilter, ParameterValue,
+    SamplerParameter, SrgbDecode, Swizzle, TextureParameter, TextureTarget, Wrap,
 };
 pub use pixels::*;
 pub use samplers::*;

@@ -9,6 +9,7 @@ pub trait PixelOperations: Sealed {
     /// Sets how pixels lie in the application's memory.
     fn pixel_store(&mut self, parameter: PixelStoreParameter, value: i32) -> Result<()>;
     /// As [`pixel_store`](Self::pixel_store), from a float.
+    #[doc(hidden)]
     fn pixel_storef(&mut self, parameter: PixelStoreParameter, value: f32) -> Result<()>;
 
     /// Sets the colour that [`clear`](Self::clear) writes.

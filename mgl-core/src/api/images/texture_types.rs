@@ -95,6 +95,16 @@ impl Extent {
     pub const fn d3(width: u32, height: u32, depth: u32) -> Self {
         Self { size: [width, height, depth], dimensions: 3 }
     }
+
+    /// The width, height and depth. What it lacks is 1.
+    pub const fn size(self) -> [u32; 3] {
+        self.size
+    }
+
+    /// 1, 2 or 3.
+    pub const fn dimensions(self) -> u32 {
+        self.dimensions
+    }
 }
 
 /// A box of texels, in one, two or three dimensions. An [`Extent`] converts to the box at the origin.
@@ -118,6 +128,16 @@ impl Region {
     /// As in a command that ends in `3D`, or that has no number.
     pub const fn d3(x: i32, y: i32, z: i32, width: u32, height: u32, depth: u32) -> Self {
         Self { offset: [x, y, z], extent: Extent::d3(width, height, depth) }
+    }
+
+    /// Its first texel. A coordinate that it lacks is 0.
+    pub const fn offset(self) -> [i32; 3] {
+        self.offset
+    }
+
+    /// Its size.
+    pub const fn extent(self) -> Extent {
+        self.extent
     }
 }
 
@@ -183,7 +203,7 @@ impl<'a> Blocks<'a> {
 }
 
 /// What shaders see through an image unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageBinding {
     /// The mip level.
     pub level: u32,
@@ -216,6 +236,7 @@ pub enum ImageObject {
 
 impl ImageObject {
     /// Reads a name and a target of `glCopyImageSubData`.
+    #[doc(hidden)]
     pub fn from_gl(name: u32, target: u32) -> Result<Self> {
         let object = match target {
             mgl_state::gl::RENDERBUFFER => Renderbuffer::from_name(name).map(Self::Renderbuffer),

@@ -17,7 +17,7 @@ pub trait Textures: Sealed {
     /// Whether this names a texture.
     fn is_texture(&mut self, texture: Texture) -> bool;
 
-    /// Chooses the unit that bound textures are found on. The first is [`gl::TEXTURE0`](crate::gl::TEXTURE0).
+    /// Chooses the unit that bound textures are found on, counted from 0.
     fn active_texture(&mut self, unit: u32) -> Result<()>;
     /// Binds a texture, or the target's default one, to the active unit.
     fn bind_texture(&mut self, target: TextureTarget, texture: Option<Texture>) -> Result<()>;
@@ -30,7 +30,7 @@ pub trait Textures: Sealed {
     /// Binds all of level 0 of each texture to consecutive image units. An entry that fails does not stop the others.
     fn bind_image_textures(&mut self, first: u32, textures: &[Option<Texture>]) -> Result<()>;
 
-    /// Sets a parameter. [`TextureParameter::from_gl`] reads C's arguments.
+    /// Sets a parameter.
     fn texture_parameter(&mut self, texture: TextureRef, parameter: TextureParameter) -> Result<()>;
     /// `glGetTexParameter*`.
     fn get_texture_parameter(&mut self, texture: TextureRef, name: u32) -> Result<ParameterValue>;
@@ -41,6 +41,22 @@ pub trait Textures: Sealed {
 }
 
 /// Giving textures their images (GL 4.6 §8.5 to §8.9, §8.18, §8.19).
+///
+/// ```
+/// # use mgl_core::prelude::*;
+/// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// # let mut gl = Context::builder().headless(1, 1)?;
+/// let texture = gl.create_texture(TextureTarget::D2);
+/// gl.texture_storage(texture.into(), 2, InternalFormat::Rgba8, Extent::d2(2, 2))?;
+/// gl.texture_sub_image(texture.into(), 0, Region::d2(0, 0, 2, 2), Pixels::rgba8(&[200; 16]))?;
+/// gl.generate_mipmap(texture.into())?;
+///
+/// let mut texel = [0; 4];
+/// gl.get_texture_image(texture.into(), 1, None, PixelsMut::rgba8(&mut texel))?;
+/// assert_eq!(texel, [200; 4]);
+/// # Ok(())
+/// # }
+/// ```
 pub trait TextureImages: Sealed {
     /// Gives a texture all its levels, for good.
     fn texture_storage(
@@ -70,22 +86,21 @@ pub trait TextureImages: Sealed {
         levels: Range<u32>,
         layers: Range<u32>,
     ) -> Result<()>;
-    /// Makes a buffer texture read a whole buffer, or the offset and size in `range`.
+    /// Makes a buffer texture read a whole buffer, or a range of its bytes.
     fn texture_buffer(
         &mut self,
         texture: TextureRef,
         format: InternalFormat,
         buffer: Option<Buffer>,
-        range: Option<(isize, isize)>,
+        range: Option<Range<usize>>,
     ) -> Result<()>;
 
-    /// Defines one level of a bound texture. `internal_format` is an [`InternalFormat`]'s enumerant or, in the
-    /// compatibility profile, a number of components.
+    /// Defines one level of a bound texture. Only the compatibility profile has a `border` other than 0.
     fn tex_image(
         &mut self,
         target: ImageTarget,
         level: u32,
-        internal_format: u32,
+        format: InternalFormat,
         extent: Extent,
         border: u32,
         pixels: Pixels<'_>,

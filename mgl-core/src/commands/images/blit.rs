@@ -50,7 +50,11 @@ fn pairs(
         Aspects::STENCIL,
         buffers.contains(BufferMask::STENCIL) && read.stencil.is_some() && draw.stencil.is_some(),
     );
-    if let Some((from, to)) = read.aspect(aspects).zip(draw.aspect(aspects)).filter(|_| !aspects.is_empty()) {
+    let is_apart = read.apart().or(draw.apart()).is_some();
+    let parts =
+        if is_apart { [aspects & Aspects::DEPTH, aspects & Aspects::STENCIL] } else { [aspects, Aspects::empty()] };
+    for aspects in parts.into_iter().filter(|aspects| !aspects.is_empty()) {
+        let Some((from, to)) = read.aspect(aspects).zip(draw.aspect(aspects)) else { continue };
         let (one, other) = (from.format.gl, to.format.gl);
         let depths_agree = (one.kind(), one.bits()[0]) == (other.kind(), other.bits()[0]);
         require!(

@@ -10,16 +10,17 @@ use crate::image::framebuffer::{Chosen, Side, Surfaces};
 use crate::image::texture::LevelShape;
 use crate::{Context, ImageCorner, ImageObject, InternalFormat, Region, Result, TextureTarget};
 
-/// The image of a read framebuffer that fills a texture of this format.
-pub(super) fn source_for(surfaces: &Surfaces, format: InternalFormat) -> Result<Image> {
-    let image = surfaces.aspect(aspects_of(format.client_format()));
-    let image = image.ok_or_else(|| gl_error!(InvalidOperation, "the read framebuffer has no buffer for {format}"))?;
-    let own = image.format.gl;
-    require!(own.is_integer() == format.is_integer(), InvalidOperation, "{own} cannot be copied to {format}");
-    Ok(image.part([0; 3], [surfaces.size[0].max(1), surfaces.size[1].max(1), 1]))
-}
-
 impl Context {
+    /// The image of a read framebuffer that fills a texture of this format.
+    pub(super) fn source_for(&mut self, surfaces: &Surfaces, format: InternalFormat) -> Result<Image> {
+        let image = self.image_to_read(surfaces, aspects_of(format.client_format()))?;
+        let image =
+            image.ok_or_else(|| gl_error!(InvalidOperation, "the read framebuffer has no buffer for {format}"))?;
+        let own = image.format.gl;
+        require!(own.is_integer() == format.is_integer(), InvalidOperation, "{own} cannot be copied to {format}");
+        Ok(image.part([0; 3], [surfaces.size[0].max(1), surfaces.size[1].max(1), 1]))
+    }
+
     /// The read framebuffer, for a command that takes single pixels from it.
     pub(super) fn copy_source(&mut self) -> Result<Surfaces> {
         let chosen = self.bound_framebuffer(Side::Read);

@@ -126,10 +126,10 @@ impl Context {
         })
     }
 
-    pub(super) fn sample_position(&mut self, index: u32) -> Result<Value> {
+    pub(super) fn sample_position(&mut self, index: u32) -> Result<[f32; 2]> {
         let samples = self.samples_of(&self.bound_framebuffer(Side::Draw))?;
         require!(index < samples, InvalidValue, "the framebuffer has no sample {index}");
         let position = SAMPLE_POSITIONS.get((samples - 1 + index) as usize).unwrap_or(&SAMPLE_POSITIONS[0]);
-        Ok(Value::floats(position.map(|sixteenths| f32::from(sixteenths) / 16.0)))
+        Ok(position.map(|sixteenths| f32::from(sixteenths) / 16.0))
     }
 }

@@ -110,13 +110,13 @@ impl Context {
                     InvalidOperation,
                     "a texture of {own} cannot be attached as {target:?}"
                 );
-                if let ImageTarget::Face(face) = target { face.index() as i32 } else { layer }
+                if let ImageTarget::Face(face) = target { face.index() as u32 } else { layer }
             }
         };
         let limit = max_size(&self.device.capabilities.limits, own)[own.dimensions() as usize - 1];
         let limit = if own == TextureTarget::Cube { 6 } else { limit };
-        require!(layer >= 0 && (layer as u32) < limit, InvalidValue, "a texture of {own} has no layer {layer}");
-        Ok(Some(layer as u32))
+        require!(layer < limit, InvalidValue, "a texture of {own} has no layer {}", layer as i32);
+        Ok(Some(layer))
     }
 
     fn require_color_buffer(&self, chosen: &Chosen, buffer: ColorBuffer) -> Result<()> {
@@ -189,14 +189,13 @@ impl Framebuffers for Context {
         framebuffer: FramebufferRef,
         attachment: Attachment,
         texture: Option<Texture>,
-        level: i32,
+        level: u32,
         part: TexturePart,
     ) -> Result<()> {
         let chosen = self.choose_object(framebuffer)?;
         let Some(name) = texture else { return self.attach(&chosen, attachment, None) };
         let texture = if part == TexturePart::Whole { self.texture_value(name) } else { self.texture_object(name) }?;
         let layer = self.attached_layer(&texture, part)?;
-        let level = level as u32;
         self.require_level(texture.target, level)?;
         let exists = texture.data().fixed.as_ref().is_none_or(|fixed| (level as usize) < fixed.levels.len());
         require!(exists, InvalidValue, "texture {name} has no level {level}");
@@ -290,8 +289,7 @@ impl Framebuffers for Context {
         self.attachment_property(&chosen, attachment, name).map(Value::from)
     }
 
-    fn get_multisample(&mut self, name: u32, index: u32) -> Result<Value> {
-        require!(name == gl::SAMPLE_POSITION, InvalidEnum, "{name:#06x} is not a property of a sample");
+    fn get_sample_position(&mut self, index: u32) -> Result<[f32; 2]> {
         self.sample_position(index)
     }
 }

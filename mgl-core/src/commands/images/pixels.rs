@@ -56,7 +56,7 @@ impl PixelOperations for Context {
         let surfaces = self.copy_source()?;
         let aspects = aspects_of(pixels.format);
         let missing = || gl_error!(InvalidOperation, "the read framebuffer has no buffer for {}", pixels.format);
-        let source = surfaces.aspect(aspects).ok_or_else(missing)?;
+        let source = self.image_to_read(&surfaces, aspects)?.ok_or_else(missing)?;
         pixels.format.check_read_from(source.format.gl)?;
         let crop = Crop::new(Region::d2(x, y, width, height), [surfaces.size[0], surfaces.size[1], 1]);
         let (client, length) = crop.client_image(pixels.format, pixels.ty, &self.images.pack)?;

@@ -9,7 +9,7 @@ use crate::context::Dirty;
 use crate::image::framebuffer::{Attached, RenderbufferObject};
 use crate::image::texture::{Level, LevelShape};
 use crate::image::{Image, StoredFormat};
-use crate::{Context, InternalFormat, Renderbuffer, RenderbufferRef, RenderbufferTarget, Renderbuffers, Result, Value};
+use crate::{Context, InternalFormat, Renderbuffer, RenderbufferRef, Renderbuffers, Result, Value};
 
 impl Context {
     pub(super) fn renderbuffer_object(&mut self, renderbuffer: RenderbufferRef) -> Result<Arc<RenderbufferObject>> {
@@ -18,7 +18,7 @@ impl Context {
                 let object = self.images.renderbuffers.get(name.name()).cloned();
                 object.ok_or_else(|| gl_error!(InvalidOperation, "{name} is not a renderbuffer"))
             }
-            RenderbufferRef::Bound(_) => {
+            RenderbufferRef::Bound => {
                 self.images.renderbuffer.clone().ok_or_else(|| gl_error!(InvalidOperation, "no renderbuffer is bound"))
             }
         }
@@ -45,7 +45,7 @@ impl Renderbuffers for Context {
         self.images.renderbuffers.get(renderbuffer.name()).is_some()
     }
 
-    fn bind_renderbuffer(&mut self, _: RenderbufferTarget, renderbuffer: Option<Renderbuffer>) -> Result<()> {
+    fn bind_renderbuffer(&mut self, renderbuffer: Option<Renderbuffer>) -> Result<()> {
         let any_name = self.is_compatibility();
         let object = renderbuffer.map(|name| {
             let object = self.images.renderbuffers.bind(name.name(), any_name, || RenderbufferObject::new(name.name()));

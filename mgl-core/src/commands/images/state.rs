@@ -10,7 +10,7 @@ use crate::image::{ImageUnit, TextureUnit};
 use crate::objects::Label;
 use crate::objects::buffer::name_of;
 use crate::{
-    Context, Framebuffer, InternalFormat, ObjectKind, PixelFormat, PixelStoreParameter, PixelType, Result,
+    Context, Framebuffer, InternalFormat, ObjectKind, PixelFormat, PixelStoreParameter, PixelType, Result, Swizzle,
     TextureTarget, Value,
 };
 
@@ -125,6 +125,13 @@ impl Context {
             }
             gl::IMPLEMENTATION_COLOR_READ_FORMAT | gl::IMPLEMENTATION_COLOR_READ_TYPE => {
                 return self.framebuffer_property(&read, name).map(Some);
+            }
+            gl::RGBA_SIGNED_COMPONENTS_EXT => {
+                let color = self.examine(&draw, Side::Draw)?.unwrap_or_default().colors[0].take();
+                let signed = color.map(|image| image.format.gl).filter(|format| format.is_signed());
+                // A channel that is spread has the sign of its source.
+                let stored = |source: Swizzle| source.index() < 4;
+                return Ok(Some(Value::integers(signed.map_or([false; 4], |it| it.base().swizzle().map(stored)))));
             }
             gl::RGBA_INTEGER_MODE_EXT => {
                 let surfaces = self.examine(&draw, Side::Draw)?.unwrap_or_default();

@@ -108,7 +108,7 @@ impl TextureContents for Context {
         let data = &mut *addressed.texture.data();
         let located = self.locate_defined(&addressed, data, level, Some(region))?;
         located.require_whole_blocks()?;
-        let from = super::copy::source_for(&surfaces, located.shape.format)?;
+        let from = self.source_for(&surfaces, located.shape.format)?;
         let Some(image) = located.image else { return Ok(()) };
         self.copy_from_framebuffer(&from, source, &image, &located.crop)?;
         self.level_written(&addressed.texture, data, level)

@@ -275,16 +275,17 @@ impl TextureImages for Context {
         texture: TextureRef,
         format: InternalFormat,
         buffer: Option<Buffer>,
-        range: Option<(isize, isize)>,
+        range: Option<Range<usize>>,
     ) -> Result<()> {
         let texture = self.address(texture, |target, _| target == TextureTarget::Buffer.into())?.texture;
         self.require_offered(format)?;
         require!(format.is_buffer_format(), InvalidEnum, "a buffer texture cannot have {format}");
         let buffer = buffer.map(|buffer| self.buffer_object(buffer)).transpose()?;
         let (mut start, mut length) = (0, None);
-        if let Some((buffer, (offset, size))) = buffer.as_ref().zip(range) {
-            require!(offset >= 0 && size > 0, InvalidValue, "{size} bytes at offset {offset} are no range");
-            let range = buffer.range(offset as usize, size as usize)?;
+        if let Some((buffer, range)) = buffer.as_ref().zip(range) {
+            let offset = range.start;
+            require!(!range.is_empty(), InvalidValue, "the range of bytes at offset {} is empty", offset as isize);
+            let range = buffer.range(offset, range.len())?;
             let alignment = self.device.capabilities.limits.buffer_view_alignment.max(1) as usize;
             require!(
                 range.start % alignment == 0,
@@ -302,16 +303,13 @@ impl TextureImages for Context {
         &mut self,
         target: ImageTarget,
         level: u32,
-        internal_format: u32,
+        format: InternalFormat,
         extent: Extent,
         border: u32,
         pixels: Pixels<'_>,
     ) -> Result<()> {
         let addressed = self.address_image(target, extent, true)?;
         pixels.format.check_type(pixels.ty, self.is_compatibility())?;
-        let format = InternalFormat::from_tex_image(internal_format, self.is_compatibility());
-        let format =
-            format.ok_or_else(|| gl_error!(InvalidValue, "{internal_format:#06x} is not an internal format"))?;
         let aspects = upload_aspects(pixels.format, format)?;
         let check = |gl: &mut Self, crop: Crop| {
             let (client, length) = crop.client_image(pixels.format, pixels.ty, &gl.images.unpack)?;
@@ -373,7 +371,7 @@ impl TextureImages for Context {
     ) -> Result<()> {
         let addressed = self.address_image(target, extent, false)?;
         let surfaces = self.copy_source()?;
-        let check = |_: &mut Self, crop| Ok((crop, super::copy::source_for(&surfaces, format)?));
+        let check = |gl: &mut Self, crop| Ok((crop, gl.source_for(&surfaces, format)?));
         self.define(&addressed, Request::new(level, format, extent, border), check, |gl, image, (crop, from)| {
             gl.copy_from_framebuffer(&from, source, &image, &crop)
         })

@@ -63,9 +63,8 @@ impl Textures for Context {
 
     #[inline]
     fn active_texture(&mut self, unit: u32) -> Result<()> {
-        let index = unit.wrapping_sub(gl::TEXTURE0);
-        require!((index as usize) < self.images.units.len(), InvalidEnum, "{unit:#06x} is not a texture unit");
-        self.images.active_unit = index;
+        require!((unit as usize) < self.images.units.len(), InvalidEnum, "there is no texture unit {}", unit as i32);
+        self.images.active_unit = unit;
         Ok(())
     }
 

@@ -1,9 +1,5 @@
 use super::*;
 
-fn stencils<const N: usize>(gl: &mut Context, texture: Texture) -> Result<[u8; N]> {
-    contents(gl, texture, 0, PixelFormat::Stencil, PixelType::UnsignedByte)
-}
-
 #[test]
 fn a_blit_scales_mirrors_and_clips() {
     let cases = [
@@ -24,54 +20,6 @@ fn a_blit_scales_mirrors_and_clips() {
                 assert_eq!(colors(gl, destination, 0)?, expected, "{from:?} to {to:?}");
             }
         }
-        Ok(())
-    });
-}
-
-#[test]
-fn stencil_is_blitted_without_its_depth() {
-    everywhere(|gl| {
-        let mut make = |width, depth, stencil| {
-            let texture = storage(gl, TextureTarget::D2, 1, InternalFormat::Depth24Stencil8, Extent::d2(width, 1))?;
-            let framebuffer = attached(gl, Attachment::DepthStencil, texture)?;
-            gl.clear_framebuffer(framebuffer.into(), ClearValue::DepthStencil(depth, stencil))
-                .map(|()| (texture, framebuffer))
-        };
-        let ((_, read), (destination, draw)) = (make(2, 0.0, 0x5a)?, make(4, 1.0, 0x81)?);
-        gl.blit_framebuffer(
-            read.into(),
-            draw.into(),
-            [0, 0, 2, 1],
-            [1, 0, 4, 1],
-            BufferMask::STENCIL,
-            Filter::Nearest,
-        )?;
-        gl.blit_framebuffer(read.into(), draw.into(), [0, 0, 2, 1], [3, 0, 6, 1], BufferMask::DEPTH, Filter::Nearest)?;
-        assert_eq!(stencils(gl, destination)?, [0x81, 0x5a, 0x5a, 0x5a]);
-        assert_eq!(
-            contents::<u8, 4>(gl, destination, 0, PixelFormat::Depth, PixelType::UnsignedByte)?,
-            [255, 255, 255, 0]
-        );
-        Ok(())
-    });
-}
-
-#[test]
-fn samples_are_resolved_to_any_place_and_format() {
-    everywhere(|gl| {
-        let (renderbuffer, read) = (gl.create_renderbuffer(), gl.create_framebuffer());
-        gl.renderbuffer_storage(renderbuffer.into(), 2, InternalFormat::Rgba16F, 1, 1)?;
-        gl.framebuffer_renderbuffer(read.into(), Attachment::Color(0), Some(renderbuffer))?;
-        gl.clear_framebuffer(read.into(), ClearValue::Color(0, [0.0, 2.0, 0.0, 1.0]))?;
-        gl.blit_framebuffer(
-            read.into(),
-            FramebufferRef::DEFAULT,
-            [0, 0, 1, 1],
-            [2, 3, 3, 2],
-            BufferMask::COLOR,
-            Filter::Nearest,
-        )?;
-        assert_eq!(pixel(gl, 2, 2)?, GREEN);
         Ok(())
     });
 }

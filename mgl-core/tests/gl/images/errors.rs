@@ -6,7 +6,7 @@ type Case = (&'static str, ErrorCode, fn(&mut Context, Texture) -> Result<()>);
 
 const NO_PIXELS: PixelSource<'static> = PixelSource::NONE;
 
-fn tex_image(gl: &mut Context, target: ImageTarget, level: u32, format: u32, extent: Extent) -> Result<()> {
+fn tex_image(gl: &mut Context, target: ImageTarget, level: u32, format: InternalFormat, extent: Extent) -> Result<()> {
     gl.tex_image(target, level, format, extent, 0, Pixels::new(PixelFormat::Rgba, PixelType::UnsignedByte, NO_PIXELS))
 }
 
@@ -21,11 +21,11 @@ const CASES: &[Case] = &[
     ("a missing level", InvalidOperation, |gl, texture| gl.texture_sub_image(texture.into(), 1, Region::d2(0, 0, 1, 1), Pixels::rgba8(&RED))),
     ("other dimensions", InvalidOperation, |gl, texture| gl.texture_sub_image(texture.into(), 0, Region::d1(0, 1), Pixels::rgba8(&RED))),
     ("no pixel buffer", InvalidOperation, |gl, _| gl.read_pixels(0, 0, 1, 1, PixelsMut::new(PixelFormat::Red, PixelType::Byte, PixelDestination::buffer(0)))),
-    ("a whole cube", InvalidEnum, |gl, _| tex_image(gl, TextureTarget::Cube.into(), 0, gl::RGBA, Extent::d2(1, 1))),
-    ("an oblong face", InvalidValue, |gl, _| tex_image(gl, CubeFace::NegativeY.into(), 0, gl::RGBA, Extent::d2(1, 2))),
-    ("a huge level", InvalidValue, |gl, _| tex_image(gl, TextureTarget::D2.into(), u32::MAX, gl::RGBA, Extent::d2(1, 1))),
-    ("a huge size", InvalidValue, |gl, _| tex_image(gl, TextureTarget::D2.into(), 0, gl::RGBA, Extent::d2(u32::MAX, 1))),
-    ("floats for integers", InvalidOperation, |gl, _| tex_image(gl, TextureTarget::D2.into(), 0, gl::RGBA8UI, Extent::d2(1, 1))),
+    ("a whole cube", InvalidEnum, |gl, _| tex_image(gl, TextureTarget::Cube.into(), 0, InternalFormat::Rgba, Extent::d2(1, 1))),
+    ("an oblong face", InvalidValue, |gl, _| tex_image(gl, CubeFace::NegativeY.into(), 0, InternalFormat::Rgba, Extent::d2(1, 2))),
+    ("a huge level", InvalidValue, |gl, _| tex_image(gl, TextureTarget::D2.into(), u32::MAX, InternalFormat::Rgba, Extent::d2(1, 1))),
+    ("a huge size", InvalidValue, |gl, _| tex_image(gl, TextureTarget::D2.into(), 0, InternalFormat::Rgba, Extent::d2(u32::MAX, 1))),
+    ("floats for integers", InvalidOperation, |gl, _| tex_image(gl, TextureTarget::D2.into(), 0, InternalFormat::Rgba8Ui, Extent::d2(1, 1))),
     ("a view of another size", InvalidOperation, |gl, texture| { let view = gl.gen_texture(); gl.texture_view(view, TextureTarget::D2, texture, InternalFormat::R8, 0..1, 0..1) }),
     ("an attachment of a window", InvalidOperation, |gl, texture| gl.framebuffer_texture(FramebufferRef::DRAW, Attachment::Depth, Some(texture), 0, TexturePart::Whole)),
     ("colour as depth", InvalidFramebufferOperation, |gl, texture| { let wrong = attached(gl, Attachment::Depth, texture)?; gl.clear_framebuffer(wrong.into(), ClearValue::Depth(0.0)) }),
@@ -48,7 +48,7 @@ fn a_proxy_tells_whether_an_image_fits() {
     everywhere(|gl| {
         let proxy = ImageTarget::Proxy(TextureTarget::D2);
         for (width, reported) in [(64, 64), (1 << 30, 0)] {
-            tex_image(gl, proxy, 0, gl::RGBA, Extent::d2(width, 1))?;
+            tex_image(gl, proxy, 0, InternalFormat::Rgba, Extent::d2(width, 1))?;
             assert_eq!(gl.get_texture_level_parameter(proxy.into(), 0, gl::TEXTURE_WIDTH)?.integer(), reported);
         }
         Ok(())

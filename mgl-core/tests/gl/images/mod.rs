@@ -2,10 +2,13 @@
 //! native path and the emulation are held to the same values.
 
 mod blits;
+mod depth_stencil;
 mod errors;
+mod multisample;
 mod sampling;
 mod transfers;
 mod views;
+mod wild;
 
 use mgl_core::Result;
 use mgl_core::prelude::*;
@@ -32,8 +35,9 @@ fn everywhere(test: impl Fn(&mut Context) -> Result<()>) {
     }
 }
 
-fn is_at_least(gl: &Context, version: &str) -> bool {
-    gl.version() >= version.parse().unwrap()
+/// As [`everywhere`], on the devices that have this version.
+fn from_version(version: &str, test: impl Fn(&mut Context) -> Result<()>) {
+    everywhere(|gl| if gl.version() >= version.parse().unwrap() { test(gl) } else { Ok(()) });
 }
 
 fn storage(
@@ -62,6 +66,13 @@ fn attached(gl: &mut Context, attachment: Attachment, texture: Texture) -> Resul
     Ok(framebuffer)
 }
 
+/// Binds a texture to unit 0, with filters under which integers are complete.
+fn nearest(gl: &mut Context, texture: Texture) -> Result<()> {
+    gl.texture_parameter(texture.into(), SamplerParameter::MinFilter(MinFilter::Nearest).into())?;
+    gl.texture_parameter(texture.into(), SamplerParameter::MagFilter(Filter::Nearest).into())?;
+    gl.bind_texture_unit(0, Some(texture))
+}
+
 /// The first `N` values of a level that holds just those.
 fn contents<T: bytemuck::Pod, const N: usize>(
     gl: &mut Context,
@@ -83,6 +94,10 @@ fn contents<T: bytemuck::Pod, const N: usize>(
 
 fn colors<const N: usize>(gl: &mut Context, texture: Texture, level: u32) -> Result<[[u8; 4]; N]> {
     contents(gl, texture, level, PixelFormat::Rgba, PixelType::UnsignedByte)
+}
+
+fn stencils<const N: usize>(gl: &mut Context, texture: Texture) -> Result<[u8; N]> {
+    contents(gl, texture, 0, PixelFormat::Stencil, PixelType::UnsignedByte)
 }
 
 /// Covers the draw framebuffer with a shader whose `main` gives `color` this value, and reads a pixel.

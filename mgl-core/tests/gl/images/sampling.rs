@@ -15,7 +15,7 @@ fn levels_that_are_defined_in_any_order_keep_their_contents() {
             gl.tex_image(
                 TextureTarget::D2.into(),
                 level,
-                gl::RGBA8,
+                InternalFormat::Rgba8,
                 Extent::d2(edge, edge),
                 0,
                 Pixels::rgba8([color; 64].as_flattened()),
@@ -28,7 +28,7 @@ fn levels_that_are_defined_in_any_order_keep_their_contents() {
         gl.tex_image(
             TextureTarget::D2.into(),
             0,
-            gl::RGBA8,
+            InternalFormat::Rgba8,
             Extent::d2(4, 4),
             0,
             Pixels::rgba8([RED; 16].as_flattened()),
@@ -144,6 +144,46 @@ fn depth_is_filtered_without_a_comparison() {
         gl.texture_sub_image(texture.into(), 0, Region::d2(0, 0, 2, 1), depths)?;
         gl.bind_texture_unit(0, Some(texture))?;
         assert_near(shade(gl, SOURCE, "texture(source, vec2(0.5))")?, [128, 128, 128, 255]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_cube_map_is_filtered_across_faces_only_while_it_is_seamless() {
+    everywhere(|gl| {
+        let texture = storage(gl, TextureTarget::Cube, 1, InternalFormat::Rgba8, Extent::d2(2, 2))?;
+        let faces = [RED, BLACK, BLACK, BLACK, GREEN, BLACK].map(|color| [color; 4]);
+        gl.texture_sub_image(texture.into(), 0, Extent::d3(2, 2, 6).into(), Pixels::rgba8(bytemuck::bytes_of(&faces)))?;
+        set(gl, texture, SamplerParameter::MinFilter(MinFilter::Linear))?;
+        set(gl, texture, SamplerParameter::WrapS(Wrap::ClampToEdge))?;
+        gl.bind_texture_unit(0, Some(texture))?;
+        let near_edge =
+            |gl: &mut Context| shade(gl, "uniform samplerCube source;", "texture(source, vec3(1, 0, 0.75))");
+        assert_near(near_edge(gl)?, RED);
+        gl.enable(Capability::TextureCubeMapSeamless)?;
+        assert_near(near_edge(gl)?, [191, 64, 0, 255]);
+        Ok(())
+    });
+}
+
+#[test]
+fn integers_are_read_through_a_sampler_of_the_other_sign() {
+    use {InternalFormat as F, PixelType as T};
+    let cases =
+        [(F::R8Ui, T::UnsignedByte, "i", 200), (F::Rgba32Ui, T::UnsignedByte, "i", 200), (F::Rg16I, T::Byte, "u", -56)];
+    everywhere(|gl| {
+        for (format, ty, prefix, value) in cases {
+            let texture = storage(gl, TextureTarget::D2, 1, format, Extent::d2(1, 1))?;
+            gl.texture_sub_image(
+                texture.into(),
+                0,
+                Region::d2(0, 0, 1, 1),
+                Pixels::new(PixelFormat::RedInteger, ty, &[200]),
+            )?;
+            nearest(gl, texture)?;
+            let is_right = format!("vec4(ivec4(texture(source, vec2(0.5))) == ivec4({value}, 0, 0, 1))");
+            assert_eq!(shade(gl, &format!("uniform {prefix}sampler2D source;"), &is_right)?, WHITE, "{format}");
+        }
         Ok(())
     });
 }

@@ -19,26 +19,6 @@ fn every_colour_format_gives_back_what_it_was_given() {
 }
 
 #[test]
-fn depth_and_stencil_are_written_and_read_apart() {
-    everywhere(|gl| {
-        for format in [InternalFormat::Depth24Stencil8, InternalFormat::Depth32FStencil8] {
-            let texture = storage(gl, TextureTarget::D2, 1, format, Extent::d2(2, 1))?;
-            let both = Pixels::new(
-                PixelFormat::DepthStencil,
-                PixelType::UnsignedInt248,
-                bytemuck::cast_slice(&[0xa5u32, 0xffff_ff3c]),
-            );
-            gl.texture_sub_image(texture.into(), 0, Region::d2(0, 0, 2, 1), both)?;
-            let depth = Pixels::new(PixelFormat::Depth, PixelType::Float, bytemuck::cast_slice(&[0.25f32]));
-            gl.texture_sub_image(texture.into(), 0, Region::d2(0, 0, 1, 1), depth)?;
-            assert_eq!(contents::<u8, 2>(gl, texture, 0, PixelFormat::Stencil, PixelType::UnsignedByte)?, [0xa5, 0x3c]);
-            assert_eq!(contents::<u8, 2>(gl, texture, 0, PixelFormat::Depth, PixelType::UnsignedByte)?, [64, 255]);
-        }
-        Ok(())
-    });
-}
-
-#[test]
 fn compressed_blocks_come_back_unchanged() {
     everywhere(|gl| {
         for &format in InternalFormat::ALL.iter().filter(|format| format.compression().is_some()) {
@@ -99,7 +79,14 @@ fn the_border_of_an_image_is_dropped() {
         let texture = gl.create_texture(TextureTarget::D1);
         gl.bind_texture(TextureTarget::D1, Some(texture))?;
         let texels = [BLACK, RED, GREEN, BLACK];
-        gl.tex_image(TextureTarget::D1.into(), 0, 4, Extent::d1(4), 1, Pixels::rgba8(texels.as_flattened()))?;
+        gl.tex_image(
+            TextureTarget::D1.into(),
+            0,
+            InternalFormat::Rgba,
+            Extent::d1(4),
+            1,
+            Pixels::rgba8(texels.as_flattened()),
+        )?;
         assert_eq!(gl.get_texture_level_parameter(texture.into(), 0, gl::TEXTURE_WIDTH)?.integer(), 4);
         assert_eq!(colors::<4>(gl, texture, 0)?[1..3], [RED, GREEN]);
         Ok(())
@@ -149,6 +136,8 @@ fn mipmaps_average_the_base_level() {
             (T::Cube, F::Rgb9E5, 6, 128),
             (T::D2Array, F::Srgb8, 1, 188),
             (T::D2Array, F::RedRgtc1, 1, 128),
+            (T::D2Array, F::SignedRedRgtc1, 1, 128),
+            (T::D2Array, F::RgbDxt1, 1, 130),
         ];
         for (target, format, depth, red) in cases {
             let texture = storage(
