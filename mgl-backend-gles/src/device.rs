@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use mgl_hal as hal;
-use mgl_hal::{Capabilities, Error, ErrorKind, Features, Handle, Result, Table};
+use mgl_hal::{Capabilities, Error, ErrorKind, Features, Handle, Quirks, Result, Table};
 use parking_lot::Mutex;
 
 use crate::egl::{self, Context};
@@ -76,7 +76,7 @@ impl Shared {
         idle.map_or_else(|| self.new_context(), Ok)
     }
 
-    /// A context for a queue. Mesa 22 crashes when one that has served as a helper on another thread draws.
+    /// A context for a queue. It is never a helper, which has a part in every program that it has linked.
     pub(crate) fn new_context(&self) -> Result<Arc<Context>> {
         self.anchor.sibling().map(Arc::new)
     }
@@ -84,7 +84,8 @@ impl Shared {
     /// Runs `work`, which changes no context state, with some context of the group current.
     fn with_context<T>(&self, work: impl FnOnce(&Gl) -> Result<T>) -> Result<T> {
         self.check_lost()?;
-        if egl::current_group() == self.anchor.group() {
+        let needs_helper = self.capabilities.quirks.contains(Quirks::UNSHAREABLE_PROGRAMS);
+        if egl::current_group() == self.anchor.group() && !needs_helper {
             return work(&self.host.gl);
         }
         let helper = self.take_context()?;
@@ -201,7 +202,7 @@ impl hal::Device for GlesDevice {
 
     fn destroy_program(&self, program: hal::Program) {
         if let Some(program) = self.0.programs.remove(program) {
-            self.0.discard(Kind::Program, program.names());
+            self.0.discard(Kind::Program, program.take_unclaimed());
         }
     }
 

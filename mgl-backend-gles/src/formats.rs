@@ -1,7 +1,7 @@
 //! The seam's texel formats in GLES's terms, and what a host can do with each.
 
 use glow::*;
-use mgl_hal::{Aspects, Encoding, Format, FormatSupport, FormatUses, Quirks};
+use mgl_hal::{Aspects, Encoding, Format, FormatSupport, FormatUses};
 
 use crate::gl::Gl;
 use crate::probe::parts::{self, ES30, ES31, Part, Parts};
@@ -138,7 +138,7 @@ pub(crate) fn channels(format: Format) -> u32 {
     }
 }
 
-pub(crate) fn support(gl: &Gl, parts: &Parts, quirks: Quirks, format: Format) -> FormatSupport {
+pub(crate) fn support(gl: &Gl, parts: &Parts, format: Format) -> FormatSupport {
     let host = host(format);
     if !host.part.is_some_and(|part| parts.has(part)) {
         return FormatSupport::default();
@@ -149,7 +149,7 @@ pub(crate) fn support(gl: &Gl, parts: &Parts, quirks: Quirks, format: Format) ->
     } else if format.aspects() == Aspects::COLOR {
         color_uses(parts, format, host.ty)
     } else {
-        depth_stencil_uses(parts, quirks, format.aspects())
+        depth_stencil_uses(parts, format.aspects())
     };
     let mut counts = [0; 16];
     if uses.contains(FormatUses::RENDER) {
@@ -193,7 +193,9 @@ fn color_uses(parts: &Parts, format: Format, ty: u32) -> FormatUses {
     };
     let mut uses = FormatUses::SAMPLE | FormatUses::VOLUME;
     uses.set(FormatUses::FILTER, !integer && (ty != FLOAT || parts.has(parts::FLOAT_FILTER)));
-    uses.set(FormatUses::RENDER | FormatUses::READ | FormatUses::BLIT, renders);
+    uses.set(FormatUses::RENDER | FormatUses::BLIT, renders);
+    // Hosts differ on whether a read clamps negative values.
+    uses.set(FormatUses::READ, renders && encoding != Encoding::Snorm);
     uses.set(FormatUses::BLEND, renders && !integer && (ty != FLOAT || parts.has(parts::FLOAT_BLEND)));
     uses.set(FormatUses::STORAGE, stores);
     uses.set(FormatUses::BUFFER_SAMPLE, in_buffers);
@@ -201,9 +203,9 @@ fn color_uses(parts: &Parts, format: Format, ty: u32) -> FormatUses {
     uses
 }
 
-fn depth_stencil_uses(parts: &Parts, quirks: Quirks, aspects: Aspects) -> FormatUses {
+fn depth_stencil_uses(parts: &Parts, aspects: Aspects) -> FormatUses {
     let mut readable = Aspects::empty();
-    readable.set(Aspects::DEPTH, parts.has(parts::READ_DEPTH) && !quirks.contains(Quirks::NO_DEPTH_READBACK));
+    readable.set(Aspects::DEPTH, parts.has(parts::READ_DEPTH));
     readable.set(Aspects::STENCIL, parts.has(parts::READ_STENCIL));
     let mut uses = FormatUses::SAMPLE | FormatUses::RENDER | FormatUses::BLIT;
     uses.set(FormatUses::FILTER, aspects.contains(Aspects::DEPTH));

@@ -4,7 +4,7 @@ use std::ffi::CString;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Weak};
 
-use mgl_hal::{BindingKind, Capabilities, Error, Features, ProgramDesc, Result, ShaderLanguage, Stage};
+use mgl_hal::{BindingKind, Capabilities, Error, Features, ProgramDesc, Quirks, Result, ShaderLanguage, Stage};
 use parking_lot::Mutex;
 
 use crate::enums;
@@ -16,7 +16,7 @@ pub(crate) struct Program {
     interface: Interface,
     /// For ESSL 3.00, which has no binding qualifier: each block's or sampler's name, and its binding.
     named_bindings: Vec<(BindingKind, CString, u32)>,
-    /// Only where constants are a uniform array.
+    /// Only where queues cannot share one host program.
     instances: Option<Mutex<Instances>>,
     pub(crate) exported: AtomicBool,
 }
@@ -37,7 +37,8 @@ pub(crate) struct Interface {
     pub(crate) slots: [u8; 4],
 }
 
-/// The values of a uniform array live in the host program, which contexts share. So each queue needs its own.
+/// The values of a uniform array live in the host program, which contexts share. So each queue needs its own,
+/// as it does under [`Quirks::UNSHAREABLE_PROGRAMS`].
 struct Instances {
     source: Source,
     /// Each host program, and the queue that has it.
@@ -72,7 +73,8 @@ impl Program {
             }
         }
         let has_array = layout.constants_size > 0 && !capabilities.has(Features::CONSTANTS_BLOCK);
-        let instances = has_array.then(|| Mutex::new(Instances { source, claims: vec![(name, Weak::new())] }));
+        let is_unshared = has_array || capabilities.quirks.contains(Quirks::UNSHAREABLE_PROGRAMS);
+        let instances = is_unshared.then(|| Mutex::new(Instances { source, claims: vec![(name, Weak::new())] }));
         Ok(Self { name, interface, named_bindings, instances, exported: AtomicBool::new(cached.is_some()) })
     }
 
@@ -98,10 +100,18 @@ impl Program {
         }
     }
 
-    /// Every host program that stands for this one.
-    pub(crate) fn names(&self) -> Vec<u32> {
-        let claimed = |instances: &Mutex<Instances>| instances.lock().claims.iter().map(|claim| claim.0).collect();
-        self.instances.as_ref().map_or_else(|| vec![self.name], claimed)
+    /// Hands over, for any context to delete, the host programs that are no queue's own.
+    pub(crate) fn take_unclaimed(&self) -> Vec<u32> {
+        let Some(instances) = &self.instances else { return vec![self.name] };
+        instances.lock().claims.extract_if(.., |claim| claim.1.strong_count() == 0).map(|claim| claim.0).collect()
+    }
+
+    /// Deletes a queue's own host program, if it has one.
+    pub(crate) fn delete_claimed(&self, gl: &Gl, owner: &Arc<()>) {
+        let Some(instances) = &self.instances else { return };
+        for (name, _) in instances.lock().claims.extract_if(.., |claim| claim.1.as_ptr() == Arc::as_ptr(owner)) {
+            gl.delete(Kind::Program, name);
+        }
     }
 
     /// The binary's format in four bytes, then the binary; nothing if the host has none.

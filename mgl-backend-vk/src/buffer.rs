@@ -129,6 +129,10 @@ impl Storage {
         !self.pinned && self.mapping.is_none()
     }
 
+    pub fn current_block(&self) -> &Block {
+        self.blocks.iter().find(|block| block.id == self.current.id).unwrap_or(&self.blocks[0])
+    }
+
     pub fn has_spares(&self) -> bool {
         !self.spares.is_empty()
     }

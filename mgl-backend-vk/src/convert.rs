@@ -5,6 +5,8 @@
 use ash::vk;
 use mgl_hal::*;
 
+use crate::gpu::Gpu;
+
 /// Undefined for a format that is newer than this backend.
 pub fn format(format: Format) -> vk::Format {
     match format {
@@ -263,9 +265,18 @@ pub fn vertex_attributes(layout: &VertexLayout) -> impl Iterator<Item = vk::Vert
 }
 
 /// The buffers that a layout uses, each with its divisor, which is 1 for those that step with each vertex.
-pub fn vertex_bindings(layout: &VertexLayout) -> impl Iterator<Item = (vk::VertexInputBindingDescription, u32)> {
-    (0..layout.buffer_count).zip(layout.strides.iter().zip(&layout.divisors)).map(|(binding, (&stride, &divisor))| {
-        let input_rate = if divisor == 0 { vk::VertexInputRate::VERTEX } else { vk::VertexInputRate::INSTANCE };
-        (vk::VertexInputBindingDescription { binding, stride: stride.into(), input_rate }, divisor.max(1))
-    })
+pub fn vertex_bindings<'a>(
+    gpu: &Gpu,
+    layout: &'a VertexLayout,
+) -> impl Iterator<Item = (vk::VertexInputBindingDescription, u32)> + use<'a> {
+    let largest = gpu.physical.divisor.max_vertex_attrib_divisor;
+    (0..layout.buffer_count).zip(layout.strides.iter().zip(&layout.divisors)).map(
+        move |(binding, (&stride, &divisor))| {
+            let input_rate = if divisor == 0 { vk::VertexInputRate::VERTEX } else { vk::VertexInputRate::INSTANCE };
+            (
+                vk::VertexInputBindingDescription { binding, stride: stride.into(), input_rate },
+                divisor.min(largest).max(1),
+            )
+        },
+    )
 }

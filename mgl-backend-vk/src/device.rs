@@ -5,19 +5,18 @@
 
 use std::sync::Arc;
 
-use ash::vk;
 use mgl_hal::{self as hal, NativeDisplay, Result, Table};
 use parking_lot::Mutex;
 
 use crate::buffer::Buffer;
 use crate::error::required;
 use crate::exit;
-use crate::gpu::{Gpu, Owned};
+use crate::gpu::Gpu;
 use crate::layout::Layouts;
 use crate::program::Program;
 use crate::queue::Queue;
 use crate::render_pass::RenderPasses;
-use crate::sampler;
+use crate::sampler::{self, Sampler};
 use crate::surface::Surface;
 use crate::texture::{Texture, View};
 use crate::timeline::Timeline;
@@ -31,7 +30,7 @@ pub struct Shared {
     pub views: Table<hal::View, View>,
     pub buffers: Table<hal::Buffer, Buffer>,
     pub textures: Table<hal::Texture, Texture>,
-    pub samplers: Table<hal::Sampler, Owned<vk::Sampler>>,
+    pub samplers: Table<hal::Sampler, Sampler>,
     pub programs: Table<hal::Program, Program>,
     /// Serials.
     pub fences: Table<hal::Fence, u64>,

@@ -13,6 +13,7 @@ use crate::error::During;
 use crate::exit;
 use crate::instance::Instance;
 use crate::memory;
+use crate::sampler::Census;
 use crate::tuning::Tuning;
 
 pub struct Gpu {
@@ -30,6 +31,7 @@ pub struct Gpu {
     pub indirect_count: khr::draw_indirect_count::Device,
     pub swapchain: khr::swapchain::Device,
     pub allocator: ManuallyDrop<Mutex<Allocator>>,
+    pub samplers: Census,
     pub instance: Arc<Instance>,
     #[cfg(test)]
     pub faults: crate::tests::Faults,
@@ -47,7 +49,7 @@ impl Gpu {
         if !capabilities.has(Features::FEEDBACK) {
             capabilities.features -= Features::PRIMITIVES_GENERATED_QUERY;
         }
-        let (mut enabled, mut names) = supported.enabling(capabilities.features);
+        let (mut enabled, mut names) = supported.enabling(&capabilities);
         let lists_by_extension =
             physical.version < vk::API_VERSION_1_2 && physical.offers(khr::image_format_list::NAME);
         names.extend(lists_by_extension.then_some(khr::image_format_list::NAME));
@@ -77,6 +79,7 @@ impl Gpu {
             indirect_count: khr::draw_indirect_count::Device::new(&instance.raw, &raw),
             swapchain: khr::swapchain::Device::new(&instance.raw, &raw),
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
+            samplers: Census::default(),
             raw,
             instance,
             #[cfg(test)]
@@ -99,9 +102,14 @@ impl Gpu {
         step: &str,
         create: impl FnOnce(&ash::Device) -> ash::prelude::VkResult<T>,
     ) -> Result<Owned<T>> {
+        Ok(Owned { raw: self.allocating(step, create)?, gpu: self.clone() })
+    }
+
+    /// Makes a call that may run out of memory, which is where tests make it do so.
+    pub fn allocating<T>(&self, step: &str, call: impl FnOnce(&ash::Device) -> ash::prelude::VkResult<T>) -> Result<T> {
         #[cfg(test)]
         self.faults.allocation().during(step)?;
-        Ok(Owned { raw: create(&self.raw).during(step)?, gpu: self.clone() })
+        call(&self.raw).during(step)
     }
 
     /// Makes all earlier writes visible to `stages`, after all earlier commands have finished.

@@ -5,11 +5,12 @@
 use std::sync::Arc;
 
 use ash::vk;
-use mgl_hal::{BindingKind, Dimension, MAX_BLOCKS, MAX_TEXTURES, ProgramLayout, Result, Stage};
+use mgl_hal::{BindingKind, Dimension, Features, MAX_BLOCKS, MAX_TEXTURES, ProgramLayout, Quirks, Result, Stage};
 use rustc_hash::FxHashMap;
 
 use crate::convert;
 use crate::gpu::{Gpu, Owned};
+use crate::spirv::PLAIN_SLOTS;
 
 pub const SETS: usize = 4;
 pub const CONSTANTS_SET: usize = 0;
@@ -41,6 +42,16 @@ pub struct SetLayout {
 pub struct PipelineLayout {
     pub raw: Owned<vk::PipelineLayout>,
     pub sets: [Arc<SetLayout>; SETS],
+    /// Whether its shaders need a push constant of zero, for [`hides_indices`].
+    pub pushes_zero: bool,
+}
+
+/// Whether the program's shaders must hide from the driver which uniform blocks they read.
+pub fn hides_indices(gpu: &Gpu, program: &ProgramLayout<'_>) -> bool {
+    let mut blocks = program.bindings.iter().filter(|binding| binding.kind == BindingKind::UniformBlock);
+    gpu.capabilities.quirks.contains(Quirks::INLINING_OVERRUNS)
+        && gpu.has(Features::INDEXED_UNIFORM_BLOCKS)
+        && blocks.any(|binding| binding.slot + binding.count > PLAIN_SLOTS)
 }
 
 #[derive(Default)]
@@ -66,11 +77,15 @@ impl Layouts {
         }
         let raws = sets.each_ref().map(|set| set.raw.raw);
         let used = sets.iter().rposition(|set| !set.slots.is_empty()).map_or(0, |last| last + 1);
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&raws[..used]);
+        let pushes_zero = hides_indices(gpu, program);
+        let pushed = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size: 4 }];
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(&raws[..used])
+            .push_constant_ranges(&pushed[..pushes_zero.into()]);
         // SAFETY: the set layouts are live.
         let raw =
             gpu.own("making a pipeline layout", |device| unsafe { device.create_pipeline_layout(&info, None) })?;
-        Ok(self.pipelines.entry(ids).or_insert(Arc::new(PipelineLayout { raw, sets })).clone())
+        Ok(self.pipelines.entry(ids).or_insert(Arc::new(PipelineLayout { raw, sets, pushes_zero })).clone())
     }
 
     fn set(&mut self, gpu: &Arc<Gpu>, slots: Vec<Slot>) -> Result<Arc<SetLayout>> {
@@ -96,21 +111,18 @@ impl Layouts {
 
 fn slots(gpu: &Gpu, program: &ProgramLayout<'_>, constant_stages: u32) -> Result<[Vec<Slot>; SETS]> {
     use vk::DescriptorType as Type;
-    let uniform_type = |dynamic| {
-        if dynamic && gpu.tuning.dynamic_offsets { Type::UNIFORM_BUFFER_DYNAMIC } else { Type::UNIFORM_BUFFER }
-    };
-    let blocks = program.bindings.iter().filter(|binding| binding.kind == BindingKind::UniformBlock);
-    let blocks_fit =
-        blocks.map(|binding| binding.count).sum::<u32>() < gpu.limits().max_descriptor_set_uniform_buffers_dynamic;
+    // The constants come first, then as many slots as can still move.
+    let movable = if gpu.tuning.dynamic_offsets { gpu.capabilities.limits.movable_uniform_blocks } else { 0 };
+    let uniform_type = |slots: u32| if slots < movable { Type::UNIFORM_BUFFER_DYNAMIC } else { Type::UNIFORM_BUFFER };
     let mut sets: [Vec<Slot>; SETS] = Default::default();
     if constant_stages != 0 && program.constants_size != 0 {
-        let (kind, ty, stages) = (BindingKind::UniformBlock, uniform_type(true), convert::stages(constant_stages));
+        let (kind, ty, stages) = (BindingKind::UniformBlock, uniform_type(0), convert::stages(constant_stages));
         sets[CONSTANTS_SET].push(Slot { kind, index: 0, binding: 0, element: 0, ty, stages, written: false });
     }
     for binding in program.bindings.iter() {
         let on_buffer = binding.dimension == Dimension::Buffer;
         let (set, first_binding, ty, most) = match binding.kind {
-            BindingKind::UniformBlock => (UNIFORM_SET, 0, uniform_type(blocks_fit), MAX_BLOCKS),
+            BindingKind::UniformBlock => (UNIFORM_SET, 0, uniform_type(binding.slot + binding.count), MAX_BLOCKS),
             BindingKind::Texture if on_buffer => (TEXTURE_SET, 0, Type::UNIFORM_TEXEL_BUFFER, MAX_TEXTURES),
             BindingKind::Texture => (TEXTURE_SET, 0, Type::COMBINED_IMAGE_SAMPLER, MAX_TEXTURES),
             BindingKind::StorageBlock => (STORAGE_SET, 0, Type::STORAGE_BUFFER, MAX_BLOCKS),

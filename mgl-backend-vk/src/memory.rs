@@ -10,7 +10,6 @@ use gpu_allocator::{AllocationSizes, MemoryLocation};
 use mgl_hal::{Error, ErrorKind, Features, Result};
 
 use crate::adapter::Physical;
-use crate::error::During;
 use crate::exit;
 use crate::gpu::{Gpu, Owned};
 use crate::instance::Instance;
@@ -47,8 +46,7 @@ impl Memory {
         location: MemoryLocation,
         linear: bool,
     ) -> Result<Self> {
-        #[cfg(test)]
-        gpu.faults.allocation().during("allocating memory")?;
+        gpu.allocating("allocating memory", |_| Ok(()))?;
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let desc = AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme };
         let allocation = match requirements.size <= gpu.physical.allocation.max_memory_allocation_size {
@@ -66,9 +64,19 @@ impl Memory {
         let requirements = unsafe { gpu.raw.get_image_memory_requirements(image.raw) };
         let memory = Self::new(gpu, requirements, MemoryLocation::GpuOnly, false)?;
         // SAFETY: the allocation meets the image's requirements.
-        unsafe { gpu.raw.bind_image_memory(image.raw, memory.allocation.memory(), memory.allocation.offset()) }
-            .during("binding a texture's memory")?;
+        gpu.allocating("binding a texture's memory", |device| unsafe {
+            device.bind_image_memory(image.raw, memory.allocation.memory(), memory.allocation.offset())
+        })?;
         Ok(memory)
+    }
+
+    /// # Safety
+    /// The buffer is new, and the allocation meets its requirements.
+    unsafe fn bind(&self, buffer: &Owned<vk::Buffer>) -> Result<()> {
+        // SAFETY: by the caller's promise.
+        self.gpu.allocating("binding a buffer's memory", |device| unsafe {
+            device.bind_buffer_memory(buffer.raw, self.allocation.memory(), self.allocation.offset())
+        })
     }
 
     pub fn size(&self) -> u64 {
@@ -102,18 +110,23 @@ impl Block {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         // Fills work in whole words.
         let size = size.next_multiple_of(4);
-        let info = vk::BufferCreateInfo::default().size(size).usage(every_usage(gpu));
-        // SAFETY: the usage holds only what is enabled.
-        let buffer = gpu.own("making a buffer", |device| unsafe { device.create_buffer(&info, None) })?;
+        let buffer = unbound_buffer(gpu, size, every_usage(gpu))?;
         // SAFETY: the buffer is the device's.
         let mut requirements = unsafe { gpu.raw.get_buffer_memory_requirements(buffer.raw) };
         requirements.alignment = requirements.alignment.max(MAP_ALIGNMENT);
         let memory = Memory::new(gpu, requirements, location, true)?;
         // SAFETY: the allocation meets the buffer's requirements.
-        unsafe { gpu.raw.bind_buffer_memory(buffer.raw, memory.allocation.memory(), memory.allocation.offset()) }
-            .during("binding a buffer's memory")?;
+        unsafe { memory.bind(&buffer) }?;
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         Ok(Self { buffer, id, size, memory, mapped: location != MemoryLocation::GpuOnly })
+    }
+
+    /// A second buffer on the same memory, for views in formats that cannot be stored: a view's format must allow
+    /// each texel usage of its buffer.
+    pub fn sampled_alias(&self) -> Result<Owned<vk::Buffer>> {
+        let alias = unbound_buffer(&self.memory.gpu, self.size, vk::BufferUsageFlags::UNIFORM_TEXEL_BUFFER)?;
+        // SAFETY: a buffer of one size with fewer usages never has stricter requirements.
+        unsafe { self.memory.bind(&alias) }.map(|()| alias)
     }
 
     /// Everything from `offset` on.
@@ -126,6 +139,12 @@ impl Block {
     pub fn is_host_cached(&self) -> bool {
         self.mapped && self.memory.allocation.memory_properties().contains(vk::MemoryPropertyFlags::HOST_CACHED)
     }
+}
+
+fn unbound_buffer(gpu: &Arc<Gpu>, size: u64, usage: vk::BufferUsageFlags) -> Result<Owned<vk::Buffer>> {
+    let info = vk::BufferCreateInfo::default().size(size).usage(usage);
+    // SAFETY: the usage holds only what is enabled.
+    gpu.own("making a buffer", |device| unsafe { device.create_buffer(&info, None) })
 }
 
 fn every_usage(gpu: &Gpu) -> vk::BufferUsageFlags {

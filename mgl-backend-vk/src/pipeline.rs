@@ -9,13 +9,15 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::{CheckedBitPattern, NoUninit};
 use mgl_hal::{
-    Blend, DepthStencil, Features, MAX_COLOR_TARGETS, Raster, Result, Stage, StencilFace, Topology, VertexLayout,
+    Blend, DepthStencil, Encoding, Features, Format, MAX_COLOR_TARGETS, Raster, Result, Stage, StencilFace, Topology,
+    VertexLayout,
 };
 
 use crate::convert;
 use crate::gpu::{Gpu, Owned};
 use crate::program::Program;
 use crate::render_pass::{DEPTH, STENCIL, Shape};
+use crate::spirv::{Number, Wanted};
 
 /// Plain bytes, so that it can be kept for a later run.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, NoUninit)]
@@ -172,6 +174,18 @@ fn line_mode(gpu: &Gpu, state: &PipelineState) -> Option<vk::LineRasterizationMo
     (supported == vk::TRUE).then_some(mode)
 }
 
+fn wanted_outputs(state: &PipelineState) -> Wanted {
+    std::array::from_fn(|location| {
+        let format = Format::ALL.iter().find(|&&format| convert::format(format) == state.shape.format(location));
+        match format.map(|format| format.encoding()) {
+            None => (location == 0 && state.raster.alpha_to_coverage).then_some(Number::Float),
+            Some(Encoding::Sint) => Some(Number::Signed),
+            Some(Encoding::Uint) => Some(Number::Unsigned),
+            Some(_) => Some(Number::Float),
+        }
+    })
+}
+
 /// `render_pass` is null with dynamic rendering.
 pub fn compile(
     gpu: &Arc<Gpu>,
@@ -180,11 +194,15 @@ pub fn compile(
     render_pass: vk::RenderPass,
 ) -> Result<Owned<vk::Pipeline>> {
     let PipelineState { shape, raster, depth_stencil, blend, .. } = state;
-    let stages: Vec<_> = program.stages().collect();
+    let mut stages: Vec<_> = program.stages().collect();
+    let fitted = program.fitted_fragment(gpu, &wanted_outputs(state))?;
+    if let (Some(fitted), Some(fragment)) = (&fitted, stages.last_mut()) {
+        fragment.module = fitted.raw;
+    }
 
     let attributes: Vec<_> = convert::vertex_attributes(&state.vertex_layout).collect();
-    let bindings: Vec<_> = convert::vertex_bindings(&state.vertex_layout).map(|binding| binding.0).collect();
-    let divisors: Vec<_> = convert::vertex_bindings(&state.vertex_layout)
+    let bindings: Vec<_> = convert::vertex_bindings(gpu, &state.vertex_layout).map(|binding| binding.0).collect();
+    let divisors: Vec<_> = convert::vertex_bindings(gpu, &state.vertex_layout)
         .filter(|&(_, divisor)| divisor > 1)
         .map(|(binding, divisor)| vk::VertexInputBindingDivisorDescriptionEXT { binding: binding.binding, divisor })
         .collect();

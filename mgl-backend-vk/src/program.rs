@@ -2,6 +2,7 @@
 //!
 //! The exported bytes are a [`Header`], the states that were drawn with, and the driver's pipeline cache.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ash::vk;
@@ -15,9 +16,9 @@ use crate::device::Shared;
 use crate::error::During;
 use crate::exit;
 use crate::gpu::{Gpu, Owned};
-use crate::layout::PipelineLayout;
+use crate::layout::{self, PipelineLayout};
 use crate::pipeline::{self, PipelineState};
-use crate::spirv::Code;
+use crate::spirv::{Code, Wanted};
 
 /// Bounds the time that making a program may take.
 const MOST_EXPORTED_STATES: usize = 64;
@@ -25,13 +26,15 @@ const MOST_EXPORTED_STATES: usize = 64;
 const EXPORT_VERSION: u32 = 1;
 
 pub struct Program {
-    pub layout: std::sync::Arc<PipelineLayout>,
+    pub layout: Arc<PipelineLayout>,
     pub cache: Owned<vk::PipelineCache>,
     pub compute: Option<Owned<vk::Pipeline>>,
     pub constants_size: u32,
     /// Whether several draws may become one command without a shader noticing.
     pub merges_draws: bool,
     modules: Vec<(Stage, Owned<vk::ShaderModule>)>,
+    /// Kept for targets that its outputs do not fit.
+    fragment: Option<Code>,
     pipelines: Mutex<FxHashMap<PipelineState, Owned<vk::Pipeline>>>,
     unexported: AtomicBool,
 }
@@ -71,20 +74,26 @@ fn import<'a>(gpu: &Gpu, cached: &'a [u8]) -> Option<(Vec<PipelineState>, &'a [u
     Some((states.collect::<Option<_>>()?, cache))
 }
 
+fn module(gpu: &Arc<Gpu>, stage: Stage, code: &Code) -> Result<Owned<vk::ShaderModule>> {
+    let info = vk::ShaderModuleCreateInfo::default().code(&code.words);
+    // SAFETY: core gives valid SPIR-V.
+    gpu.own(&format!("reading the {stage:?} shader"), |device| unsafe { device.create_shader_module(&info, None) })
+}
+
 impl Program {
     pub fn new(shared: &Shared, desc: &ProgramDesc<'_>) -> Result<Self> {
         let gpu = &shared.gpu;
         let (mut modules, mut constant_stages, mut merges_draws) = (Vec::new(), 0, gpu.has(Features::MULTI_DRAW));
+        let mut fragment = None;
         for (stage, bytes) in Stage::ALL.into_iter().zip(desc.code).filter(|(_, bytes)| !bytes.is_empty()) {
-            let code = Code::new(&bytes)?;
+            let mut code = Code::new(&bytes)?;
+            if layout::hides_indices(gpu, &desc.layout) {
+                code = code.with_hidden_indices();
+            }
             constant_stages |= u32::from(code.reads_constants()) << stage as u32;
             merges_draws &= !code.counts_draws();
-            let info = vk::ShaderModuleCreateInfo::default().code(&code.words);
-            // SAFETY: core gives valid SPIR-V.
-            let module = gpu.own(&format!("reading the {stage:?} shader"), |device| unsafe {
-                device.create_shader_module(&info, None)
-            })?;
-            modules.push((stage, module));
+            modules.push((stage, module(gpu, stage, &code)?));
+            fragment = (stage == Stage::Fragment).then_some(code);
         }
         let imported = import(gpu, desc.cached.get());
         let is_new = imported.is_none();
@@ -99,6 +108,7 @@ impl Program {
             constants_size: desc.layout.constants_size,
             merges_draws,
             modules,
+            fragment,
             pipelines: Mutex::default(),
             unexported: AtomicBool::new(false),
         };
@@ -122,6 +132,12 @@ impl Program {
                 .module(module.raw)
                 .name(c"main")
         })
+    }
+
+    /// The fragment shader for these targets, if the program's own does not fit them.
+    pub fn fitted_fragment(&self, gpu: &Arc<Gpu>, wanted: &Wanted) -> Result<Option<Owned<vk::ShaderModule>>> {
+        let fitted = self.fragment.as_ref().and_then(|code| code.fitted(wanted));
+        fitted.map(|code| module(gpu, Stage::Fragment, &code)).transpose()
     }
 
     /// The pipeline, which lives as long as the program, and whether it had to be compiled.

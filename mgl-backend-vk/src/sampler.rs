@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk;
-use mgl_hal::{Features, Result, SamplerDesc, Wrap};
+use mgl_hal::{Error, ErrorKind, Features, Result, SamplerDesc, Wrap};
 
 use crate::convert;
 use crate::gpu::{Gpu, Owned};
@@ -11,8 +11,26 @@ use crate::gpu::{Gpu, Owned};
 /// The greatest level of detail that still rounds to the first level. Unlike 0, it lets a sample be minified.
 const FIRST_LEVEL_ONLY: f32 = 0.25;
 
-pub fn create(gpu: &Arc<Gpu>, desc: &SamplerDesc) -> Result<Owned<vk::Sampler>> {
+pub struct Sampler {
+    pub handle: Owned<vk::Sampler>,
+    _counted: [Option<Arc<()>>; 2],
+}
+
+/// Counts live samplers by their references to it. A driver need not report that it has too many.
+#[derive(Default)]
+pub struct Census {
+    all: Arc<()>,
+    custom_borders: Arc<()>,
+}
+
+fn count(census: &Arc<()>, most: u32, what: &str) -> Result<Arc<()>> {
+    let refusal = || Error::new(ErrorKind::OutOfMemory, format!("the device has room for only {most} {what}"));
+    Some(census.clone()).filter(|counted| Arc::strong_count(counted) - 1 <= most as usize).ok_or_else(refusal)
+}
+
+pub fn create(gpu: &Arc<Gpu>, desc: &SamplerDesc) -> Result<Sampler> {
     let limits = gpu.limits();
+    let mut counted = [Some(count(&gpu.samplers.all, gpu.capabilities.limits.samplers, "samplers")?), None];
     let [u, v, w] = desc.wrap.map(|wrap| vk::SamplerAddressMode::from_raw(wrap as i32));
     let mut lod = desc.lod;
     let mut mip_mode = vk::SamplerMipmapMode::from_raw(desc.mip_filter as i32);
@@ -46,12 +64,15 @@ pub fn create(gpu: &Arc<Gpu>, desc: &SamplerDesc) -> Result<Owned<vk::Sampler>> 
     let typed = |float: vk::BorderColor| vk::BorderColor::from_raw(float.as_raw() + i32::from(desc.integer_border));
     info = match fixed_border(desc) {
         None if gpu.has(Features::CUSTOM_BORDER_COLOR) => {
+            let most = gpu.physical.border.max_custom_border_color_samplers;
+            counted[1] = Some(count(&gpu.samplers.custom_borders, most, "samplers with border colours")?);
             info.border_color(typed(vk::BorderColor::FLOAT_CUSTOM_EXT)).push_next(&mut custom)
         }
         fixed => info.border_color(typed(fixed.unwrap_or_default())),
     };
     // SAFETY: core asks only for the modes that the adapter gave.
-    gpu.own("making a sampler", |device| unsafe { device.create_sampler(&info, None) })
+    let handle = gpu.own("making a sampler", |device| unsafe { device.create_sampler(&info, None) })?;
+    Ok(Sampler { handle, _counted: counted })
 }
 
 /// The built-in colour that serves, since devices have few custom ones.

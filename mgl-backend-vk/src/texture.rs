@@ -206,7 +206,7 @@ fn create_flags(gpu: &Gpu, desc: &TextureDesc, has_twin: bool) -> vk::ImageCreat
 /// Each holds what it shows, which must outlive it.
 pub enum View {
     Texture { raw: Owned<vk::ImageView>, texture: mgl_hal::Texture, _owner: Arc<Texture> },
-    Buffer { raw: Owned<vk::BufferView>, range: BufferRange, _owner: Arc<Buffer> },
+    Buffer { raw: Owned<vk::BufferView>, range: BufferRange, _alias: Option<Owned<vk::Buffer>>, _owner: Arc<Buffer> },
 }
 
 impl View {
@@ -241,13 +241,15 @@ impl View {
         let place = buffer.pin().at(range.offset);
         let texel = u64::from(format.block_bytes());
         let texels = (range.size / texel).min(gpu.limits().max_texel_buffer_elements.into());
+        let is_storable = gpu.capabilities.format(format).uses.contains(FormatUses::BUFFER_STORAGE);
+        let alias = (!is_storable).then(|| buffer.storage.lock().current_block().sampled_alias()).transpose()?;
         let info = vk::BufferViewCreateInfo::default()
-            .buffer(place.buffer)
+            .buffer(alias.as_ref().map_or(place.buffer, |alias| alias.raw))
             .format(convert::format(format))
             .offset(place.offset)
             .range(texels * texel);
         // SAFETY: core keeps the range inside the buffer.
         let raw = gpu.own("making a buffer view", |device| unsafe { device.create_buffer_view(&info, None) })?;
-        Ok(Self::Buffer { raw, range: *range, _owner: buffer })
+        Ok(Self::Buffer { raw, range: *range, _alias: alias, _owner: buffer })
     }
 }

@@ -1,6 +1,5 @@
 //! Choices that change cost and never results, and the drivers that they are made for.
 
-use ash::{ext, vk};
 use mgl_hal::AdapterKind;
 
 use crate::adapter::Physical;
@@ -21,12 +20,10 @@ pub struct Tuning {
 impl Tuning {
     pub fn new(physical: &Physical) -> Self {
         let software = physical.kind() == AdapterKind::Software;
-        let is_lavapipe = physical.driver.driver_id == vk::DriverId::MESA_LLVMPIPE;
-        if is_lavapipe {
+        if physical.is_lavapipe() {
             keep_freed_heap();
         }
-        // Descriptor buffers came with lavapipe's sets in memory.
-        let copies_sets = is_lavapipe && physical.offers(ext::descriptor_buffer::NAME);
+        let copies_sets = physical.is_lavapipe() && !physical.is_old_lavapipe();
         Self {
             dynamic_offsets: !copies_sets,
             maps_all_buffers: physical.kind() != AdapterKind::Discrete,

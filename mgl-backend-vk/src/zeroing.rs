@@ -33,6 +33,11 @@ impl Zeroing {
         self.textures.is_empty() && self.buffers.is_empty()
     }
 
+    /// Zeroes the levels that were to be overwritten too, since the command for that may have failed.
+    pub fn spare_nothing(&mut self) {
+        self.textures.iter_mut().for_each(|entry| entry.1 = 0);
+    }
+
     /// # Safety
     /// `commands` is recording, and `self` lives until it has finished.
     pub unsafe fn record(&mut self, gpu: &Arc<Gpu>, commands: vk::CommandBuffer) -> Result<()> {

@@ -190,6 +190,10 @@ bitflags::bitflags! {
         /// Transform feedback of one record into one buffer, from direct draws of point, line or triangle lists that
         /// have no indices and fit into what is left of the buffer. [`FEEDBACK`](Self::FEEDBACK) includes it.
         const LIST_FEEDBACK = 1 << 90;
+        /// A better path inside the backend: the choice of how lines are rasterised.
+        const LINE_RULES = 1 << 91;
+        /// A better path inside the backend: fetches outside an image give zeros.
+        const ROBUST_IMAGES = 1 << 92;
     }
 
     /// What can be done with a format.
@@ -220,7 +224,7 @@ bitflags::bitflags! {
         const WRITE_ASPECT = 1 << 10;
     }
 
-    /// Known driver faults that core must work around.
+    /// Known driver faults. Core works round each, unless it is said that the backend does.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     #[repr(transparent)]
     pub struct Quirks: u64 {
@@ -234,7 +238,7 @@ bitflags::bitflags! {
         const NO_LOCATED_BLOCKS = 1 << 3;
         /// Texture copies mirror packed 16-bit formats.
         const COPY_MIRRORS_PACKED = 1 << 4;
-        /// Writing to a busy buffer stalls.
+        /// Writing to a busy buffer stalls. The backend stages such writes.
         const BUSY_WRITE_STALLS = 1 << 5;
         /// A depth texture with a linear filter and no comparison is incomplete.
         const DEPTH_FILTER_NEEDS_COMPARE = 1 << 6;
@@ -243,6 +247,15 @@ bitflags::bitflags! {
         /// Maps and writes wait for the shaders that use a buffer only if it was allocated as a storage buffer. The
         /// backend allocates it so.
         const UNTRACKED_BUFFERS = 1 << 8;
+        /// Shadow samplers have no default precision.
+        const SHADOW_NEEDS_PRECISION = 1 << 9;
+        /// A dispatch may sample a texture before earlier draws and clears have written it. The backend waits.
+        const DISPATCH_OVERTAKES_DRAWS = 1 << 10;
+        /// Deleting a program crashes the other contexts that have used it. The backend gives each queue its own.
+        const UNSHAREABLE_PROGRAMS = 1 << 11;
+        /// The driver overruns a table when a shader branches on a value in its fourth uniform block, or a later one.
+        /// The backend hides from it which block that is.
+        const INLINING_OVERRUNS = 1 << 12;
     }
 }
 
@@ -326,6 +339,10 @@ pub struct Limits {
     pub anisotropy: f32,
     /// Indexed by [`Stage`].
     pub stages: [StageLimits; Stage::COUNT],
+    /// For the backend itself: how many of a program's uniform blocks can move without a new binding.
+    pub movable_uniform_blocks: u32,
+    /// How many samplers may exist at once; 0 for any number.
+    pub samplers: u32,
 }
 
 /// The code that a backend takes.
@@ -399,6 +416,7 @@ impl Default for Capabilities {
 /// What an adapter runs on, best first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u32)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum AdapterKind {
     Discrete,

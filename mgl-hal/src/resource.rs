@@ -126,7 +126,7 @@ pub struct TextureDesc {
 pub struct TextureRegion {
     pub texture: Texture,
     pub level: u32,
-    /// One aspect in transfers from and to memory; any in copies.
+    /// One aspect in transfers from and to memory; all of the format's in copies.
     pub aspects: Aspects,
     pub origin: [u32; 3],
     pub size: [u32; 3],

@@ -154,7 +154,8 @@ pub trait Queue: Send in queue_table, QueueLayer through DerefMut {
     /// An ended query's result, if it is there or `wait` is set. Asking again and again makes it come.
     fn query_result(&mut self, query: Query, wait: bool) -> Result<Option<u64>>;
     /// Has the device write an ended query's result as a `u32`, or a `u64` if `wide`. If this returns false, it
-    /// cannot for this query, and nothing was done.
+    /// cannot for this query, and nothing was done. For [`QueryKind::AnySamples`] it may write any value but 0 in
+    /// place of 1, which serves [`set_condition`](Self::set_condition).
     fn copy_query(&mut self, query: Query, destination: &BufferOffset, wide: bool) -> Result<bool>;
 
     /// Submits what is recorded, without waiting.

@@ -160,6 +160,7 @@ pub(super) fn query(gl: &Gl, parts: &Parts) -> Limits {
         lod_bias: query.floats(ES30, MAX_TEXTURE_LOD_BIAS)[0],
         anisotropy: query.floats(parts::ANISOTROPY, MAX_TEXTURE_MAX_ANISOTROPY)[0].max(1.0),
         stages: STAGES.map(|stage| query.stage(stage)),
+        ..Limits::default()
     };
     limits.stages[Stage::Vertex as usize].input_components = vertex_attributes * 4;
     limits.stages[Stage::Fragment as usize].output_components = limits.color_targets * 4;

@@ -86,10 +86,7 @@ impl Host {
 }
 
 fn capabilities(gl: &Gl, parts: &Parts, quirks: Quirks, robust: bool) -> Capabilities {
-    let mut limits = limits::query(gl, parts);
-    if quirks.contains(Quirks::FEW_VERTEX_INPUTS) {
-        limits.vertex_attributes = limits.vertex_attributes.min(16);
-    }
+    let limits = limits::query(gl, parts);
     let mut features = features::of(gl, parts, &limits);
     features.set(Features::ROBUST_ACCESS, robust);
     let (language, minor) = match parts.version {
@@ -100,13 +97,14 @@ fn capabilities(gl: &Gl, parts: &Parts, quirks: Quirks, robust: bool) -> Capabil
     let mut capabilities =
         Capabilities { features, quirks, api_version: [3, minor], language, limits, ..Capabilities::default() };
     for &format in Format::ALL {
-        capabilities.formats[format as usize] = crate::formats::support(gl, parts, quirks, format);
+        capabilities.formats[format as usize] = crate::formats::support(gl, parts, format);
     }
     for format in VertexFormat::all() {
         // GLES has fixed point, but Mesa refuses it in `glVertexAttribFormat`, and no program's speed rests on it.
         let is_absent = format.bgra || matches!(format.ty, VertexType::F11F11F10 | VertexType::Fixed);
         capabilities.vertex_formats[format.index()] = !is_absent;
     }
+    capabilities.follow_features();
     capabilities
 }
 

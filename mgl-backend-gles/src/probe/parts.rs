@@ -47,7 +47,7 @@ parts! {
     INDEXED_BLEND: 32, [EXT_draw_buffers_indexed, OES_draw_buffers_indexed];
     MIRROR_CLAMP: NEVER, [EXT_texture_mirror_clamp_to_edge];
     MULTI_DRAW: NEVER, [EXT_multi_draw_arrays];
-    MULTI_DRAW_BASE_VERTEX: NEVER, [EXT_draw_elements_base_vertex, OES_draw_elements_base_vertex];
+    MULTI_DRAW_BASE_VERTEX: NEVER, [EXT_draw_elements_base_vertex];
     MULTI_DRAW_INDIRECT: NEVER, [EXT_multi_draw_indirect];
     MULTISAMPLE_ARRAY: 32, [OES_texture_storage_multisample_2d_array];
     MULTISAMPLE_CONTROL: NEVER, [EXT_multisample_compatibility];

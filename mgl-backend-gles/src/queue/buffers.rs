@@ -4,13 +4,13 @@ use std::ptr::{NonNull, null};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use bytemuck::Zeroable;
 use glow::{COPY_READ_BUFFER as READ, COPY_WRITE_BUFFER as WRITE};
 use mgl_hal::{
     Buffer, BufferOffset, BufferRange, BufferUses, Error, ErrorKind, Features, MapFlags, Quirks, Result, WriteMode,
 };
 
 use super::GlesQueue;
+use super::textures::zeros;
 use crate::gl::{Gl, Kind};
 use crate::objects::{self, CacheLine, Map};
 
@@ -50,7 +50,7 @@ fn specify(gl: &Gl, target: u32, name: u32, buffer: &objects::Buffer, data: &[u8
         (false, true) => glow::DYNAMIC_DRAW,
         (false, false) => glow::STATIC_DRAW,
     };
-    let zeros = if zeroed && data.len() != size { super::textures::zeros(size)? } else { Vec::new() };
+    let zeros = if zeroed && data.len() != size { zeros(size)? } else { Vec::new() };
     let contents = [data, &zeros].into_iter().find(|contents| contents.len() == size);
     gl.BindBuffer(target, name);
     // SAFETY: the data is null or has that size.
@@ -146,7 +146,7 @@ impl GlesQueue {
         let stalls = self.quirks.contains(Quirks::BUSY_WRITE_STALLS);
         let renames = mode == WriteMode::Discard || (is_whole && stalls);
         if renames && !buffer.is_persistent() && buffer.map.lock().is_none() {
-            let zeroed = self.quirks.contains(Quirks::DIRTY_STORAGE) && self.features.contains(Features::ROBUST_ACCESS);
+            let zeroed = self.quirks.contains(Quirks::DIRTY_STORAGE);
             specify(&self.gl, self.storage_target(), buffer.name.get(), &buffer, data, zeroed)?;
             if !is_whole {
                 self.write_directly(offset, data);
@@ -239,8 +239,7 @@ impl GlesQueue {
         let lead = range.offset as usize % MAP_ALIGNMENT;
         if address.addr().get() % MAP_ALIGNMENT != lead {
             self.gl.UnmapBuffer(WRITE);
-            let lines =
-                stand_in.insert(vec![CacheLine::zeroed(); (lead + range.size as usize).div_ceil(MAP_ALIGNMENT)]);
+            let lines = stand_in.insert(zeros::<CacheLine>((lead + range.size as usize).div_ceil(MAP_ALIGNMENT))?);
             let bytes = &mut bytemuck::cast_slice_mut(lines)[lead..][..range.size as usize];
             if !flags.intersects(MapFlags::DISCARD_RANGE | MapFlags::DISCARD_BUFFER) {
                 self.read_bytes(required(range.buffer)?, range.offset, bytes)?;

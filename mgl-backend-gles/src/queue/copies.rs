@@ -70,12 +70,8 @@ impl GlesQueue {
     pub(super) fn copy_texels(&mut self, source: &TextureRegion, destination: &TextureRegion) -> Result<()> {
         let from = self.texture(source.texture)?;
         let to = self.texture_to_fill(destination.texture, Some(destination))?;
-        let (format, is_plain) = (from.desc.format, from.desc.samples == 1);
-        let is_packed_16 = matches!(format, Format::R5G6B5Unorm | Format::Rgba4Unorm | Format::Rgb5A1Unorm);
-        let can_blit = is_plain && format == to.desc.format;
-        let must_blit =
-            source.aspects != format.aspects() || (is_packed_16 && self.quirks.contains(Quirks::COPY_MIRRORS_PACKED));
-        if self.features.contains(Features::COPY_TEXTURE) && !(must_blit && can_blit) {
+        let format = from.desc.format;
+        if self.features.contains(Features::COPY_TEXTURE) {
             let [from_target, to_target] = [&from, &to].map(|it| {
                 if it.kind == Kind::Renderbuffer { glow::RENDERBUFFER } else { enums::target(it.desc.dimension) }
             });
@@ -101,6 +97,7 @@ impl GlesQueue {
             );
             return self.gl.check(format_args!("a copy from {format:?} to {:?}", to.desc.format));
         }
+        let can_blit = from.desc.samples == 1 && format == to.desc.format;
         if !can_blit || !self.shared.capabilities.format(format).uses.contains(FormatUses::BLIT) {
             return Err(Error::refused(format!("the host cannot copy from {format:?} to {:?}", to.desc.format)));
         }

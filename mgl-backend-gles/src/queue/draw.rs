@@ -95,6 +95,10 @@ impl GlesQueue {
     pub(super) fn compute(&mut self, update: &Update<'_>, dispatch: &Dispatch) -> Result<()> {
         self.stale |= update.changed;
         self.set_program_state(update)?;
+        let samples = self.program.1.slots[BindingKind::Texture as usize] > 0;
+        if samples && self.quirks.contains(Quirks::DISPATCH_OVERTAKES_DRAWS) {
+            self.order_stores(Barriers::SHADER);
+        }
         if dispatch.indirect.buffer.is_some() {
             self.bind_buffer(glow::DISPATCH_INDIRECT_BUFFER, dispatch.indirect.buffer)?;
             self.gl.DispatchComputeIndirect(dispatch.indirect.offset as usize);

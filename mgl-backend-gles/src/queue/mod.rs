@@ -173,7 +173,9 @@ impl GlesQueue {
         self.textures.sweep(&self.shared.textures);
         self.views.sweep(&self.shared.views);
         self.samplers.sweep(&self.shared.samplers);
-        self.programs.sweep(&self.shared.programs);
+        for program in self.programs.sweep(&self.shared.programs) {
+            program.shared.delete_claimed(&self.gl, &self.owner);
+        }
     }
 
     fn submit(&mut self) -> Result<()> {
@@ -213,7 +215,7 @@ impl Drop for GlesQueue {
             self.gl.UseProgram(0);
             self.gl.delete(Kind::Buffer, self.staging);
             self.gl.delete(Kind::VertexArray, self.vertex_array);
-            self.shared.collect_garbage();
+            self.tidy();
         }
         self.context.release();
     }

@@ -9,8 +9,9 @@ use crate::gl::Kind;
 use crate::{enums, formats, objects};
 
 /// Zeroed memory, or an error where `vec!` would abort.
-pub(super) fn zeros(size: usize) -> Result<Vec<u8>> {
-    bytemuck::try_zeroed_vec(size)
+pub(super) fn zeros<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
+    let size = count.saturating_mul(size_of::<T>());
+    bytemuck::try_zeroed_vec(count)
         .map_err(|()| Error::new(ErrorKind::OutOfMemory, format!("no memory for {size} bytes")))
 }
 

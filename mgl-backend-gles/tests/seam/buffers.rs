@@ -37,15 +37,15 @@ fn maps_are_aligned_and_keep_what_is_not_written() {
 #[test]
 fn a_write_comes_after_the_draws_before_it() {
     each_host(|rig| {
-        let block = binding(BindingKind::UniformBlock, Stage::Fragment, "Block");
-        rig.shade("AT(1) layout(std140) uniform Block { uvec4 value; };", "vec4(value) / 255.", &[block]);
-        let buffer = rig.buffer(bytemuck::cast_slice(&[RED.map(u32::from); 2]));
+        let block = binding(BindingKind::UniformBlock, Stage::Fragment, Dimension::D2);
+        rig.shade("AT(1) layout(std140) uniform bound { uvec4 value; };", "vec4(value) / 255.", &[block]);
+        let buffer = rig.holding(bytemuck::cast_slice(&[RED.map(u32::from); 2]));
         rig.state.uniform_blocks[0] = range(buffer, 0, 16);
         for mode in [WriteMode::Ordered, WriteMode::Discard] {
-            rig.draw(Changed::all());
+            rig.draw();
             rig.queue.write_buffer(buffer, 0, bytemuck::cast_slice(&GREEN.map(u32::from)), mode).unwrap();
             assert_eq!(rig.color(), RED);
-            rig.draw(Changed::empty());
+            rig.draw();
             assert_eq!(rig.color(), GREEN);
             rig.queue.write_buffer(buffer, 0, bytemuck::cast_slice(&RED.map(u32::from)), mode).unwrap();
         }
@@ -58,31 +58,29 @@ fn the_host_waits_for_a_fragment_shader_that_uses_a_storage_block() {
         if !rig.capabilities.has(Features::FRAGMENT_STORES) {
             return;
         }
-        let block = Binding { written: true, ..binding(BindingKind::StorageBlock, Stage::Fragment, "Block") };
+        let block = binding(BindingKind::StorageBlock, Stage::Fragment, Dimension::D2);
         rig.shade("AT(0) buffer Block { uint step, sum; };", "vec4(atomicAdd(sum, step))", &[block]);
-        let buffer = rig.buffer(&[1, 0, 0, 0, 0, 0, 0, 0]);
+        let buffer = rig.holding(&[1, 0, 0, 0, 0, 0, 0, 0]);
         rig.state.storage_blocks[0] = range(buffer, 0, 8);
-        rig.draw(Changed::all());
+        rig.draw();
         rig.queue.write_buffer(buffer, 0, &[2], WriteMode::Ordered).unwrap();
-        rig.draw(Changed::empty());
-        assert_eq!(rig.bytes(buffer, 8)[4], 3 * (SIDE * SIDE) as u8);
+        rig.draw();
+        assert_eq!(rig.bytes(buffer, 8)[4], 3 * (SIZE * SIZE) as u8);
     });
 }
 
 #[test]
 fn every_buffer_format_on_offer_can_be_sampled() {
     each_host(|rig| {
-        let (capabilities, buffer) = (rig.capabilities, rig.buffer(&[0x3C; 48]));
-        for &format in
-            Format::ALL.iter().filter(|&&it| capabilities.format(it).uses.contains(FormatUses::BUFFER_SAMPLE))
-        {
+        let buffer = rig.holding(&[0x3C; 48]);
+        for format in rig.formats(FormatUses::BUFFER_SAMPLE) {
             let prefix = match format.encoding() {
                 Encoding::Uint => "u",
                 Encoding::Sint => "i",
                 _ => "",
             };
             let (texels, declaration) =
-                (binding(BindingKind::Texture, Stage::Fragment, "texels"), "samplerBuffer texels;");
+                (binding(BindingKind::Texture, Stage::Fragment, Dimension::D2), "samplerBuffer texels;");
             rig.shade(
                 &format!("AT(0) uniform highp {prefix}{declaration}"),
                 "vec4(float(texelFetch(texels, 1).r) > 0.)",

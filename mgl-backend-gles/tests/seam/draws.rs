@@ -7,13 +7,15 @@ fn each_draw_has_its_own_constants_even_when_their_ring_wraps() {
     each_host(|rig| {
         rig.shade_constants(RED);
         rig.state.scissors[0] = Rect { x: 0, y: 0, width: 1, height: 1 };
-        rig.draw(Changed::all());
+        rig.draw();
         (rig.constants, rig.state.scissors[0].x) = (GREEN.map(u32::from), 1);
-        rig.draw(Changed::CONSTANTS | Changed::SCISSORS);
-        (0..140_000).for_each(|_| rig.draw_as(Changed::CONSTANTS, Assembly::default(), &[]));
+        rig.draw();
+        let update = Update { state: &rig.state, constants: rig.constants[..].into(), changed: Changed::CONSTANTS };
+        let nothing = Draw { assembly: rig.assembly, instances: 1, base_instance: 0, ranges: Slice::default() };
+        (0..140_000).for_each(|_| rig.queue.draw(&update, &nothing).unwrap());
         rig.state.scissors[0].x = 2;
-        rig.draw(Changed::SCISSORS);
-        assert_eq!(rig.pixels()[..4], [RED, GREEN, GREEN, BLACK]);
+        rig.draw();
+        assert_eq!(rig.bottom_row(), [RED, GREEN, GREEN, NOTHING]);
     });
 }
 
@@ -22,14 +24,14 @@ fn a_clear_ignores_the_state_and_leaves_it_in_force() {
     each_host(|rig| {
         rig.shade_constants([255; 4]);
         (rig.state.blend.targets[0].write_mask, rig.state.scissors[0].width) = (1, 1);
-        rig.draw(Changed::all());
+        rig.draw();
         rig.clear(GREEN);
-        rig.draw(Changed::empty());
-        assert_eq!(rig.pixels()[..2], [[255, 255, 0, 255], GREEN]);
+        rig.draw();
+        assert_eq!(rig.bottom_row()[..2], [[255, 255, 0, 255], GREEN]);
         rig.state.raster.discard = true;
-        rig.draw(Changed::RASTER);
+        rig.draw();
         rig.clear(RED);
-        rig.draw(Changed::empty());
+        rig.draw();
         assert_eq!(rig.color(), RED);
     });
 }
@@ -65,12 +67,15 @@ fn fixed_state_decides_what_is_drawn() {
     each_host(|rig| {
         rig.shade_constants(GREEN);
         let format = Format::Depth24Stencil8;
-        rig.state.targets.depth_stencil = target(rig.device.create_texture(&square(format)).unwrap(), format);
+        rig.state.targets.depth_stencil =
+            Target { format, ..target(rig.device.create_texture(&square(format)).unwrap()) };
         let plain = rig.state.clone();
         for (index, (change, expected)) in cases.into_iter().enumerate() {
             rig.state = plain.clone();
             change(&mut rig.state);
-            rig.clear(RED);
+            rig.queue
+                .clear(&Clear { aspects: format.aspects(), depth: 0.25, stencil: 7, ..rig.clear_desc(RED) })
+                .unwrap();
             assert_eq!(rig.drawn(), expected, "case {index}");
         }
     });
@@ -86,9 +91,9 @@ fn vertices_come_through_indices_restarts_and_a_stride_of_zero() {
             (Stage::Fragment, "in vec4 shade; out vec4 color; void main() { color = shade; }"),
         ];
         rig.state.program = Some(rig.compile(&stages, ProgramLayout::default(), &[]).unwrap());
-        let corners = rig.buffer(bytemuck::cast_slice(&[-1f32, -1., 1., -1., -1., 1., 1., 1.]));
-        let tints = rig.buffer([RED, GREEN, RED, RED, RED].as_flattened());
-        rig.state.index_buffer = Some(rig.buffer(&[9, 0, 1, 2, 255, 1, 3, 2]));
+        let corners = rig.holding(bytemuck::cast_slice(&[-1f32, -1., 1., -1., -1., 1., 1., 1.]));
+        let tints = rig.holding([RED, GREEN, RED, RED, RED].as_flattened());
+        rig.state.index_buffer = Some(rig.holding(&[9, 0, 1, 2, 255, 1, 3, 2]));
         let layout = &mut rig.state.vertex_layout;
         (layout.locations, layout.buffer_count, layout.strides[0]) = (0b1001, 2, 8);
         layout.attributes[0].format.components = 2;
@@ -98,11 +103,11 @@ fn vertices_come_through_indices_restarts_and_a_stride_of_zero() {
         rig.state.vertex_buffers[0].buffer = Some(corners);
         rig.state.vertex_buffers[1] = BufferOffset { buffer: Some(tints), offset: 4 };
         let run = |first, count| DrawRange { first, count, base_vertex: 0 };
-        let assembly =
+        rig.assembly =
             Assembly { topology: Topology::TriangleStrip, index_type: IndexType::U8, restart: true, captured: false };
         for ranges in [&[run(1, 7)][..], &[run(1, 3), run(5, 3)]] {
-            rig.clear(BLACK);
-            rig.draw_as(Changed::all(), assembly, ranges);
+            rig.clear(NOTHING);
+            rig.draw_ranges(ranges).unwrap();
             assert_eq!(rig.color(), GREEN);
         }
     });
@@ -116,17 +121,14 @@ fn only_captured_draws_are_recorded_and_counted() {
         let layout = ProgramLayout { captures: true, feedback_outputs: outputs[..].into(), ..ProgramLayout::default() };
         rig.state.program =
             Some(rig.compile(&[(Stage::Vertex, vertex), (Stage::Fragment, "void main() {}")], layout, &[]).unwrap());
-        let (mut feedback, buffer) = (Feedback::default(), rig.buffer(&[0; 16]));
+        let (mut feedback, buffer) = (Feedback::default(), rig.holding(&[0; 16]));
         feedback.buffers[0] = range(buffer, 4, 12);
         let query = rig.queue.create_query(QueryKind::PrimitivesWritten, 0).unwrap();
         rig.queue.set_feedback(&feedback).unwrap();
         rig.queue.begin_query(query).unwrap();
         for (first, captured) in [(5, true), (6, false), (7, true)] {
-            rig.draw_as(
-                Changed::all(),
-                Assembly { captured, ..Assembly::default() },
-                &[DrawRange { first, count: 1, base_vertex: 0 }],
-            );
+            rig.assembly = Assembly { captured, ..Assembly::default() };
+            rig.try_draw(first, 1).unwrap();
         }
         rig.queue.end_query(query).unwrap();
         rig.queue.set_feedback(&Feedback::default()).unwrap();
@@ -141,11 +143,11 @@ fn queries_overlap_and_pause() {
         rig.shade_constants(RED);
         let [outer, inner] = [(); 2].map(|()| rig.queue.create_query(QueryKind::AnySamples, 0).unwrap());
         rig.queue.begin_query(outer).unwrap();
-        rig.draw(Changed::all());
+        rig.draw();
         rig.queue.begin_query(inner).unwrap();
         for _ in 0..40 {
             rig.queue.pause_queries(true).unwrap();
-            rig.draw(Changed::empty());
+            rig.draw();
             rig.queue.pause_queries(false).unwrap();
         }
         rig.clear(GREEN);
@@ -162,22 +164,18 @@ fn a_dispatch_stores_the_arguments_of_an_indirect_draw() {
         }
         let code =
             "layout(local_size_x = 1) in; AT(0) buffer Out { uvec4 words; }; void main() { words = mgl_constants[0]; }";
-        let bindings = [binding(BindingKind::StorageBlock, Stage::Compute, "Out")];
+        let bindings = [binding(BindingKind::StorageBlock, Stage::Compute, Dimension::D2)];
         let layout = ProgramLayout { bindings: bindings[..].into(), ..ProgramLayout::default() };
         rig.state.program = Some(rig.compile(&[(Stage::Compute, code)], layout, &[]).unwrap());
-        let buffer = rig.buffer(&[0; 16]);
+        let buffer = rig.holding(&[0; 16]);
         rig.state.storage_blocks[0] = range(buffer, 0, 16);
-        let update = Update { state: &rig.state, constants: [3, 1, 0, 0][..].into(), changed: Changed::all() };
-        rig.queue.dispatch(&update, &Dispatch { groups: [1; 3], ..Dispatch::default() }).unwrap();
+        rig.constants = [3, 1, 0, 0];
+        rig.dispatch([1; 3]);
         rig.queue.barrier(Barriers::GEOMETRY).unwrap();
         rig.shade("", "vec4(0, 1, 0, 1)", &[]);
-        let update = Update { state: &rig.state, constants: Slice::default(), changed: Changed::PROGRAM };
-        let (assembly, none) =
-            (Assembly { topology: Topology::Triangles, ..Assembly::default() }, BufferOffset::default());
-        let arguments = BufferOffset { buffer: Some(buffer), offset: 0 };
-        rig.queue
-            .draw_indirect(&update, &IndirectDraw { assembly, arguments, stride: 16, draws: 1, count: none })
-            .unwrap();
+        let (assembly, count) = (rig.assembly, BufferOffset::default());
+        let draw = IndirectDraw { assembly, arguments: at(buffer, 0), stride: 16, draws: 1, count };
+        rig.submit(|queue, update| queue.draw_indirect(update, &draw)).unwrap();
         assert_eq!(rig.color(), GREEN);
     });
 }
@@ -212,10 +210,23 @@ fn a_shader_that_the_driver_refuses_is_named_with_its_log() {
 }
 
 #[test]
-fn what_a_profile_lacks_is_refused_by_name() {
+fn a_dispatch_samples_what_was_cleared_before_it() {
     each_host(|rig| {
-        let error = rig.device.create_sampler(&SamplerDesc { lod_bias: 1.0, ..SamplerDesc::default() }).unwrap_err();
-        assert!(error.message().contains("SAMPLER_LOD_BIAS"), "{error}");
-        assert_eq!(take_errors(), [error.message()]);
+        if !rig.capabilities.has(Features::COMPUTE) {
+            return;
+        }
+        let code = "layout(local_size_x = 1) in; AT(0) buffer Out { uint word; }; AT(0) uniform sampler2D bound;
+            void main() { word = packUnorm4x8(texelFetch(bound, ivec2(0), 0)); }";
+        let bindings =
+            [BindingKind::StorageBlock, BindingKind::Texture].map(|kind| binding(kind, Stage::Compute, Dimension::D2));
+        let layout = ProgramLayout { bindings: bindings[..].into(), ..ProgramLayout::default() };
+        rig.state.program = Some(rig.compile(&[(Stage::Compute, code)], layout, &[]).unwrap());
+        let buffer = rig.holding(&[0; 4]);
+        (rig.state.storage_blocks[0], rig.state.textures[0]) = (range(buffer, 0, 4), rig.sampled(rig.target));
+        for color in [RED, GREEN, BLUE] {
+            rig.clear(color);
+            rig.dispatch([1; 3]);
+            assert_eq!(rig.bytes(buffer, 4), color);
+        }
     });
 }

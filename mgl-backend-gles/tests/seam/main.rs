@@ -1,9 +1,9 @@
 //! Drives the backend through the seam, across the plugin ABI, as each kind of host that changes its paths.
 
 mod buffers;
-mod desktop;
 mod draws;
 mod panics;
+mod profiles;
 mod rig;
 mod textures;
 mod threads;

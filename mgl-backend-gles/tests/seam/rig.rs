@@ -1,14 +1,9 @@
-//! A device with a small target, and shorthand for the seam's calls.
+//! Devices as each kind of host, and programs from ESSL.
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use mgl_hal::*;
-
-pub const SIDE: u32 = 4;
-pub const RED: [u8; 4] = [255, 0, 0, 255];
-pub const GREEN: [u8; 4] = [0, 255, 0, 255];
-pub const BLACK: [u8; 4] = [0; 4];
+pub use mgl_hal_rig::*;
 
 /// A triangle that covers the target, with no inputs.
 pub const COVER: &str =
@@ -43,10 +38,11 @@ pub fn each_host(test: impl Fn(&mut Rig)) {
 /// # Safety
 /// The display's connection outlives the call.
 pub unsafe fn each_host_on(display: &NativeDisplay, test: impl Fn(&mut Rig)) {
+    use DeviceProfile::*;
     if log::set_logger(&ErrorLog).is_ok() {
         log::set_max_level(log::LevelFilter::Error);
     }
-    for profile in [None, Some(DeviceProfile::Mali), Some(DeviceProfile::Floor), Some(DeviceProfile::Gles30)] {
+    for profile in [None, Some(Modern), Some(Mali), Some(Floor), Some(Gles30)] {
         println!("as {profile:?}");
         // SAFETY: the entry is this crate's own.
         let backend = unsafe { plugin::load(mgl_backend_gles::plugin_entry) }.unwrap();
@@ -55,7 +51,7 @@ pub unsafe fn each_host_on(display: &NativeDisplay, test: impl Fn(&mut Rig)) {
         profile.inspect(|profile| profile.lower(&mut adapter.capabilities).unwrap());
         // SAFETY: as the caller promises.
         let device = checked(unsafe { backend.open(display, &adapter) }.unwrap(), &adapter.capabilities);
-        let mut rig = Rig::new(device.into(), adapter.capabilities);
+        let mut rig = Rig::new(device.into(), adapter.capabilities, ()).unwrap();
         test(&mut rig);
         rig.queue.flush().unwrap();
         drop(rig);
@@ -63,96 +59,36 @@ pub unsafe fn each_host_on(display: &NativeDisplay, test: impl Fn(&mut Rig)) {
     }
 }
 
-pub struct Rig {
-    pub queue: Box<dyn Queue>,
-    pub device: Arc<dyn Device>,
-    pub capabilities: Capabilities,
-    pub state: State,
-    pub constants: [u32; 4],
-    pub target: Texture,
-}
-
-pub fn whole(texture: Texture, aspects: Aspects) -> TextureRegion {
-    TextureRegion { texture, level: 0, aspects, origin: [0; 3], size: [SIDE, SIDE, 1] }
-}
+pub type Rig = mgl_hal_rig::Rig<()>;
 
 pub fn tight(texel_bytes: u32) -> MemoryLayout {
-    MemoryLayout { row_bytes: (SIDE * texel_bytes).into(), layer_bytes: (SIDE * SIDE * texel_bytes).into() }
+    packed(SIZE * texel_bytes, SIZE)
 }
 
-pub fn target(texture: Texture, format: Format) -> Target {
-    Target { texture: Some(texture), format, ..Target::default() }
-}
-
-pub fn range(buffer: Buffer, offset: u64, size: u64) -> BufferRange {
-    BufferRange { buffer: Some(buffer), offset, size }
-}
-
+/// A texture of any format, for any use.
 pub fn square(format: Format) -> TextureDesc {
-    TextureDesc {
-        dimension: Dimension::D2,
-        format,
-        size: [SIDE, SIDE, 1],
-        levels: 1,
-        samples: 1,
-        uses: TextureUses::empty(),
-    }
+    TextureDesc { uses: TextureUses::empty(), ..texture_desc(format) }
 }
 
-pub fn view(texture: Texture, format: Format) -> ViewDesc {
-    let (dimension, aspect, swizzle) = (Dimension::D2, Aspects::COLOR, Swizzle::IDENTITY);
-    ViewDesc {
-        texture,
-        dimension,
-        format,
-        aspect,
-        first_level: 0,
-        levels: 1,
-        first_layer: 0,
-        layers: 1,
-        swizzle,
-        storage: false,
-    }
-}
-
-pub fn binding(kind: BindingKind, stage: Stage, name: &str) -> Binding<'_> {
-    let (stages, dimension) = (1 << stage as u32, Dimension::D2);
-    Binding { kind, slot: 0, count: 1, stages, dimension, written: false, is_array: false, name: name.into() }
-}
-
-impl Rig {
-    pub fn new(device: Arc<dyn Device>, capabilities: Capabilities) -> Self {
-        let (queue, texture) =
-            (device.create_queue().unwrap(), device.create_texture(&square(Format::Rgba8Unorm)).unwrap());
-        let targets = Targets { width: SIDE, height: SIDE, layers: 1, samples: 1, ..Targets::default() };
-        let mut state = State { targets, ..State::default() };
-        state.targets.colors[0] = target(texture, Format::Rgba8Unorm);
-        state.blend.targets[0].write_mask = 0xF;
-        state.viewports[0] = Viewport { width: SIDE as f32, height: SIDE as f32, far: 1.0, ..Viewport::default() };
-        state.scissors[0] = Rect { x: 0, y: 0, width: SIDE, height: SIDE };
-        Self { queue, device, capabilities, state, constants: [0; 4], target: texture }
-    }
-
+pub trait GlesRig {
     /// Another queue of the same device, with a target of its own.
-    pub fn sibling(&self) -> Self {
-        Self::new(self.device.clone(), self.capabilities)
-    }
-
-    pub fn buffer(&mut self, data: &[u8]) -> Buffer {
-        let buffer =
-            self.device.create_buffer(&BufferDesc { size: data.len() as u64, uses: BufferUses::empty() }).unwrap();
-        self.queue.write_buffer(buffer, 0, data, WriteMode::Ordered).unwrap();
-        buffer
-    }
-
-    pub fn bytes(&mut self, buffer: Buffer, size: usize) -> Vec<u8> {
-        let mut data = vec![0xEE; size];
-        self.queue.read_buffer(buffer, 0, &mut data).unwrap();
-        data
-    }
-
+    fn sibling(&self) -> Self;
     /// Whole shaders from their bodies, in which `AT(n)` gives a binding and `mgl_constants[0]` is declared.
-    pub fn source(&self, body: &str) -> String {
+    fn source(&self, body: &str) -> String;
+    fn compile(&self, stages: &[(Stage, &str)], layout: ProgramLayout<'_>, cached: &[u8]) -> Result<Program>;
+    /// Uses a program that covers the target with an expression's colour.
+    fn shade(&mut self, declarations: &str, color: &str, bindings: &[Binding<'_>]);
+    /// Uses a program whose colour is its constants, as bytes.
+    fn shade_constants(&mut self, color: [u8; 4]);
+    fn read(&mut self, region: &TextureRegion, texel_bytes: u32) -> Vec<u8>;
+}
+
+impl GlesRig for Rig {
+    fn sibling(&self) -> Self {
+        Self::new(self.device.clone(), self.capabilities, ()).unwrap()
+    }
+
+    fn source(&self, body: &str) -> String {
         let (version, at) = match self.capabilities.language {
             ShaderLanguage::Essl300 => (300, ""),
             ShaderLanguage::Essl310 => (310, "layout(binding = n)"),
@@ -168,7 +104,7 @@ impl Rig {
         )
     }
 
-    pub fn compile(&self, stages: &[(Stage, &str)], mut layout: ProgramLayout<'_>, cached: &[u8]) -> Result<Program> {
+    fn compile(&self, stages: &[(Stage, &str)], mut layout: ProgramLayout<'_>, cached: &[u8]) -> Result<Program> {
         layout.constants_size = if stages.iter().any(|stage| stage.1.contains("mgl_constants")) { 16 } else { 0 };
         let body = |stage| stages.iter().find(|it| it.0 == stage).map(|it| self.source(it.1)).unwrap_or_default();
         let sources = Stage::ALL.map(body);
@@ -176,58 +112,21 @@ impl Rig {
         self.device.create_program(&ProgramDesc { code, layout, cached: cached.into(), ..ProgramDesc::default() })
     }
 
-    /// Uses a program that covers the target with an expression's colour.
-    pub fn shade(&mut self, declarations: &str, color: &str, bindings: &[Binding<'_>]) {
+    fn shade(&mut self, declarations: &str, color: &str, bindings: &[Binding<'_>]) {
         let fragment = format!("{declarations} out vec4 color; void main() {{ color = {color}; }}");
         let layout = ProgramLayout { bindings: bindings.into(), color_outputs: 1, ..ProgramLayout::default() };
         self.state.program =
             Some(self.compile(&[(Stage::Vertex, COVER), (Stage::Fragment, &fragment)], layout, &[]).unwrap());
     }
 
-    /// Uses a program whose colour is its constants, as bytes.
-    pub fn shade_constants(&mut self, color: [u8; 4]) {
+    fn shade_constants(&mut self, color: [u8; 4]) {
         self.shade("", "vec4(mgl_constants[0]) / 255.", &[]);
         self.constants = color.map(u32::from);
     }
 
-    pub fn draw_as(&mut self, changed: Changed, assembly: Assembly, ranges: &[DrawRange]) {
-        let update = Update { state: &self.state, constants: self.constants[..].into(), changed };
-        self.queue.draw(&update, &Draw { assembly, instances: 1, base_instance: 0, ranges: ranges.into() }).unwrap();
-    }
-
-    pub fn draw(&mut self, changed: Changed) {
-        let assembly = Assembly { topology: Topology::Triangles, ..Assembly::default() };
-        self.draw_as(changed, assembly, &[DrawRange { first: 0, count: 3, base_vertex: 0 }]);
-    }
-
-    pub fn clear(&mut self, color: [u8; 4]) {
-        let colors = [color.map(|channel| (f32::from(channel) / 255.0).to_bits()); MAX_COLOR_TARGETS];
-        let (targets, rect) = (self.state.targets, Rect { x: 0, y: 0, width: SIDE, height: SIDE });
-        let aspects = targets.depth_stencil.format.aspects() - Aspects::COLOR;
-        self.queue.clear(&Clear { targets, rect, color_mask: 1, aspects, colors, depth: 0.25, stencil: 7 }).unwrap();
-    }
-
-    pub fn read(&mut self, region: &TextureRegion, texel_bytes: u32) -> Vec<u8> {
-        let mut data = vec![0xEE; (SIDE * SIDE * region.size[2] * texel_bytes) as usize];
+    fn read(&mut self, region: &TextureRegion, texel_bytes: u32) -> Vec<u8> {
+        let mut data = vec![0xEE; (SIZE * SIZE * region.size[2] * texel_bytes) as usize];
         self.queue.read_texture(region, &tight(texel_bytes), &mut data).unwrap();
         data
-    }
-
-    /// The target's texels, from the bottom left.
-    pub fn pixels(&mut self) -> Vec<[u8; 4]> {
-        self.read(&whole(self.target, Aspects::COLOR), 4).as_chunks().0.to_vec()
-    }
-
-    /// The colour that the whole target has.
-    pub fn color(&mut self) -> [u8; 4] {
-        let pixels = self.pixels();
-        assert!(pixels.iter().all(|pixel| *pixel == pixels[0]), "{pixels:?}");
-        pixels[0]
-    }
-
-    /// The colour that a draw with all of the state gives.
-    pub fn drawn(&mut self) -> [u8; 4] {
-        self.draw(Changed::all());
-        self.color()
     }
 }

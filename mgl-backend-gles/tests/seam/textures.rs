@@ -2,10 +2,6 @@ use mgl_hal::*;
 
 use crate::rig::*;
 
-fn offered(rig: &Rig, uses: FormatUses) -> Vec<Format> {
-    Format::ALL.iter().copied().filter(|&format| rig.capabilities.format(format).uses.contains(uses)).collect()
-}
-
 fn sample(rig: &mut Rig, desc: &ViewDesc) -> [u8; 4] {
     let sampler =
         SamplerDesc { mag_filter: Filter::Linear, mipmapped: true, lod: [0.0, 9.0], ..SamplerDesc::default() };
@@ -16,21 +12,21 @@ fn sample(rig: &mut Rig, desc: &ViewDesc) -> [u8; 4] {
 
 fn shade_sample(rig: &mut Rig) {
     rig.shade(
-        "AT(0) uniform sampler2D image;",
-        "texture(image, vec2(.5))",
-        &[binding(BindingKind::Texture, Stage::Fragment, "image")],
+        "AT(0) uniform sampler2D bound;",
+        "texture(bound, vec2(.5))",
+        &[binding(BindingKind::Texture, Stage::Fragment, Dimension::D2)],
     );
 }
 
 #[test]
 fn every_format_on_offer_is_written_and_read_back_exactly() {
     each_host(|rig| {
-        for format in offered(rig, FormatUses::SAMPLE) {
+        for format in rig.formats(FormatUses::SAMPLE) {
             let (texture, aspects) = (rig.device.create_texture(&square(format)).unwrap(), format.aspects());
             let bytes = format.block_bytes();
             // As floats of any width, these bytes are normal numbers from 0 to 1.
-            let data: Vec<u8> = (0..SIDE * SIDE * bytes).map(|index| 0x21 + (index % 23) as u8).collect();
-            rig.queue.write_texture(&whole(texture, aspects), &tight(bytes), &data).unwrap();
+            let data: Vec<u8> = (0..SIZE * SIZE * bytes).map(|index| 0x21 + (index % 23) as u8).collect();
+            rig.queue.write_texture(&TextureRegion { aspects, ..whole(texture) }, &tight(bytes), &data).unwrap();
             if !rig.capabilities.format(format).uses.contains(FormatUses::READ) {
                 continue;
             }
@@ -43,7 +39,11 @@ fn every_format_on_offer_is_written_and_read_back_exactly() {
                     _ => texel[..size].to_vec(),
                 };
                 let expected: Vec<u8> = data.chunks(bytes as usize).flat_map(part).collect();
-                assert_eq!(rig.read(&whole(texture, aspect), size as u32), expected, "{format:?} {aspect:?}");
+                assert_eq!(
+                    rig.read(&TextureRegion { aspects: aspect, ..whole(texture) }, size as u32),
+                    expected,
+                    "{format:?} {aspect:?}"
+                );
             }
         }
     });
@@ -52,13 +52,11 @@ fn every_format_on_offer_is_written_and_read_back_exactly() {
 #[test]
 fn every_sample_count_on_offer_can_be_cleared() {
     each_host(|rig| {
-        for format in offered(rig, FormatUses::RENDER) {
+        for format in rig.formats(FormatUses::RENDER) {
             let samples = 1 << rig.capabilities.format(format).sample_counts.ilog2();
             let dimension = if samples > 1 { Dimension::D2Multisample } else { Dimension::D2 };
-            let many = target(
-                rig.device.create_texture(&TextureDesc { dimension, samples, ..square(format) }).unwrap(),
-                format,
-            );
+            let many = rig.device.create_texture(&TextureDesc { dimension, samples, ..square(format) }).unwrap();
+            let many = Target { format, ..target(many) };
             let mut clear =
                 Clear { rect: rig.state.scissors[0], aspects: format.aspects() - Aspects::COLOR, ..Clear::default() };
             clear.color_mask = clear.aspects.is_empty().into();
@@ -77,15 +75,15 @@ fn layers_of_each_shape_go_through_padded_memory_and_buffers() {
                 .device
                 .create_texture(&TextureDesc { dimension, size: [4, 4, 6], ..square(Format::R8Uint) })
                 .unwrap();
-            let region = TextureRegion { origin: [1, 1, 2], size: [2, 2, 2], ..whole(texture, Aspects::COLOR) };
+            let region = TextureRegion { origin: [1, 1, 2], size: [2, 2, 2], ..whole(texture) };
             let (layout, data) =
                 (MemoryLayout { row_bytes: 3, layer_bytes: 9 }, [1, 2, 0, 3, 4, 0, 0, 0, 0, 5, 6, 0, 7, 8]);
             let [source, copy] =
-                [data, [0; 14]].map(|data| BufferOffset { buffer: Some(rig.buffer(&data)), offset: 0 });
+                [data, [0; 14]].map(|data| BufferOffset { buffer: Some(rig.holding(&data)), offset: 0 });
             rig.queue.copy_buffer_to_texture(&source, &layout, &region).unwrap();
             rig.queue.copy_texture_to_buffer(&region, &layout, &copy).unwrap();
             assert_eq!(rig.bytes(copy.buffer.unwrap(), 14), data);
-            let layer = rig.read(&TextureRegion { origin: [0, 0, 3], ..whole(texture, Aspects::COLOR) }, 1);
+            let layer = rig.read(&TextureRegion { origin: [0, 0, 3], ..whole(texture) }, 1);
             assert_eq!(layer, [0, 0, 0, 0, 0, 5, 6, 0, 0, 7, 8, 0, 0, 0, 0, 0], "{dimension:?}");
         }
     });
@@ -94,14 +92,14 @@ fn layers_of_each_shape_go_through_padded_memory_and_buffers() {
 #[test]
 fn a_clear_reaches_every_layer_of_its_target_and_a_draw_the_first() {
     each_host(|rig| {
-        let desc = TextureDesc { dimension: Dimension::D2Array, size: [SIDE, SIDE, 3], ..square(Format::Rgba8Unorm) };
+        let desc = TextureDesc { dimension: Dimension::D2Array, size: [SIZE, SIZE, 3], ..square(Format::Rgba8Unorm) };
         let texture = rig.device.create_texture(&desc).unwrap();
-        rig.state.targets.colors[0] = Target { layered: true, ..target(texture, desc.format) };
+        rig.state.targets.colors[0] = Target { layered: true, ..target(texture) };
         rig.state.targets.layers = 3;
         rig.clear(RED);
         rig.shade_constants(GREEN);
-        rig.draw(Changed::all());
-        let texels = rig.read(&TextureRegion { size: desc.size, ..whole(texture, Aspects::COLOR) }, 4);
+        rig.draw();
+        let texels = rig.read(&TextureRegion { size: desc.size, ..whole(texture) }, 4);
         assert_eq!(texels, [[GREEN; 16], [RED; 16], [RED; 16]].as_flattened().as_flattened());
     });
 }
@@ -112,18 +110,18 @@ fn views_pick_levels_and_swizzle_and_take_turns() {
         let format = Format::Rgba8Unorm;
         let texture = rig.device.create_texture(&TextureDesc { levels: 2, ..square(format) }).unwrap();
         for (level, color) in [(0, RED), (1, GREEN)] {
-            let region =
-                TextureRegion { level, size: [SIDE >> level, SIDE >> level, 1], ..whole(texture, Aspects::COLOR) };
+            let region = TextureRegion { level, size: [SIZE >> level, SIZE >> level, 1], ..whole(texture) };
             rig.queue.write_texture(&region, &tight(4), [color; 16].as_flattened()).unwrap();
         }
         shade_sample(rig);
-        let (plain, swizzle) = (view(texture, format), [Swizzle::Zero, Swizzle::One, Swizzle::Red, Swizzle::Green]);
+        let (plain, swizzle) =
+            (view_desc(texture, format), [Swizzle::Zero, Swizzle::One, Swizzle::Red, Swizzle::Green]);
         assert_eq!(sample(rig, &ViewDesc { first_level: 1, ..plain }), GREEN);
         assert_eq!(sample(rig, &ViewDesc { swizzle, ..plain }), [0, 255, 255, 0]);
         assert_eq!(sample(rig, &ViewDesc { levels: 2, ..plain }), RED);
         // An upload borrows the unit.
-        rig.queue.write_texture(&whole(rig.target, Aspects::COLOR), &tight(4), &[0; 64]).unwrap();
-        rig.draw(Changed::empty());
+        rig.queue.write_texture(&whole(rig.target), &tight(4), &[0; 64]).unwrap();
+        rig.draw();
         assert_eq!(rig.color(), RED);
     });
 }
@@ -132,12 +130,12 @@ fn views_pick_levels_and_swizzle_and_take_turns() {
 fn an_srgb_texture_is_seen_as_its_linear_twin() {
     each_host(|rig| {
         let texture = rig.device.create_texture(&square(Format::Rgba8Srgb)).unwrap();
-        rig.queue.write_texture(&whole(texture, Aspects::COLOR), &tight(4), &[188; 64]).unwrap();
+        rig.queue.write_texture(&whole(texture), &tight(4), &[188; 64]).unwrap();
         shade_sample(rig);
-        assert_eq!(sample(rig, &view(texture, Format::Rgba8Srgb)), [128, 128, 128, 188]);
+        assert_eq!(sample(rig, &view_desc(texture, Format::Rgba8Srgb)), [128, 128, 128, 188]);
         if rig.capabilities.has(Features::SRGB_VIEWS) {
-            assert_eq!(sample(rig, &view(texture, Format::Rgba8Unorm)), [188; 4]);
-            (rig.target, rig.state.targets.colors[0]) = (texture, target(texture, Format::Rgba8Unorm));
+            assert_eq!(sample(rig, &view_desc(texture, Format::Rgba8Unorm)), [188; 4]);
+            (rig.target, rig.state.targets.colors[0]) = (texture, target(texture));
             rig.shade_constants([50; 4]);
             assert_eq!(rig.drawn(), [50; 4]);
         }
@@ -150,10 +148,10 @@ fn a_blit_mirrors_within_one_image_and_resolves() {
         rig.shade("", "gl_FragCoord.x < 1. ? vec4(1, 0, 0, 1) : vec4(0, 1, 0, 1)", &[]);
         let (one, format) = (rig.state.targets.colors[0], Format::Rgba8Unorm);
         let desc = TextureDesc { dimension: Dimension::D2Multisample, samples: 4, ..square(format) };
-        let many = target(rig.device.create_texture(&desc).unwrap(), format);
+        let many = target(rig.device.create_texture(&desc).unwrap());
         (rig.state.targets.colors[0], rig.state.targets.samples) = (many, 4);
-        rig.draw(Changed::all());
-        let (corners, aspects, filter) = ([0, 0, SIDE, SIDE], Aspects::COLOR, Filter::Nearest);
+        rig.draw();
+        let (corners, aspects, filter) = ([0, 0, SIZE, SIZE], Aspects::COLOR, Filter::Nearest);
         let resolve = Blit {
             source: many,
             destination: one,
@@ -166,17 +164,16 @@ fn a_blit_mirrors_within_one_image_and_resolves() {
         rig.queue
             .blit(&Blit { source: one, source_corners: [2, 0, 0, 1], destination_corners: [2, 0, 4, 1], ..resolve })
             .unwrap();
-        assert_eq!(rig.pixels()[..4], [RED, GREEN, GREEN, RED]);
+        assert_eq!(rig.bottom_row(), [RED, GREEN, GREEN, RED]);
     });
 }
 
 #[test]
 fn a_copy_keeps_bits() {
     each_host(|rig| {
-        for format in [Format::Rgba8Srgb, Format::R5G6B5Unorm, Format::R32Uint] {
-            let [from, to] =
-                [(); 2].map(|()| whole(rig.device.create_texture(&square(format)).unwrap(), Aspects::COLOR));
-            let data: Vec<u8> = (0..(SIDE * SIDE * format.block_bytes()) as u8).map(|byte| byte * 3).collect();
+        for format in [Format::Rgba8Srgb, Format::Rg8Unorm, Format::R32Uint] {
+            let [from, to] = [(); 2].map(|()| whole(rig.device.create_texture(&square(format)).unwrap()));
+            let data: Vec<u8> = (0..(SIZE * SIZE * format.block_bytes()) as u8).map(|byte| byte * 3).collect();
             rig.queue.write_texture(&from, &tight(format.block_bytes()), &data).unwrap();
             rig.queue.copy_texture(&from, &to).unwrap();
             assert_eq!(rig.read(&to, format.block_bytes()), data, "{format:?}");
@@ -193,18 +190,16 @@ fn an_image_reaches_a_level_that_a_view_left_out() {
         let format = Format::Rgba8Unorm;
         let texture = rig.device.create_texture(&TextureDesc { size: [8, 8, 1], levels: 2, ..square(format) }).unwrap();
         shade_sample(rig);
-        assert_eq!(sample(rig, &view(texture, format)), BLACK);
+        assert_eq!(sample(rig, &view_desc(texture, format)), NOTHING);
         let store = "AT(0) layout(rgba8) writeonly uniform highp image2D image;
             vec4 store() { imageStore(image, ivec2(gl_FragCoord), vec4(0, 1, 0, 1)); return vec4(0); }";
-        rig.shade(store, "store()", &[binding(BindingKind::Image, Stage::Fragment, "image")]);
-        rig.state.images[0] =
-            Some(rig.device.create_view(&ViewDesc { first_level: 1, storage: true, ..view(texture, format) }).unwrap());
-        rig.draw(Changed::all());
-        rig.queue.barrier(Barriers::TRANSFER).unwrap();
-        assert_eq!(
-            rig.read(&TextureRegion { level: 1, ..whole(texture, Aspects::COLOR) }, 4),
-            [GREEN; 16].as_flattened()
+        rig.shade(store, "store()", &[binding(BindingKind::Image, Stage::Fragment, Dimension::D2)]);
+        rig.state.images[0] = Some(
+            rig.device.create_view(&ViewDesc { first_level: 1, storage: true, ..view_desc(texture, format) }).unwrap(),
         );
+        rig.draw();
+        rig.queue.barrier(Barriers::TRANSFER).unwrap();
+        assert_eq!(rig.read(&TextureRegion { level: 1, ..whole(texture) }, 4), [GREEN; 16].as_flattened());
     });
 }
 
@@ -215,7 +210,7 @@ fn a_target_that_takes_a_dead_ones_slot_is_not_mistaken_for_it() {
             rig.device.destroy_texture(rig.target);
             rig.target = rig.device.create_texture(&square(Format::Rgba8Unorm)).unwrap();
             rig.state.targets.colors[0].texture = Some(rig.target);
-            assert_eq!(rig.color(), BLACK);
+            assert_eq!(rig.color(), NOTHING);
             rig.clear([shade; 4]);
             assert_eq!(rig.color(), [shade; 4]);
         }

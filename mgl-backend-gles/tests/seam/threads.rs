@@ -1,7 +1,5 @@
 use std::thread::scope;
 
-use mgl_hal::*;
-
 use crate::rig::*;
 
 #[test]
@@ -10,9 +8,9 @@ fn two_queues_share_a_thread_and_a_program_but_not_its_constants() {
         let mut second = first.sibling();
         first.shade_constants(RED);
         (second.state.program, second.constants) = (first.state.program, GREEN.map(u32::from));
-        first.draw(Changed::all());
-        second.draw(Changed::all());
-        first.draw(Changed::empty());
+        first.draw();
+        second.draw();
+        first.draw();
         assert_eq!([first.color(), second.color()], [RED, GREEN]);
     });
 }
@@ -21,7 +19,7 @@ fn two_queues_share_a_thread_and_a_program_but_not_its_constants() {
 fn a_queue_moves_between_threads_with_its_state() {
     each_host(|rig| {
         rig.shade_constants(GREEN);
-        rig.draw(Changed::all());
+        rig.draw();
         rig.queue.release_thread().unwrap();
         scope(|scope| {
             scope.spawn(|| {
@@ -30,7 +28,7 @@ fn a_queue_moves_between_threads_with_its_state() {
             });
         });
         assert_eq!(rig.color(), RED);
-        rig.draw(Changed::empty());
+        rig.draw();
         assert_eq!(rig.color(), GREEN);
     });
 }
@@ -41,7 +39,7 @@ fn another_thread_compiles_draws_and_hands_over_through_a_fence() {
         let (mut other, device) = (rig.sibling(), rig.device.clone());
         let work = move || {
             other.shade_constants(GREEN);
-            other.draw(Changed::all());
+            other.draw();
             (other.target, other.queue.fence().unwrap())
         };
         let fence;
@@ -49,5 +47,43 @@ fn another_thread_compiles_draws_and_hands_over_through_a_fence() {
         rig.queue.wait_for(fence).unwrap();
         assert_eq!(rig.color(), GREEN);
         assert!(std::thread::spawn(move || device.wait_fence(fence, u64::MAX)).join().unwrap().unwrap());
+    });
+}
+
+#[test]
+fn a_queue_goes_on_drawing_after_another_has_deleted_a_program_that_both_used() {
+    each_host(|first| {
+        let mut second = first.sibling();
+        let [doomed, kept] = ["1, 0, 0, 1", "0, 1, 0, 1"].map(|color| {
+            second.shade("", &format!("vec4({color})"), &[]);
+            second.state.program
+        });
+        for rig in [&mut *first, &mut second] {
+            for program in [doomed, kept] {
+                rig.state.program = program;
+                rig.draw();
+            }
+        }
+        first.device.destroy_program(doomed.unwrap());
+        for rig in [first, &mut second] {
+            rig.queue.flush().unwrap();
+            assert_eq!(rig.drawn(), GREEN);
+        }
+    });
+}
+
+#[test]
+fn a_new_queue_draws_after_a_program_from_a_worker_thread_is_deleted() {
+    each_host(|rig| {
+        rig.queue.release_thread().unwrap();
+        scope(|scope| drop(scope.spawn(|| rig.shade_constants(RED))));
+        let mut next = rig.sibling();
+        next.shade_constants(GREEN);
+        next.draw();
+        assert_eq!(rig.drawn(), RED);
+        rig.device.destroy_program(rig.state.program.unwrap());
+        rig.queue.flush().unwrap();
+        next.queue.flush().unwrap();
+        assert_eq!(next.drawn(), GREEN);
     });
 }

@@ -5,7 +5,7 @@
 use std::ffi::CStr;
 
 use ash::{ext, khr, vk};
-use mgl_hal::Features;
+use mgl_hal::{Capabilities, Features, Format};
 
 use super::Physical;
 use crate::instance::Instance;
@@ -163,6 +163,8 @@ switches! {
     PATCH_RESTART: restart.primitive_topology_patch_list_restart;
     WIDE_LINES: core.wide_lines;
     SMOOTH_LINES: lines.smooth_lines;
+    LINE_RULES: lines.bresenham_lines;
+    ROBUST_IMAGES: robust_images.robust_image_access;
     DEPTH_CLAMP: core.depth_clamp;
     DEPTH_BIAS_CLAMP: core.depth_bias_clamp;
     DEPTH_NEGATIVE_ONE_TO_ONE: clip_control.depth_clip_control;
@@ -198,7 +200,7 @@ switches! {
         depth_clip.depth_clip_enable,
         dynamic.extended_dynamic_state3_polygon_mode;
     @ core.full_draw_index_uint32, core.large_points, core.sampler_anisotropy, core.texture_compression_bc,
-        core.texture_compression_etc2, lines.bresenham_lines, lines.rectangular_lines, robust_images.robust_image_access,
+        core.texture_compression_etc2, lines.rectangular_lines,
         generated.primitives_generated_query_with_non_zero_streams, border_swizzle.border_color_swizzle,
         border_swizzle.border_color_swizzle_from_image, provoking.transform_feedback_preserves_provoking_vertex
 }
@@ -230,9 +232,15 @@ impl FeatureSet {
         features
     }
 
-    /// What to enable for `features`, and the extensions among it that have no structure.
-    pub fn enabling(&self, features: Features) -> (Self, Vec<&'static CStr>) {
+    /// What to enable for `capabilities`, and the extensions among it that have no structure.
+    pub fn enabling(&self, capabilities: &Capabilities) -> (Self, Vec<&'static CStr>) {
+        let features = capabilities.features;
         let mut kept = self.only(features);
+        kept.core.sampler_anisotropy &= u32::from(capabilities.limits.anisotropy > 1.0);
+        kept.core.texture_compression_bc &= u32::from(!capabilities.format(Format::Bc1RgbUnorm).uses.is_empty());
+        if !features.contains(Features::LINE_RULES) {
+            kept.lines.rectangular_lines = vk::FALSE;
+        }
         if !features.contains(Features::FEEDBACK) {
             kept.feedback = Default::default();
             kept.provoking.transform_feedback_preserves_provoking_vertex = vk::FALSE;

@@ -42,9 +42,9 @@ fn support(
         false => (Can::DEPTH_STENCIL_ATTACHMENT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT),
     };
     let mut uses = FormatUses::empty();
-    // A view's format must allow each texel usage of its buffer, and every buffer has both.
-    let viewable = properties.buffer_features.contains(Can::UNIFORM_TEXEL_BUFFER | Can::STORAGE_TEXEL_BUFFER);
-    uses.set(FormatUses::BUFFER_SAMPLE | FormatUses::BUFFER_STORAGE, viewable);
+    let in_buffers = |needs| properties.buffer_features.contains(Can::UNIFORM_TEXEL_BUFFER | needs);
+    uses.set(FormatUses::BUFFER_SAMPLE, in_buffers(Can::empty()));
+    uses.set(FormatUses::BUFFER_STORAGE, in_buffers(Can::STORAGE_TEXEL_BUFFER));
     let can = properties.optimal_tiling_features;
     if !can.contains(Can::TRANSFER_SRC | Can::TRANSFER_DST) || format.block_bytes() == 12 {
         return FormatSupport { uses, sample_counts: 0 };

@@ -78,6 +78,8 @@ pub fn limits(physical: &Physical, supported: &FeatureSet) -> Limits {
             between(vk.max_fragment_input_components, vk.max_fragment_output_attachments * 4),
             stage,
         ],
+        movable_uniform_blocks: vk.max_descriptor_set_uniform_buffers_dynamic,
+        samplers: vk.max_sampler_allocation_count,
     }
 }
 

@@ -7,7 +7,7 @@ mod limits;
 use std::ffi::CStr;
 
 use ash::{ext, khr, vk};
-use mgl_hal::{Adapter, AdapterKind, Capabilities, Error, Name, Platform, Result};
+use mgl_hal::{Adapter, AdapterKind, Capabilities, Error, Name, Platform, Quirks, Result};
 
 pub use self::features::FeatureSet;
 use crate::error::{During, required};
@@ -27,6 +27,8 @@ pub struct Physical {
     pub feedback: vk::PhysicalDeviceTransformFeedbackPropertiesEXT<'static>,
     pub provoking: vk::PhysicalDeviceProvokingVertexPropertiesEXT<'static>,
     pub multi_draw: vk::PhysicalDeviceMultiDrawPropertiesEXT<'static>,
+    pub divisor: vk::PhysicalDeviceVertexAttributeDivisorPropertiesEXT<'static>,
+    pub border: vk::PhysicalDeviceCustomBorderColorPropertiesEXT<'static>,
     pub subgroup: vk::PhysicalDeviceSubgroupProperties<'static>,
     pub allocation: vk::PhysicalDeviceMaintenance3Properties<'static>,
 }
@@ -61,6 +63,8 @@ impl Physical {
             feedback: Default::default(),
             provoking: Default::default(),
             multi_draw: Default::default(),
+            divisor: Default::default(),
+            border: Default::default(),
             subgroup: Default::default(),
             allocation: Default::default(),
         };
@@ -84,6 +88,8 @@ impl Physical {
         read!(driver if self.version >= vk::API_VERSION_1_2 || self.offers(khr::driver_properties::NAME));
         read!(feedback if self.offers(ext::transform_feedback::NAME));
         read!(provoking if self.offers(ext::provoking_vertex::NAME));
+        read!(divisor if self.offers(ext::vertex_attribute_divisor::NAME));
+        read!(border if self.offers(ext::custom_border_color::NAME));
         read!(multi_draw if self.offers(ext::multi_draw::NAME));
     }
 
@@ -97,6 +103,20 @@ impl Physical {
             vk::PhysicalDeviceType::CPU => AdapterKind::Software,
             _ => AdapterKind::Integrated,
         }
+    }
+
+    pub fn is_lavapipe(&self) -> bool {
+        self.driver.driver_id == vk::DriverId::MESA_LLVMPIPE
+    }
+
+    /// Whether it is lavapipe from before Mesa 23.2, which rewrote its descriptors and brought descriptor buffers.
+    pub fn is_old_lavapipe(&self) -> bool {
+        self.is_lavapipe() && !self.offers(ext::descriptor_buffer::NAME)
+    }
+
+    /// The table of known driver faults.
+    fn quirks(&self) -> Quirks {
+        [(self.is_old_lavapipe(), Quirks::INLINING_OVERRUNS)].into_iter().filter(|row| row.0).map(|row| row.1).collect()
     }
 
     /// Tells drivers apart for the caches; the start of the pipeline cache's id covers rebuilds of one version.
@@ -137,6 +157,7 @@ fn adapter(instance: &Instance, index: u32) -> Result<Adapter> {
     let supported = FeatureSet::supported(instance, &physical);
     let mut capabilities = Capabilities {
         features: supported.features(&physical),
+        quirks: physical.quirks(),
         api_version: [vk::api_version_major(physical.version), vk::api_version_minor(physical.version)],
         limits: limits::limits(&physical, &supported),
         ..Capabilities::default()

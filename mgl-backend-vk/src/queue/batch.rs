@@ -41,7 +41,8 @@ impl Batch {
         let pool = gpu.own("making a command pool", |device| unsafe { device.create_command_pool(&info, None) })?;
         let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(2);
         // SAFETY: the pool is this thread's.
-        let buffers = unsafe { gpu.raw.allocate_command_buffers(&info) }.during("making command buffers")?;
+        let buffers =
+            gpu.allocating("making command buffers", |device| unsafe { device.allocate_command_buffers(&info) })?;
         let buffers = [buffers[0], buffers[1]];
         Ok(Self {
             pool,
@@ -156,6 +157,7 @@ impl Queue {
                 Ok(serial) => self.last_serial = serial,
                 Err(error) => {
                     batch.queries.abandon();
+                    self.resources.shared.zeroing.lock().spare_nothing();
                     outcome = Err(error);
                 }
             }

@@ -63,6 +63,7 @@ pub enum Command {
     Indirect(Span),
     Pipeline(vk::Pipeline),
     Sets { layout: vk::PipelineLayout, first: u32, sets: Span, offsets: Span },
+    PushZero(vk::PipelineLayout),
     VertexBuffers { first: u32, span: Span },
     IndexBuffer(vk::Buffer, u64, vk::IndexType),
     VertexInput { bindings: Span, attributes: Span },

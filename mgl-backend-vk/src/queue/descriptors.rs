@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use super::hazards::{PassUse, Wait};
 use super::resources::Resources;
-use crate::error::{During, required};
+use crate::error::required;
 use crate::gpu::{Gpu, Owned};
 use crate::layout::{SetLayout, Slot};
 use crate::memory::Place;
@@ -44,6 +44,8 @@ pub struct SetCache {
     keys: Vec<Key>,
     /// The entry that is next considered for rewriting.
     hand: usize,
+    /// No entry was last used by a stamp below this.
+    oldest: u64,
     unused: Vec<vk::DescriptorSet>,
     pools: Vec<Owned<vk::DescriptorPool>>,
     /// What is being looked for: a key and a buffer for each slot, and the dynamic offsets.
@@ -79,6 +81,7 @@ impl SetCache {
             entries: Vec::new(),
             keys: Vec::new(),
             hand: 0,
+            oldest: 0,
             unused: Vec::new(),
             pools: Vec::new(),
             wanted: vec![Key::default(); count],
@@ -165,10 +168,9 @@ impl SetCache {
     #[inline(never)]
     fn insert(&mut self, resources: &mut Resources, state: &State, hash: u64, stale: u64) -> Result<usize> {
         let old = if self.entries.len() < PLENTY_OF_SETS { stale } else { resources.hazards.finished };
-        self.hand = (self.hand + 1) % self.entries.len().max(1);
-        let index = match self.entries.get(self.hand) {
-            Some(entry) if entry.stamp <= old => self.hand,
-            _ => {
+        let index = match self.last_used_by(old) {
+            Some(index) => index,
+            None => {
                 let set = self.allocate(&resources.shared.gpu)?;
                 self.keys.resize(self.keys.len() + self.wanted.len(), Key::default());
                 self.entries.push(Entry { set, hash, stamp: 0 });
@@ -183,6 +185,20 @@ impl SetCache {
         self.by_hash.insert(hash, index as u32);
         self.keys[index * self.wanted.len()..][..self.wanted.len()].copy_from_slice(&self.wanted);
         Ok(index)
+    }
+
+    /// The next entry that has not been used since `stamp`. A search that fails is not repeated for the same stamp.
+    fn last_used_by(&mut self, stamp: u64) -> Option<usize> {
+        if stamp < self.oldest {
+            return None;
+        }
+        let mut lap = (self.hand..self.entries.len()).chain(0..self.hand);
+        let found = lap.find(|&index| self.entries[index].stamp <= stamp);
+        match found {
+            Some(index) => self.hand = index + 1,
+            None => self.oldest = stamp + 1,
+        }
+        found
     }
 
     fn allocate(&mut self, gpu: &Arc<Gpu>) -> Result<vk::DescriptorSet> {
@@ -200,7 +216,8 @@ impl SetCache {
             let layouts = vec![self.layout.raw.raw; count];
             let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool.raw).set_layouts(&layouts);
             // SAFETY: the pool was sized for these sets.
-            self.unused = unsafe { gpu.raw.allocate_descriptor_sets(&info) }.during("making descriptor sets")?;
+            self.unused =
+                gpu.allocating("making descriptor sets", |device| unsafe { device.allocate_descriptor_sets(&info) })?;
             self.pools.push(pool);
         }
         required(self.unused.pop(), "descriptor set")
@@ -272,7 +289,7 @@ impl Contents {
         let mut sampler = vk::Sampler::null();
         if slot.kind == BindingKind::Texture {
             let handle = required(state.textures[slot.index].sampler, "sampler")?;
-            sampler = resources.samplers.get(&resources.shared.samplers, handle)?.shared.raw;
+            sampler = resources.samplers.get(&resources.shared.samplers, handle)?.shared.handle.raw;
         }
         Ok(Self::Image([vk::DescriptorImageInfo { sampler, image_view, image_layout: vk::ImageLayout::GENERAL }]))
     }

@@ -55,6 +55,9 @@ impl Queue {
         unsafe {
             let recorder = Recorder::new(&self.gpu, commands);
             self.gpu.raw.cmd_bind_pipeline(commands, compute, program.compute);
+            if program.pushes_zero {
+                recorder.push_zero(program.layout);
+            }
             segment.inspect(|&slot| recorder.begin_query(slot));
             condition.inspect(|&(place, inverted)| recorder.begin_condition(place.buffer, place.offset, inverted));
             match indirect {

@@ -171,8 +171,13 @@ impl Queue {
     fn change_program(&mut self, state: &State) -> Result<()> {
         let program = self.program_facts(state.program)?;
         if program.layout != self.bound.program.layout {
-            // Vulkan keeps the sets before the first whose layout differs.
-            let kept = program.sets.iter().zip(self.bound.program.sets).take_while(|(new, old)| *new == old).count();
+            // Vulkan keeps the sets before the first whose layout differs, if the push constants are alike.
+            let is_alike = program.pushes_zero == self.bound.program.pushes_zero;
+            let pairs = program.sets.iter().zip(self.bound.program.sets);
+            let kept = pairs.take_while(|(new, old)| is_alike && *new == old).count();
+            if program.pushes_zero && !is_alike {
+                self.pass.list.push(Command::PushZero(program.layout));
+            }
             for (set, groups) in self.bound.sets.iter_mut().zip(SET_GROUPS).skip(kept) {
                 *set = vk::DescriptorSet::null();
                 self.dirty |= groups;

@@ -137,7 +137,7 @@ impl Queue {
         if !self.gpu.has(Features::FULL_DYNAMIC_STATE) {
             return self.selection.set_vertex_layout(layout);
         }
-        let bindings = convert::vertex_bindings(layout).map(|(binding, divisor)| {
+        let bindings = convert::vertex_bindings(&self.gpu, layout).map(|(binding, divisor)| {
             vk::VertexInputBindingDescription2EXT::default()
                 .binding(binding.binding)
                 .stride(binding.stride)

@@ -127,6 +127,11 @@ impl Queue {
             gpu,
         }
     }
+
+    /// Passes on the outcome of a command that was to fill a texture, which may be new.
+    fn filled(&self, outcome: Result<()>) -> Result<()> {
+        outcome.inspect_err(|_| self.resources.shared.zeroing.lock().spare_nothing())
+    }
 }
 
 impl hal::Queue for Queue {
@@ -160,15 +165,19 @@ impl hal::Queue for Queue {
     }
 
     fn clear(&mut self, clear: &Clear) -> Result<()> {
-        self.clear_targets(clear)
+        let outcome = self.clear_targets(clear);
+        self.filled(outcome)
     }
 
     fn invalidate(&mut self, region: &TextureRegion) -> Result<()> {
+        // A new texture whose first contents are never stored would show what its memory held before.
+        self.resources.shared.zeroing.lock().spare_nothing();
         self.discard(region)
     }
 
     fn blit(&mut self, blit: &Blit) -> Result<()> {
-        self.blit_texels(blit)
+        let outcome = self.blit_texels(blit);
+        self.filled(outcome)
     }
 
     fn write_buffer(&mut self, buffer: Buffer, offset: u64, data: &[u8], mode: WriteMode) -> Result<()> {
@@ -196,7 +205,8 @@ impl hal::Queue for Queue {
     }
 
     fn write_texture(&mut self, region: &TextureRegion, layout: &MemoryLayout, data: &[u8]) -> Result<()> {
-        self.write_texels(region, layout, data)
+        let outcome = self.write_texels(region, layout, data);
+        self.filled(outcome)
     }
 
     fn read_texture(&mut self, region: &TextureRegion, layout: &MemoryLayout, data: &mut [u8]) -> Result<()> {
@@ -209,7 +219,8 @@ impl hal::Queue for Queue {
         layout: &MemoryLayout,
         region: &TextureRegion,
     ) -> Result<()> {
-        self.transfer_with_buffer(source, layout, region, true)
+        let outcome = self.transfer_with_buffer(source, layout, region, true);
+        self.filled(outcome)
     }
 
     fn copy_texture_to_buffer(
@@ -222,7 +233,8 @@ impl hal::Queue for Queue {
     }
 
     fn copy_texture(&mut self, source: &TextureRegion, destination: &TextureRegion) -> Result<()> {
-        self.copy_texels(source, destination)
+        let outcome = self.copy_texels(source, destination);
+        self.filled(outcome)
     }
 
     fn create_query(&mut self, kind: QueryKind, stream: u32) -> Result<Query> {

@@ -123,6 +123,7 @@ impl Queue {
         });
         let wait = self.resources.hazards.close_pass();
         let outcome = self.record_pass(wait).and(cleared);
+        let outcome = self.filled(outcome);
         self.pass.list.clear();
         let Pass { targets, operations, .. } = &self.pass;
         let (targets, not_stored) = (*targets, operations.not_stored);

@@ -95,6 +95,7 @@ pub struct ProgramFacts {
     /// A bit for each set that has descriptors.
     pub used_sets: u8,
     pub stores: bool,
+    pub pushes_zero: bool,
     pub merges_draws: bool,
     pub constants_size: u32,
     pub compute: vk::Pipeline,
@@ -145,6 +146,7 @@ fn adopt(program: &crate::program::Program, caches: &mut SetCaches) -> ProgramFa
     let layout = &program.layout;
     let mut facts = ProgramFacts {
         layout: layout.raw.raw,
+        pushes_zero: layout.pushes_zero,
         merges_draws: program.merges_draws,
         constants_size: program.constants_size,
         compute: program.compute.as_ref().map(|pipeline| pipeline.raw).unwrap_or_default(),

@@ -19,21 +19,21 @@ impl Queue {
         // Vulkan waits for one refresh at most, so a longer interval shows the frame again.
         for _ in 0..present.interval.max(1) {
             let Some(frame) = surface.acquire(&device, present)? else { break };
-            let outcome = self.paint(&device, &mut surface, &frame, present.texture);
-            surface.present(&device, frame, outcome.as_ref().ok().copied())?;
+            let drawn = self.paint(&device, &mut surface, &frame, present.texture);
+            // Even after a failure, so that no command is left that names an image of the swapchain.
+            let (acquired, painted) = ([frame.acquired.raw], [frame.painted]);
+            let semaphores = vk::SubmitInfo::default()
+                .wait_semaphores(&acquired)
+                .wait_dst_stage_mask(&[vk::PipelineStageFlags::ALL_COMMANDS])
+                .signal_semaphores(&painted);
+            let outcome = drawn.and(self.submit_with(semaphores));
+            surface.present(&device, frame, outcome.is_ok().then_some(self.last_serial))?;
             outcome?;
         }
         Ok(())
     }
 
-    /// Gives the serial of the batch.
-    fn paint(
-        &mut self,
-        device: &Device,
-        surface: &mut Surface,
-        frame: &Frame,
-        source: mgl_hal::Texture,
-    ) -> Result<u64> {
+    fn paint(&mut self, device: &Device, surface: &mut Surface, frame: &Frame, source: mgl_hal::Texture) -> Result<()> {
         self.transition(frame, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL)?;
         let [width, height] = frame.canvas.size;
         self.discard(&TextureRegion {
@@ -55,16 +55,7 @@ impl Queue {
         let drawn = self.draw_direct(&update, &draw).and(self.end_pass());
         (self.scopes.condition, self.queries.paused) = (condition, paused);
         drawn?;
-        self.transition(frame, vk::ImageLayout::GENERAL, vk::ImageLayout::PRESENT_SRC_KHR)?;
-        let (acquired, painted) = ([frame.acquired.raw], [frame.painted]);
-        let stages = [vk::PipelineStageFlags::ALL_COMMANDS];
-        self.submit_with(
-            vk::SubmitInfo::default()
-                .wait_semaphores(&acquired)
-                .wait_dst_stage_mask(&stages)
-                .signal_semaphores(&painted),
-        )?;
-        Ok(self.last_serial)
+        self.transition(frame, vk::ImageLayout::GENERAL, vk::ImageLayout::PRESENT_SRC_KHR)
     }
 
     fn transition(&mut self, frame: &Frame, old: vk::ImageLayout, new: vk::ImageLayout) -> Result<()> {

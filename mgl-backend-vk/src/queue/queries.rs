@@ -144,7 +144,7 @@ struct QueryState {
     kind: QueryKind,
     counter: Counter,
     /// Which of the counter's values it sums.
-    value: usize,
+    field: usize,
     run: u32,
     sum: u64,
     /// A stamp in the batch of its last segment.
@@ -154,6 +154,18 @@ struct QueryState {
     was_polled: bool,
 }
 
+impl QueryState {
+    /// The result, once every segment has been added.
+    fn value(&self, gpu: &Gpu) -> u64 {
+        let (period, bits) = (f64::from(gpu.limits().timestamp_period), gpu.physical.timestamp_bits);
+        match (self.kind, self.counter) {
+            (QueryKind::AnySamples, _) => u64::from(self.sum != 0),
+            (_, Counter::Time) => ((self.sum & u64::MAX >> (u64::BITS - bits.max(1))) as f64 * period) as u64,
+            _ => self.sum,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Queries {
     states: FxHashMap<Query, QueryState>,
@@ -161,18 +173,20 @@ pub struct Queries {
     running: Vec<(Query, Counter)>,
     /// The segments that are being measured in the open pass.
     open: Vec<QuerySlot>,
+    /// The stamp of the newest segment.
+    latest: u64,
     pub paused: bool,
 }
 
 impl Queries {
     pub fn create(&mut self, gpu: &Gpu, kind: QueryKind, stream: u32) -> Result<Query> {
-        let (counter, value) = required(Counter::of(gpu, kind, stream as u8), "kind of query")?;
+        let (counter, field) = required(Counter::of(gpu, kind, stream as u8), "kind of query")?;
         self.made += 1;
         let query = Query::new(self.made as u32, (self.made >> 32) as u32);
         let state = QueryState {
             kind,
             counter,
-            value,
+            field,
             run: 0,
             sum: 0,
             stamp: 0,
@@ -202,8 +216,8 @@ impl Queries {
             match unsafe {
                 gpu.raw.get_query_pool_results(slot.pool, slot.index, &mut values, vk::QueryResultFlags::TYPE_64)
             } {
-                Ok(()) if subtracted => state.sum = state.sum.wrapping_sub(values[0][state.value]),
-                Ok(()) => state.sum = state.sum.wrapping_add(values[0][state.value]),
+                Ok(()) if subtracted => state.sum = state.sum.wrapping_sub(values[0][state.field]),
+                Ok(()) => state.sum = state.sum.wrapping_add(values[0][state.field]),
                 Err(code) => log::warn!("part of a query's result is missing: {code:?}"),
             }
         }
@@ -217,6 +231,7 @@ impl Queue {
         let commands = self.batch()?.commands();
         let batch = &mut required(self.recording.as_mut(), "batch")?.queries;
         let slot = batch.slot(&self.gpu, commands, counter)?;
+        self.queries.latest = self.resources.hazards.now();
         let running =
             self.queries.running.iter().filter(|running| running.1 == counter).map(|running| (running.0, false));
         for (query, subtracted) in only.into_iter().chain(running) {
@@ -297,6 +312,8 @@ impl Queue {
         }
         self.cut_segments(Some(counter));
         self.queries.running.retain(|running| running.0 != query);
+        // Results come in order, even that of a query with no draws.
+        self.queries.state(query)?.stamp = self.queries.latest;
         Ok(())
     }
 
@@ -320,27 +337,21 @@ impl Queue {
         if !self.has_finished(stamp)? {
             return Ok(None);
         }
-        let (period, bits) = (f64::from(self.gpu.limits().timestamp_period), self.gpu.physical.timestamp_bits);
-        let state = self.queries.state(query)?;
-        Ok(Some(match (state.kind, state.counter) {
-            (QueryKind::AnySamples, _) => u64::from(state.sum != 0),
-            (_, Counter::Time) => ((state.sum & u64::MAX >> (u64::BITS - bits.max(1))) as f64 * period) as u64,
-            _ => state.sum,
-        }))
+        Ok(Some(self.queries.state(query)?.value(&self.gpu)))
     }
 
     /// The device can copy a result that is one segment's first value as it stands.
     pub(super) fn copy_result(&mut self, query: Query, destination: &BufferOffset, wide: bool) -> Result<bool> {
         let size = if wide { 8 } else { 4 };
-        let stamp = self.queries.state(query)?.stamp;
-        if self.has_finished(stamp)? {
-            let value = self.result(query, true)?.unwrap_or_default().min(u64::MAX >> (64 - 8 * size));
+        let QueryState { stamp, segments, .. } = *self.queries.state(query)?;
+        if segments == 0 || self.has_finished(stamp)? {
+            let value = self.queries.state(query)?.value(&self.gpu).min(u64::MAX >> (64 - 8 * size));
             let buffer = required(destination.buffer, "buffer")?;
             self.write_bytes(buffer, destination.offset, &value.to_le_bytes()[..size], WriteMode::Ordered)?;
             return Ok(true);
         }
         let state = self.queries.state(query)?;
-        let is_plain = state.kind == QueryKind::Samples || matches!(state.counter, Counter::Generated(_));
+        let is_plain = matches!(state.counter, Counter::Samples | Counter::Generated(_));
         let Some(slot) = state
             .last_slot
             .filter(|_| is_plain && state.segments == 1 && destination.offset.is_multiple_of(size as u64))

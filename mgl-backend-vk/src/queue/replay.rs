@@ -54,6 +54,7 @@ impl<'a> Recorder<'a> {
                         let (sets, offsets) = (sets.of(&arguments.sets), offsets.of(&arguments.dynamic_offsets));
                         device.cmd_bind_descriptor_sets(commands, graphics, layout, first, sets, offsets);
                     }
+                    Command::PushZero(layout) => self.push_zero(layout),
                     Command::VertexBuffers { first, span } => {
                         let (buffers, offsets) =
                             (span.of(&arguments.vertex_buffers), span.of(&arguments.vertex_offsets));
@@ -134,12 +135,19 @@ impl<'a> Recorder<'a> {
 
     fn indirect(&self, &Indirect { arguments, count, draws, stride, indexed }: &Indirect) {
         let Self { gpu, commands, .. } = *self;
-        let (buffer, offset) = (arguments.buffer, arguments.offset);
+        let (buffer, offset, most) = (arguments.buffer, arguments.offset, gpu.limits().max_draw_indirect_count.max(1));
         // SAFETY: by the promise of `new`.
         unsafe {
             match (count, indexed) {
-                (None, false) => gpu.raw.cmd_draw_indirect(commands, buffer, offset, draws, stride),
-                (None, true) => gpu.raw.cmd_draw_indexed_indirect(commands, buffer, offset, draws, stride),
+                (None, _) => {
+                    for first in (0..draws).step_by(most as usize) {
+                        let (offset, draws) = (offset + u64::from(first) * u64::from(stride), most.min(draws - first));
+                        match indexed {
+                            true => gpu.raw.cmd_draw_indexed_indirect(commands, buffer, offset, draws, stride),
+                            false => gpu.raw.cmd_draw_indirect(commands, buffer, offset, draws, stride),
+                        }
+                    }
+                }
                 (Some(count), false) => {
                     gpu.indirect_count.cmd_draw_indirect_count(
                         commands,
@@ -284,6 +292,11 @@ impl<'a> Recorder<'a> {
             });
         }
         self.values = Some(new);
+    }
+
+    pub fn push_zero(&self, layout: vk::PipelineLayout) {
+        // SAFETY: by the promise of `new`.
+        unsafe { self.gpu.raw.cmd_push_constants(self.commands, layout, vk::ShaderStageFlags::ALL, 0, &[0; 4]) };
     }
 
     pub fn begin_query(&self, slot: QuerySlot) {

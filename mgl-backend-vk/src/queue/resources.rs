@@ -4,15 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use ash::vk;
 use mgl_hal::{self as hal, BufferRange, Cached, Changed, Handle, Result, TableCache, TextureRegion};
 
 use super::hazards::{Access, Extent, Hazards, PassUse, Wait};
 use crate::buffer::Buffer;
 use crate::device::Shared;
 use crate::error::required;
-use crate::gpu::Owned;
 use crate::memory::Place;
+use crate::sampler::Sampler;
 use crate::texture::{Texture, View};
 
 pub type BufferEntry = Cached<hal::Buffer, Buffer, BufferUse>;
@@ -118,7 +117,7 @@ pub struct Resources {
     pub buffers: TableCache<hal::Buffer, Buffer, BufferUse>,
     pub textures: TableCache<hal::Texture, Texture, TextureUse>,
     pub views: TableCache<hal::View, View>,
-    pub samplers: TableCache<hal::Sampler, Owned<vk::Sampler>>,
+    pub samplers: TableCache<hal::Sampler, Sampler>,
     /// Memory that only the end of the batch can set free.
     pub held_bytes: u64,
 }

@@ -6,6 +6,7 @@ mod window;
 
 use std::collections::VecDeque;
 
+use ash::prelude::VkResult;
 use ash::vk;
 use mgl_hal::{Error, ErrorKind, Present, Result, SurfaceDesc};
 
@@ -14,7 +15,7 @@ use self::swapchain::{Request, Swapchain};
 use self::window::Window;
 use crate::device::{Device, Shared};
 use crate::error::{During, required};
-use crate::gpu::Owned;
+use crate::gpu::{Gpu, Owned};
 
 /// A window that is being resized may outdate a new swapchain at once. After this many, the frame is skipped.
 const ATTEMPTS: usize = 3;
@@ -35,6 +36,14 @@ pub struct Frame {
     pub acquired: Owned<vk::Semaphore>,
     pub painted: vk::Semaphore,
     index: u32,
+}
+
+/// Makes a call that may find the window changed or gone, which is where tests make it do so.
+#[cfg_attr(not(test), expect(unused_variables))]
+fn on_window<T>(gpu: &Gpu, call: impl FnOnce() -> VkResult<T>) -> VkResult<T> {
+    #[cfg(test)]
+    gpu.faults.window()?;
+    call()
 }
 
 impl Surface {
@@ -73,10 +82,11 @@ impl Surface {
                 Some((semaphore, _)) => semaphore,
                 None => swapchain::semaphore(device)?,
             };
+            let gpu = &device.0.gpu;
             // SAFETY: the surface's lock is held, and the semaphore is idle.
-            match unsafe {
-                device.0.gpu.swapchain.acquire_next_image(swapchain.raw.raw, u64::MAX, acquired.raw, vk::Fence::null())
-            } {
+            match on_window(gpu, || unsafe {
+                gpu.swapchain.acquire_next_image(swapchain.raw.raw, u64::MAX, acquired.raw, vk::Fence::null())
+            }) {
                 Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.drop_swapchain(device),
                 outcome => {
                     let (index, _) = outcome.during("waiting for a window's image")?;
@@ -122,7 +132,7 @@ impl Surface {
         // SAFETY: the queue's lock is held, and the image was acquired and painted.
         let outcome = unsafe { device.0.gpu.swapchain.queue_present(timeline.queue, &info) };
         drop(timeline);
-        match outcome {
+        match on_window(&device.0.gpu, || outcome) {
             Ok(false) => {}
             Ok(true) => self.capabilities = None,
             Err(code) => {

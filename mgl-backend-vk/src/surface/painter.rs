@@ -68,7 +68,8 @@ impl Painter {
             levels: 1,
             first_layer: 0,
             layers: 1,
-            swizzle: Swizzle::IDENTITY,
+            // Android has no opaque swapchains, and would show what lies behind the window.
+            swizzle: [Swizzle::Red, Swizzle::Green, Swizzle::Blue, Swizzle::One],
             storage: false,
         })?;
         if self.views.len() == KEPT_VIEWS {

@@ -1,6 +1,6 @@
 //! Writes, maps and sharing of buffers.
 
-use mgl_hal::{Device as _, *};
+use mgl_hal::*;
 
 use super::rig::*;
 
@@ -157,8 +157,49 @@ fn streaming_stops_allocating() {
                 rig.fill(texture, GREEN);
                 assert_eq!(rig.bottom_row()[0], COLORS[3]);
             }
-            rig.device.0.gpu.faults.allocations()
+            rig.host.device.0.gpu.faults.allocations()
         };
         assert_eq!(frames(rig, 10), frames(rig, 150));
+    });
+}
+
+#[test]
+fn a_buffer_is_sampled_in_a_format_that_cannot_be_stored() {
+    check(ANY, |rig| {
+        let fragment =
+            "layout(set = 2, binding = 0) uniform usamplerBuffer texels; layout(location = 0) out vec4 color;
+            void main() { color = vec4(texelFetch(texels, 1)) / 255.0; }";
+        rig.use_program(COVER, fragment, &[binding(BindingKind::Texture, Stage::Fragment, Dimension::Buffer)]);
+        let buffer = rig.buffer(BufferUses::empty(), 4, &[1, 2, 3, 4]);
+        rig.state.textures[0].view =
+            Some(rig.device.create_buffer_view(&range(buffer, 0, 4), Format::Rg8Uint).unwrap());
+        assert_eq!(rig.drawn(), [3, 4, 0, 1]);
+    });
+}
+
+#[test]
+fn more_blocks_than_can_move_are_each_read_at_their_own_offset() {
+    check(ANY, |rig| {
+        let declarations: String = (0..11)
+            .map(|slot| format!("layout(set = 1, binding = {slot}) uniform B{slot} {{ uint v{slot}; }};"))
+            .collect();
+        let fragment = declarations
+            + "layout(set = 0, binding = 0) uniform C { uint c; }; layout(location = 0) out vec4 color;
+            void main() { color = vec4(c, v0, v7, v10) / 255.0; }";
+        let block = binding(BindingKind::UniformBlock, Stage::Fragment, Dimension::D2);
+        rig.use_program(
+            COVER,
+            &fragment,
+            &std::array::from_fn::<_, 11, _>(|slot| Binding { slot: slot as u32, ..block }),
+        );
+        let words: Vec<u32> = (0..12 * 64).map(|word| word / 64).collect();
+        let buffer = rig.buffer(BufferUses::empty(), 12 * 256, bytemuck::cast_slice(&words));
+        for shift in 0..2 {
+            for slot in 0..11 {
+                rig.state.uniform_blocks[usize::from(slot)] = range(buffer, 256 * u64::from(slot + shift), 16);
+            }
+            rig.constants[0] = 99;
+            assert_eq!(rig.drawn(), [99, shift, 7 + shift, 10 + shift]);
+        }
     });
 }

@@ -1,7 +1,7 @@
 //! Passes, state and programs.
 
 use ash::vk;
-use mgl_hal::{Device as _, *};
+use mgl_hal::*;
 
 use super::rig::*;
 use crate::convert;
@@ -81,10 +81,7 @@ fn many_draws_all_land_across_batches() {
 fn depth_and_stencil_tests_follow_their_state() {
     check(ANY, |rig| {
         let formats = [Format::Depth24Stencil8, Format::Depth32FloatStencil8];
-        let format = formats
-            .into_iter()
-            .find(|&format| rig.device.0.gpu.capabilities.format(format).sample_counts != 0)
-            .unwrap();
+        let format = formats.into_iter().find(|&format| rig.capabilities.format(format).sample_counts != 0).unwrap();
         let texture = rig.device.create_texture(&texture_desc(format)).unwrap();
         rig.state.targets.depth_stencil = Target { format, ..target(texture) };
         rig.use_program(COVER, CONSTANT_COLOR, &[]);
@@ -180,8 +177,7 @@ fn a_dispatch_goes_in_front_of_a_pass_that_does_not_use_its_buffer() {
             rig.set_color(GREEN);
             rig.draw_pixel(x);
             (rig.state.program, rig.constants[0]) = (Some(compute), 7);
-            rig.submit(|queue, update| queue.dispatch(update, &Dispatch { groups: [3, 1, 1], ..Default::default() }))
-                .unwrap();
+            rig.dispatch([3, 1, 1]);
             rig.queue.barrier(Barriers::all()).unwrap();
         }
         assert_eq!(rig.words(buffer, 1), [42]);
@@ -233,7 +229,8 @@ fn presentation_flips_and_turns_the_frame() {
     use vk::SurfaceTransformFlagsKHR as Turn;
     check(ANY, |rig| {
         let source = rig.texture(NOTHING);
-        rig.queue.write_texture(&region(source, [0; 3], [1; 3]), &packed(4, 1), &RED).unwrap();
+        // Its alpha is not shown.
+        rig.queue.write_texture(&region(source, [0; 3], [1; 3]), &packed(4, 1), &[255, 0, 0, 0]).unwrap();
         let mut painter = crate::surface::Painter::default();
         // Where the bottom left corner lands, with row 0 at the top.
         for (transform, corner) in [
@@ -244,7 +241,7 @@ fn presentation_flips_and_turns_the_frame() {
         ] {
             let canvas =
                 crate::surface::Canvas { texture: rig.target, format: Format::Rgba8Unorm, size: [SIZE; 2], transform };
-            let (state, constants) = painter.state(&rig.device, &canvas, source).unwrap();
+            let (state, constants) = painter.state(&rig.host.device, &canvas, source).unwrap();
             (rig.state, rig.constants) = (state.clone(), constants);
             rig.draw();
             assert_eq!(rig.texels(&region(rig.target, [corner[0], corner[1], 0], [1; 3])), [RED], "{transform:?}");

@@ -5,9 +5,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use ash::prelude::VkResult;
 use ash::vk;
-use mgl_hal::{Device as _, *};
+use mgl_hal::*;
+use parking_lot::Mutex;
 
 use super::rig::*;
+use crate::gpu::Gpu;
 
 /// What a test makes a device do wrong.
 #[derive(Default)]
@@ -15,7 +17,10 @@ pub struct Faults {
     allocations: AtomicU64,
     /// The number of the allocation that fails, counted from 1.
     failing: AtomicU64,
+    submissions: AtomicU64,
     lost: AtomicBool,
+    /// How many calls on a window go by before one fails, and how it does.
+    window: Mutex<Option<(u32, vk::Result)>>,
 }
 
 impl Faults {
@@ -25,12 +30,35 @@ impl Faults {
     }
 
     pub fn submission(&self) -> VkResult<()> {
-        if self.lost.load(Relaxed) { Err(vk::Result::ERROR_DEVICE_LOST) } else { Ok(()) }
+        self.submissions.fetch_add(1, Relaxed);
+        if self.lost.load(Relaxed) { Err(vk::Result::ERROR_DEVICE_LOST) } else { self.allocation() }
+    }
+
+    pub fn window(&self) -> VkResult<()> {
+        let is_due = |(calls, _): &mut (u32, _)| {
+            *calls -= 1;
+            *calls == 0
+        };
+        self.window.lock().take_if(is_due).map_or(Ok(()), |(_, code)| Err(code))
+    }
+
+    /// Counted from 1, and from now.
+    pub fn fail_allocation(&self, number: u64) {
+        self.failing.store(self.allocations.load(Relaxed) + number, Relaxed);
+    }
+
+    /// Counted from 1, and from now.
+    pub fn fail_window(&self, call: u32, code: vk::Result) {
+        *self.window.lock() = Some((call, code));
+    }
+
+    pub fn heal(&self) {
+        self.failing.store(0, Relaxed);
     }
 
     /// How many objects and allocations the device has made.
     pub fn allocations(&self) -> u64 {
-        self.allocations.load(Relaxed)
+        self.allocations.load(Relaxed) - self.submissions.load(Relaxed)
     }
 }
 
@@ -63,13 +91,17 @@ fn frame(rig: &mut Rig) -> Result<[u8; 4]> {
 
 #[test]
 fn each_allocation_may_fail_and_the_queue_goes_on() {
-    let validated = Validated::open(Setup::Baseline, NativeDisplay::default());
+    [Setup::Newest, Setup::Awkward].into_iter().for_each(fail_each_allocation);
+}
+
+fn fail_each_allocation(setup: Setup) {
+    let validated = Validated::open(setup, NativeDisplay::default());
     for number in 1.. {
         let faults = &validated.device.0.gpu.faults;
-        let mut rig = Rig::new(&validated.device, Setup::Baseline).unwrap();
-        faults.failing.store(faults.allocations() + number, Relaxed);
+        let mut rig = validated.rig();
+        faults.fail_allocation(number);
         let outcome = frame(&mut rig);
-        faults.failing.store(0, Relaxed);
+        faults.heal();
         assert_eq!(frame(&mut rig).unwrap(), [1, 2, 3, 0], "after allocation {number} failed");
         validated.assert_silent();
         match outcome {
@@ -84,9 +116,45 @@ fn each_allocation_may_fail_and_the_queue_goes_on() {
 }
 
 #[test]
+fn a_texture_whose_first_contents_never_arrive_shows_no_others() {
+    let validated = Validated::open(Setup::Baseline, NativeDisplay::default());
+    for number in 1.. {
+        let (mut rig, faults) = (validated.rig(), &validated.device.0.gpu.faults);
+        let secret = rig.texture(RED);
+        rig.texels(&whole(secret));
+        rig.device.destroy_texture(secret);
+        drop(rig.queue);
+        rig.queue = rig.device.create_queue().unwrap();
+        let texture = rig.device.create_texture(&texture_desc(Format::Rgba8Unorm)).unwrap();
+        faults.fail_allocation(number);
+        let written = rig.queue.write_texture(&whole(texture), &packed(4 * SIZE, SIZE), [GREEN; 16].as_flattened());
+        let written = written.and_then(|()| rig.queue.flush());
+        faults.heal();
+        let expected = if written.is_ok() { GREEN } else { NOTHING };
+        assert_eq!(rig.texels(&whole(texture)), [expected; 16], "after allocation {number} failed");
+        if written.is_ok() {
+            break;
+        }
+    }
+    validated.close();
+}
+
+#[test]
+fn one_sampler_too_many_is_out_of_memory_until_another_goes() {
+    let limit = |gpu: &mut Gpu| gpu.capabilities.limits.samplers = 2;
+    let validated = Validated::open_changed(Setup::Baseline, NativeDisplay::default(), limit);
+    let rig = validated.rig();
+    let create = || rig.device.create_sampler(&SamplerDesc::default()).map_err(|error| error.kind());
+    let [first, _] = [create().unwrap(), create().unwrap()];
+    assert_eq!(create(), Err(ErrorKind::OutOfMemory));
+    rig.device.destroy_sampler(first);
+    create().unwrap();
+}
+
+#[test]
 fn an_impossible_texture_is_out_of_memory() {
     check(Features::empty(), |rig| {
-        let limits = rig.device.0.gpu.capabilities.limits;
+        let limits = rig.capabilities.limits;
         let size = [limits.texture_size, limits.texture_size, limits.texture_layers];
         let desc = TextureDesc { dimension: Dimension::D2Array, size, ..texture_desc(Format::Rgba32Float) };
         assert_eq!(rig.device.create_texture(&desc).unwrap_err().kind(), ErrorKind::OutOfMemory);
@@ -96,7 +164,7 @@ fn an_impossible_texture_is_out_of_memory() {
 #[test]
 fn a_lost_device_is_an_error_and_closes_cleanly() {
     let validated = Validated::open(Setup::Newest, NativeDisplay::default());
-    let mut rig = Rig::new(&validated.device, Setup::Newest).unwrap();
+    let mut rig = validated.rig();
     validated.device.0.gpu.faults.lost.store(true, Relaxed);
     assert_eq!(frame(&mut rig).unwrap_err().kind(), ErrorKind::DeviceLost);
     drop(rig);

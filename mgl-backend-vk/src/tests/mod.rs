@@ -3,13 +3,12 @@
 //! Each test runs on every [`Setup`], and fails on any message of the layers.
 
 mod buffers;
-#[path = "../../../mgl-backend-gles/tests/seam/desktop.rs"]
-mod desktop;
 mod draws;
 mod faults;
 mod queries;
 mod rig;
 mod sequences;
+mod shaders;
 mod textures;
 mod windows;
 

@@ -62,10 +62,10 @@ fn a_timed_span_lies_between_the_timestamps_around_it() {
 
 #[test]
 fn a_copied_result_decides_draws_and_not_clears() {
-    check(Features::CONDITIONAL_RENDERING | Features::EXACT_SAMPLE_COUNTS, |rig| {
+    check(Features::CONDITIONAL_RENDERING, |rig| {
         rig.use_program(COVER, CONSTANT_COLOR, &[]);
         rig.set_color(GREEN);
-        let (query, value) = (started(rig, QueryKind::Samples), rig.buffer(BufferUses::empty(), 4, &[]));
+        let (query, value) = (started(rig, QueryKind::AnySamples), rig.buffer(BufferUses::empty(), 4, &[]));
         rig.draw_pixel(0);
         rig.queue.end_query(query).unwrap();
         assert!(rig.queue.copy_query(query, &at(value, 0), false).unwrap());
@@ -76,6 +76,7 @@ fn a_copied_result_decides_draws_and_not_clears() {
         rig.queue.clear(&Clear { rect: Rect { x: 3, y: 0, width: 1, height: 1 }, ..rig.clear_desc(BLUE) }).unwrap();
         assert_eq!(rig.queue.counters().waits, 0);
         assert_eq!(rig.bottom_row(), [GREEN, GREEN, NOTHING, BLUE]);
+        rig.assert_passes(2);
     });
 }
 
@@ -101,5 +102,18 @@ fn capture_appends_across_passes_and_skips_uncaptured_draws() {
         rig.queue.set_feedback(&Feedback::default()).unwrap();
         assert_eq!(rig.words(buffer, 7), [0, 10, 11, 30, 31, 40, 0]);
         assert_eq!(ended(rig, written), 5);
+    });
+}
+
+#[test]
+fn a_result_is_there_once_a_later_one_is_even_if_that_had_no_draws() {
+    check(Features::empty(), |rig| {
+        rig.use_program(COVER, CONSTANT_COLOR, &[]);
+        let first = started(rig, QueryKind::AnySamples);
+        rig.draw();
+        rig.queue.end_query(first).unwrap();
+        let empty = started(rig, QueryKind::AnySamples);
+        assert_eq!(ended(rig, empty), 0);
+        assert_eq!(rig.queue.query_result(first, false).unwrap(), Some(1));
     });
 }

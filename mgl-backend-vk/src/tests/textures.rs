@@ -1,6 +1,6 @@
 //! Transfers of texels, and hazards between passes.
 
-use mgl_hal::{Device as _, *};
+use mgl_hal::*;
 
 use super::rig::*;
 
@@ -9,11 +9,7 @@ const ANY: Features = Features::empty();
 #[test]
 fn every_format_starts_as_zeros_and_keeps_what_is_written() {
     check(ANY, |rig| {
-        let capabilities = rig.device.0.gpu.capabilities;
-        for &format in Format::ALL
-            .iter()
-            .filter(|&&format| capabilities.format(format).uses.contains(FormatUses::READ | FormatUses::SAMPLE))
-        {
+        for format in rig.formats(FormatUses::READ | FormatUses::SAMPLE) {
             let desc = TextureDesc {
                 size: [16, 16, 2],
                 levels: 2,

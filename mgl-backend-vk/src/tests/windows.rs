@@ -1,17 +1,16 @@
 //! Presentation to a real window.
 
-use mgl_hal::{Device as _, *};
+use ash::vk;
+use mgl_hal::*;
 
-use super::desktop::Desktop;
 use super::rig::*;
 
 #[test]
 fn a_window_shows_frames_through_resizes_and_changes_of_pace_until_it_is_gone() {
     for setup in [Setup::Newest, Setup::Baseline] {
         let desktop = Desktop::start();
-        let display = NativeDisplay { platform: Platform::Xlib, screen: 0, connection: desktop.display.cast() };
-        let validated = Validated::open(setup, display);
-        let mut rig = Rig::new(&validated.device, setup).unwrap();
+        let validated = Validated::open(setup, desktop.native_display());
+        let mut rig = validated.rig();
         // SAFETY: the surface is destroyed first, or finds the window gone.
         let surface = unsafe { rig.device.create_surface(&SurfaceDesc { window: desktop.window }) }.unwrap();
         rig.use_program(COVER, CONSTANT_COLOR, &[]);
@@ -30,11 +29,7 @@ fn a_window_shows_frames_through_resizes_and_changes_of_pace_until_it_is_gone() 
         rig.queue.end_query(samples).unwrap();
         assert_eq!(rig.queue.query_result(samples, true).unwrap(), Some(frames.len() as u64));
 
-        // SAFETY: the window is live until now.
-        unsafe {
-            (desktop.x.XDestroyWindow)(desktop.display, desktop.window);
-            (desktop.x.XSync)(desktop.display, 0);
-        }
+        desktop.destroy_window();
         let lost = rig.queue.present(surface, &Present { texture: rig.target, interval: 0 });
         assert_eq!(lost.unwrap_err().kind(), ErrorKind::SurfaceLost);
         assert_eq!(rig.bottom_row()[1], BLUE);
@@ -42,4 +37,39 @@ fn a_window_shows_frames_through_resizes_and_changes_of_pace_until_it_is_gone() 
         drop(rig);
         validated.close();
     }
+}
+
+#[test]
+fn a_window_shows_the_next_frame_after_each_fault() {
+    let desktop = Desktop::start();
+    let validated = Validated::open(Setup::Baseline, desktop.native_display());
+    let (mut rig, faults) = (validated.rig(), &validated.device.0.gpu.faults);
+    desktop.resize(SIZE);
+    let mut shade = 0;
+    // Gives the outcome of a new surface's first frame, and checks its second.
+    let mut survive = |inject: &dyn Fn()| {
+        shade += 1;
+        rig.clear([0, 0, shade, 0]);
+        rig.queue.flush().unwrap();
+        // SAFETY: the surface is destroyed first.
+        let surface = unsafe { rig.device.create_surface(&SurfaceDesc { window: desktop.window }) }.unwrap();
+        let present = Present { texture: rig.target, interval: 0 };
+        inject();
+        let outcome = rig.queue.present(surface, &present).map_err(|error| error.kind());
+        faults.heal();
+        rig.queue.present(surface, &present).unwrap();
+        assert_eq!(desktop.pixel(0, 0), shade.into());
+        rig.device.destroy_surface(surface);
+        outcome
+    };
+    // The first call acquires, and the second presents.
+    for call in [1, 2] {
+        assert_eq!(survive(&|| faults.fail_window(call, vk::Result::ERROR_OUT_OF_DATE_KHR)), Ok(()));
+        let lost = survive(&|| faults.fail_window(call, vk::Result::ERROR_SURFACE_LOST_KHR));
+        assert_eq!(lost, Err(ErrorKind::SurfaceLost));
+    }
+    let failures: Vec<_> = (1..).map_while(|number| survive(&|| faults.fail_allocation(number)).err()).collect();
+    assert!(failures.len() > 10 && failures.iter().all(|&kind| kind == ErrorKind::OutOfMemory), "{failures:?}");
+    drop(rig);
+    validated.close();
 }

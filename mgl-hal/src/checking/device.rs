@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::queue::CheckedQueue;
-use super::{Checker, aligned, at_most, refuse};
+use super::{Checker, aligned, at_most, essl, refuse};
 use crate::Features as F;
 use crate::*;
 
@@ -133,6 +133,20 @@ impl DeviceLayer for CheckedDevice {
         for (stage, most) in Stage::ALL.into_iter().zip(limits.stages) {
             check(&stage, 1 << stage as u32, [most.uniform_blocks, most.storage_blocks, most.textures, most.images])?;
         }
-        inner.create_program(desc)
+        let has = |stage: Stage| !desc.code[stage as usize].is_empty();
+        let met: Quirks = desc.code.iter().map(|code| essl::quirks_met(code.text())).collect();
+        self.0.avoids(Quirks::SHADOW_NEEDS_PRECISION, met.contains(Quirks::SHADOW_NEEDS_PRECISION))?;
+        let has_inner_stage = has(Stage::Geometry) || has(Stage::TessEvaluation);
+        self.0.avoids(Quirks::NO_LOCATED_BLOCKS, has_inner_stage && met.contains(Quirks::NO_LOCATED_BLOCKS))?;
+        let program = inner.create_program(desc)?;
+        let slots = layout.bindings.iter().flat_map(|it| (it.slot..it.slot + it.count).map(|slot| (it.kind, slot)));
+        let blocks = slots.filter(|(kind, _)| matches!(kind, BindingKind::UniformBlock | BindingKind::StorageBlock));
+        self.0.blocks.write().insert(program, blocks.collect());
+        Ok(program)
+    }
+
+    fn destroy_program(&self, inner: &dyn Device, program: Program) {
+        self.0.blocks.write().remove(&program);
+        inner.destroy_program(program);
     }
 }

@@ -1,9 +1,11 @@
 //! A device that refuses whatever goes beyond its capabilities.
 //!
 //! A lowered device still works past its mask, so a missing emulation would go unnoticed until it met a real phone.
-//! This layer is what notices. It checks capabilities only: that handles are live and ranges fit is core's business.
+//! This layer is what notices. It also refuses what would meet one of the device's quirks. That handles are live and
+//! ranges fit is core's business.
 
 mod device;
+mod essl;
 mod queue;
 
 use std::collections::HashMap;
@@ -16,13 +18,15 @@ use crate::*;
 
 /// Wraps a device so that each use of a feature, format or size beyond `capabilities` is logged and refused.
 pub fn checked(device: Box<dyn Device>, capabilities: &Capabilities) -> Box<dyn Device> {
-    let checker = Checker { capabilities: *capabilities, textures: RwLock::default() };
+    let checker = Checker { capabilities: *capabilities, textures: RwLock::default(), blocks: RwLock::default() };
     device::CheckedDevice(Arc::new(checker)).wrap(device)
 }
 
 struct Checker {
     capabilities: Capabilities,
     textures: RwLock<HashMap<Texture, TextureDesc>>,
+    /// The slots of each program's uniform and storage blocks.
+    blocks: RwLock<HashMap<Program, Vec<(BindingKind, u32)>>>,
 }
 
 fn refuse(reason: std::fmt::Arguments<'_>) -> Result<()> {
@@ -45,6 +49,14 @@ impl Checker {
         let needed: Features = rows.iter().filter(|row| row.0).map(|row| row.1).collect();
         let lacking = needed - self.capabilities.features;
         if lacking.is_empty() { Ok(()) } else { refuse(format_args!("it lacks {lacking:?}")) }
+    }
+
+    fn avoids(&self, quirk: Quirks, is_met: bool) -> Result<()> {
+        if is_met && self.capabilities.quirks.contains(quirk) {
+            refuse(format_args!("it has {quirk:?}"))
+        } else {
+            Ok(())
+        }
     }
 
     fn supports(&self, format: Format, uses: FormatUses) -> Result<()> {

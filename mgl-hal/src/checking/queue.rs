@@ -31,6 +31,9 @@ impl CheckedQueue {
             checker.targets(&state.targets)?;
             checker.blend(&state.blend, &state.targets)?;
         }
+        if self.unchecked.intersects(Changed::PROGRAM | Changed::UNIFORM_BLOCKS | Changed::STORAGE_BLOCKS) {
+            checker.blocks(state)?;
+        }
         self.unchecked = Changed::empty();
         Ok(())
     }
@@ -52,6 +55,18 @@ impl Checker {
             (restart && topology == Patches, F::PATCH_RESTART),
             (captured && (!is_plain_list || index_type != IndexType::None), F::FEEDBACK),
         ])
+    }
+
+    fn blocks(&self, state: &State) -> Result<()> {
+        let (limits, programs) = (&self.capabilities.limits, self.blocks.read());
+        let slots = state.program.and_then(|program| programs.get(&program));
+        slots.into_iter().flatten().try_for_each(|&(kind, slot)| {
+            let (ranges, alignment) = match kind {
+                BindingKind::UniformBlock => (&state.uniform_blocks, limits.uniform_block_alignment),
+                _ => (&state.storage_blocks, limits.storage_block_alignment),
+            };
+            aligned("a block's offset", ranges[slot as usize].offset, alignment)
+        })
     }
 
     fn vertices(&self, state: &State) -> Result<()> {
@@ -156,6 +171,7 @@ impl QueueLayer for CheckedQueue {
 
     fn dispatch(&mut self, inner: &mut dyn Queue, update: &Update<'_>, dispatch: &Dispatch) -> Result<()> {
         self.unchecked |= update.changed;
+        self.checker.blocks(update.state)?;
         let mut axes = dispatch.groups.into_iter().zip(self.checker.capabilities.limits.compute_group_count);
         axes.try_for_each(|(groups, most)| at_most("the number of work groups", groups, most))?;
         inner.dispatch(update, dispatch)
@@ -181,9 +197,7 @@ impl QueueLayer for CheckedQueue {
         [blit.source, blit.destination]
             .iter()
             .try_for_each(|side| self.checker.supports(side.format, FormatUses::BLIT))?;
-        if blit.destination.first_layer != 0 && self.checker.capabilities.quirks.contains(Quirks::BLIT_IGNORES_LAYER) {
-            refuse(format_args!("its blits ignore the destination's layer"))?;
-        }
+        self.checker.avoids(Quirks::BLIT_IGNORES_LAYER, blit.destination.first_layer != 0)?;
         inner.blit(blit)
     }
 
@@ -232,6 +246,8 @@ impl QueueLayer for CheckedQueue {
         let (from, to) = (self.checker.texture(source.texture)?, self.checker.texture(destination.texture)?);
         let can_blit = self.checker.capabilities.format(from.format).uses.contains(FormatUses::BLIT);
         self.checker.needs(&[(!can_blit || from.format != to.format || from.samples > 1, F::COPY_TEXTURE)])?;
+        let is_packed = |format| matches!(format, Format::R5G6B5Unorm | Format::Rgba4Unorm | Format::Rgb5A1Unorm);
+        self.checker.avoids(Quirks::COPY_MIRRORS_PACKED, is_packed(from.format) || is_packed(to.format))?;
         inner.copy_texture(source, destination)
     }
 

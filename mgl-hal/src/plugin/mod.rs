@@ -14,6 +14,7 @@ pub(crate) mod table;
 mod tests;
 pub(crate) mod wire;
 
+use std::mem::offset_of;
 use std::path::Path;
 
 use crate::*;
@@ -53,7 +54,7 @@ unsafe impl Sync for Plugin {}
 macro_rules! structures {
     ($($name:ident: $grows:literal,)+) => {
         /// Each structure that crosses, and whether it may grow. One that lies in an array, or in the middle of
-        /// another, may not.
+        /// another, may not. An adapter grows by its limits, which end it.
         const STRUCTURES: &[(&str, bool)] = &[$((stringify!($name), $grows)),+];
         const SIZES: &[u32] = &[$(size_of::<$name>() as u32),+];
     };
@@ -67,6 +68,9 @@ structures! {
     DepthStencil: false, DrawRange: false, FormatSupport: false, ProgramLayout: false, Raster: false,
     SampledView: false, StageLimits: false, Targets: false, Values: false, VertexLayout: false, Viewport: false,
 }
+
+// A new limit must not lie in an older plugin's padding, whose bytes are undefined. So the last one ends the adapter.
+const _: () = assert!(offset_of!(Adapter, capabilities.limits.samplers) + size_of::<u32>() == size_of::<Adapter>());
 
 impl Plugin {
     #[doc(hidden)]

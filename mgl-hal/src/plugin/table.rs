@@ -1,7 +1,8 @@
 //! The macro that turns a trait into a table of C functions.
 
 /// Declares traits, and for each: its table, the plugin's functions that fill it, and the host's implementation that
-/// calls through it; and a trait for layers around it. A method's place in its trait is its place in the table, so new ones go at the end.
+/// calls through it; and a trait for layers around it. A method's place in its trait is its place in the table, so new
+/// ones go at the end.
 ///
 /// `$(@$x:tt)?` never matches; it lets a keyword that is optional be repeated in the output.
 macro_rules! seam {
@@ -21,14 +22,15 @@ macro_rules! seam {
         )+}
 
         #[doc = concat!("Stands in front of a [`", stringify!($name), "`], and passes on each call that it does not override.")]
-        #[allow(missing_docs, clippy::missing_safety_doc)]
+        #[allow(clippy::missing_safety_doc)]
         pub trait $layer: $bound $(+ $bounds)* + Sized + 'static {
             /// Puts this layer in front of `inner`, which is a `Box` or, where no method is `&mut`, an `Arc`.
             fn wrap(self, inner: impl std::ops::$deref<Target = dyn $name> + $bound $(+ $bounds)* + 'static) -> Box<dyn $name> {
                 Box::new($table::Layered(self, inner))
             }
 
-            $($(unsafe $(@$u)?)? fn $method(
+            $(#[doc = concat!("Stands for [`", stringify!($name), "::", stringify!($method), "`], under its contract.")]
+            $(unsafe $(@$u)?)? fn $method(
                 &$(mut $(@$m)?)? self, inner: &$(mut $(@$m)?)? dyn $name $(, $argument: $ty)*
             ) $(-> $reply)? {
                 $(
@@ -42,6 +44,9 @@ macro_rules! seam {
             use super::*;
             use $crate::plugin::object::{Interface, Remote};
             use $crate::plugin::wire::{self, Argument, Failure, Wire};
+
+            #[cfg(test)]
+            pub(crate) const METHODS: &[&str] = &[$(stringify!($method)),+];
 
             pub(super) struct Layered<L, P>(pub(super) L, pub(super) P);
 

@@ -98,3 +98,36 @@ fn a_panic_in_a_probe_is_an_error_and_the_backend_goes_on() {
     assert!(error.kind() == ErrorKind::DeviceLost && error.message().contains("no such screen"), "{error}");
     assert_eq!(probe(&*backend, 0).unwrap().len(), 2);
 }
+
+/// Plugins in the field were built to these. A later version may only add to the end of each list, or to a size that
+/// may grow.
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn what_the_first_version_fixed_has_not_moved() {
+    check_sizes(&[
+        2240, 88, 16, 392, 48, 32, 32, 96, 48, 16, 16, 16, 168, 44, 10456, 8, 32, 40, 32, 48, 4, 40, 66, 16, 24, 16,
+        12, 8, 48, 20, 16, 24, 232, 40, 456, 24,
+    ])
+    .unwrap();
+    for (methods, first) in [
+        (backend_table::METHODS, "name probe open"),
+        (
+            device_table::METHODS,
+            "create_queue create_buffer destroy_buffer create_texture destroy_texture create_view create_buffer_view \
+            destroy_view create_sampler destroy_sampler create_program export_program destroy_program wait_fence \
+            destroy_fence create_surface surface_size destroy_surface",
+        ),
+        (
+            queue_table::METHODS,
+            "release_thread draw draw_indirect dispatch set_feedback set_condition barrier clear invalidate blit \
+            write_buffer read_buffer copy_buffer map_buffer flush_mapped unmap_buffer write_texture read_texture \
+            copy_buffer_to_texture copy_texture_to_buffer copy_texture create_query destroy_query begin_query \
+            end_query pause_queries query_result copy_query flush fence wait_for present counters",
+        ),
+    ] {
+        assert!(methods.join(" ").starts_with(first), "{methods:?}");
+    }
+    let last_values = [Format::Bc6hSfloat as u32, QueryKind::ComputeInvocations as u32, Platform::Android as u32];
+    assert_eq!(last_values, [80, 16, 4]);
+    assert_eq!([offset_of!(Adapter, capabilities.limits.samplers), offset_of!(State, images)], [2236, 9688]);
+}

@@ -18,7 +18,7 @@ pub enum DeviceProfile {
     Mali,
     /// Adreno 6xx.
     Adreno6,
-    /// A phone of Android 15 or later.
+    /// A phone of Android 15 or later. Its OpenGL ES has the faults of Adreno 830's.
     Modern,
 }
 
@@ -80,17 +80,21 @@ impl DeviceProfile {
         Ok(())
     }
 
-    /// The environment in which Mesa's OpenGL ES itself refuses what the profile lacks. Mesa cannot turn off
-    /// `EXT_multi_draw_arrays`, `NV_image_formats` or `NV_read_depth`, so only [`checked`] enforces those.
+    /// The environment in which Mesa's OpenGL ES itself refuses what the profile lacks. What Mesa cannot
+    /// turn off, such as `EXT_multi_draw_arrays`, `NV_image_formats` and `NV_read_depth`, only [`checked`] enforces.
     pub fn mesa_environment(self) -> [(&'static str, String); 2] {
         const NOWHERE: &str = "EXT_base_instance EXT_multi_draw_indirect OES_viewport_array \
             EXT_render_snorm EXT_depth_clamp EXT_texture_mirror_clamp_to_edge \
-            EXT_texture_compression_s3tc EXT_texture_compression_rgtc EXT_texture_compression_bptc \
+            EXT_texture_compression_s3tc EXT_texture_compression_s3tc_srgb \
+            EXT_texture_compression_rgtc EXT_texture_compression_bptc \
             EXT_texture_query_lod EXT_texture_shadow_lod EXT_polygon_offset_clamp EXT_shader_group_vote";
         const ADRENO_ONLY: &str = "EXT_clip_cull_distance EXT_texture_norm16 EXT_blend_func_extended \
-            NV_shader_noperspective_interpolation OES_texture_view EXT_texture_view";
-        const ES32_ONLY: &str =
-            "EXT_buffer_storage EXT_clip_control EXT_disjoint_timer_query EXT_shader_framebuffer_fetch";
+            NV_shader_noperspective_interpolation OES_texture_view EXT_texture_sRGB_decode";
+        const ES32_ONLY: &str = "EXT_buffer_storage EXT_clip_control EXT_disjoint_timer_query \
+            EXT_shader_framebuffer_fetch EXT_float_blend EXT_texture_filter_anisotropic OES_copy_image \
+            OES_draw_buffers_indexed OES_draw_elements_base_vertex OES_geometry_shader OES_gpu_shader5 \
+            OES_sample_variables OES_tessellation_shader OES_texture_buffer OES_texture_cube_map_array \
+            OES_texture_stencil8";
         let (version, lists) = match self {
             Gles30 => ("3.0", 3),
             Floor => ("3.1", 3),
@@ -111,10 +115,11 @@ impl DeviceProfile {
             }
             Adreno6 => VULKAN_PHONE.union(features! {
                 ATTRIBUTE_DIVISOR CLIP_DISTANCE CULL_DISTANCE DUAL_SOURCE_BLEND GEOMETRY_POINT_SIZE MULTI_DRAW_INDIRECT
-                POLYGON_MODES PUSH_DESCRIPTORS VERTEX_STORES
+                POLYGON_MODES VERTEX_STORES
             }),
             Modern => VULKAN_PHONE.union(features! {
-                ATTRIBUTE_DIVISOR DYNAMIC_RENDERING DYNAMIC_STATE GEOMETRY_POINT_SIZE LAST_PROVOKING_VERTEX MODERN_SYNC
+                ATTRIBUTE_DIVISOR DYNAMIC_RENDERING DYNAMIC_STATE GEOMETRY_POINT_SIZE LAST_PROVOKING_VERTEX LINE_RULES
+                ROBUST_IMAGES
             }),
         };
         capabilities.api_version = capabilities.api_version.min([1, if self == Modern { 3 } else { 1 }]);
@@ -143,10 +148,13 @@ impl DeviceProfile {
         capabilities.features &= features;
         capabilities.api_version = capabilities.api_version.min([3, minor]);
         capabilities.language = [Essl300, Essl310, Essl320][capabilities.api_version[1].min(2) as usize];
-        capabilities.quirks |= Quirks::DEPTH_FILTER_NEEDS_COMPARE | Quirks::DIRTY_STORAGE;
-        if self == Mali {
-            capabilities.quirks |= Quirks::NO_LOCATED_BLOCKS | Quirks::COPY_MIRRORS_PACKED | Quirks::BUSY_WRITE_STALLS;
-        }
+        capabilities.quirks |=
+            Quirks::DEPTH_FILTER_NEEDS_COMPARE | Quirks::SHADOW_NEEDS_PRECISION | Quirks::DIRTY_STORAGE;
+        capabilities.quirks |= match self {
+            Mali => Quirks::NO_LOCATED_BLOCKS | Quirks::COPY_MIRRORS_PACKED | Quirks::BUSY_WRITE_STALLS,
+            Modern => Quirks::FEW_VERTEX_INPUTS | Quirks::BLIT_IGNORES_LAYER | Quirks::NO_DEPTH_READBACK,
+            _ => Quirks::empty(),
+        };
         let channel_bytes =
             |format: Format| (format.block_bytes() % format.channels(), format.block_bytes() / format.channels());
         let is_norm16 = |format: Format| {
@@ -197,6 +205,13 @@ fn lower_to_baseline(limits: &mut Limits) {
     at_most(&mut limits.color_targets, 4);
     at_most(&mut limits.uniform_block_size, 16 << 10);
     at_most(&mut limits.constants_size, 16 << 10);
+    at_most(&mut limits.movable_uniform_blocks, 8);
+    at_most(&mut limits.samplers, 4000);
+    for alignment in
+        [&mut limits.uniform_block_alignment, &mut limits.storage_block_alignment, &mut limits.buffer_view_alignment]
+    {
+        *alignment = 256.max(*alignment);
+    }
     for stage in &mut limits.stages {
         at_most(&mut stage.textures, 16);
         // The twelfth holds the constants.
@@ -216,7 +231,8 @@ impl Capabilities {
         }
     }
 
-    /// Takes away the limits and the uses of formats that belong to features which are gone. Call it after masking any.
+    /// Takes away the limits and the uses of formats that belong to features which are gone, or that a quirk spoils.
+    /// Call it after changing either.
     pub fn follow_features(&mut self) {
         use Format::*;
         let has = self.features;
@@ -240,7 +256,15 @@ impl Capabilities {
         };
         self.remove_uses(FormatUses::STORAGE | FormatUses::BUFFER_STORAGE, |format| !stores(format));
         self.remove_uses(FormatUses::BUFFER_SAMPLE | FormatUses::BUFFER_STORAGE, |_| !has.contains(F::BUFFER_VIEWS));
+        if self.quirks.contains(Quirks::NO_DEPTH_READBACK) {
+            self.remove_uses(FormatUses::READ, |format| format.aspects().contains(Aspects::DEPTH));
+        }
         let limits = &mut self.limits;
+        if self.quirks.contains(Quirks::FEW_VERTEX_INPUTS) {
+            limits.vertex_attributes = limits.vertex_attributes.min(16);
+            let inputs = &mut limits.stages[Stage::Vertex as usize].input_components;
+            *inputs = (4 * limits.vertex_attributes).min(*inputs);
+        }
         for (stage, limits) in Stage::ALL.into_iter().zip(&mut limits.stages) {
             if !has.contains(stage.needs()) {
                 *limits = StageLimits::default();
@@ -282,41 +306,4 @@ impl Stage {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn lowered(name: &str, language: ShaderLanguage) -> Result<Capabilities> {
-        let api_version = if language == ShaderLanguage::SpirV { [1, 4] } else { [3, 2] };
-        let formats = [FormatSupport { uses: FormatUses::all(), sample_counts: 5 }; 128];
-        let mut device = Capabilities { features: F::all(), api_version, language, formats, ..Capabilities::default() };
-        device.limits.stages = [StageLimits { storage_blocks: 16, ..StageLimits::default() }; Stage::COUNT];
-        name.parse::<DeviceProfile>()?.lower(&mut device).map(|()| device)
-    }
-
-    #[test]
-    fn a_profile_means_what_the_phone_has_through_each_api() {
-        use ShaderLanguage::{Essl320, SpirV};
-        // The version, whether it has geometry shaders and feedback, and the vertex stage's storage blocks.
-        for (name, language, expected) in [
-            ("floor", SpirV, ([1, 1], false, false, 0)),
-            ("mali", SpirV, ([1, 1], true, true, 0)),
-            ("adreno6", SpirV, ([1, 1], true, false, 16)),
-            ("modern", SpirV, ([1, 3], true, false, 0)),
-            ("gles30", Essl320, ([3, 0], false, false, 0)),
-            ("floor", Essl320, ([3, 1], false, false, 0)),
-            ("mali", Essl320, ([3, 2], true, true, 0)),
-            ("adreno6", Essl320, ([3, 2], true, true, 4)),
-        ] {
-            let it = lowered(name, language).unwrap();
-            let found = (it.api_version, it.has(F::GEOMETRY), it.has(F::FEEDBACK), it.limits.stages[0].storage_blocks);
-            assert_eq!(found, expected, "{name} {language:?}");
-            assert!(it.format(Format::Bc7Srgb).uses.is_empty() && !it.format(Format::EacRUnorm).uses.is_empty());
-        }
-    }
-
-    #[test]
-    fn a_profile_that_cannot_apply_says_why() {
-        assert!(lowered("gles30", ShaderLanguage::SpirV).unwrap_err().message().contains("OpenGL ES only"));
-        assert!(lowered("Mali", ShaderLanguage::SpirV).unwrap_err().message().contains("floor, mali"));
-    }
-}
+mod tests;

@@ -1,14 +1,17 @@
+//! A real window.
+
 use std::ffi::CString;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
+use mgl_hal::{NativeDisplay, Platform};
 use x11_dl::xlib::{Display, Xlib, ZPixmap};
 
 /// An X server of the test's own, with one window.
 pub struct Desktop {
     server: Child,
-    pub x: Xlib,
-    pub display: *mut Display,
+    x: Xlib,
+    display: *mut Display,
     pub window: u64,
 }
 
@@ -26,6 +29,19 @@ impl Desktop {
             (x.XMapWindow)(display, window);
             (x.XSync)(display, 0);
             Self { server, x, display, window }
+        }
+    }
+
+    /// It is valid until the desktop is dropped.
+    pub fn native_display(&self) -> NativeDisplay {
+        NativeDisplay { platform: Platform::Xlib, screen: 0, connection: self.display.cast() }
+    }
+
+    pub fn destroy_window(&self) {
+        // SAFETY: the display is live.
+        unsafe {
+            (self.x.XDestroyWindow)(self.display, self.window);
+            (self.x.XSync)(self.display, 0);
         }
     }
 
