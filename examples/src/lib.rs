@@ -1,18 +1,13 @@
 //! What the examples share: their options, a window to run in, and saving a picture.
 #![forbid(unsafe_code)]
 
+mod window;
+
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::Result;
 use clap::Parser;
 use mgl_core::prelude::*;
-use winit::application::ApplicationHandler;
-use winit::dpi::PhysicalSize;
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::window::{Window, WindowId};
 
 /// The width and height that a window starts with.
 pub const SIZE: [u32; 2] = [640, 400];
@@ -21,11 +16,20 @@ pub const SIZE: [u32; 2] = [640, 400];
 #[derive(Parser)]
 pub struct Options {
     /// Save the first frame here, and stop
-    #[arg(long)]
+    #[arg(long, group = "outcome")]
     pub png: Option<PathBuf>,
+    /// Draw for this many seconds, and print the number of frames
+    #[arg(long, group = "outcome", requires = "headless", value_name = "SECONDS")]
+    pub time: Option<f64>,
     /// Open no window
-    #[arg(long, requires = "png")]
+    #[arg(long, requires = "outcome")]
     pub headless: bool,
+    /// Fill the screen
+    #[arg(long)]
+    pub fullscreen: bool,
+    /// Stand still at this time
+    #[arg(long)]
+    pub seconds: Option<f32>,
 }
 
 /// Something to draw.
@@ -36,21 +40,65 @@ pub trait Scene: Sized {
     fn draw(&mut self, gl: &mut dyn Gl, size: [u32; 2], seconds: f32) -> Result<()>;
 }
 
+/// What owns a context and draws with it.
+pub trait Engine: Sized {
+    /// Takes the context, and makes the objects.
+    fn new(gl: Context) -> Result<Self>;
+    /// As [`Scene::draw`].
+    fn draw(&mut self, size: [u32; 2], seconds: f32) -> Result<()>;
+    /// Lends out the context.
+    fn with<T>(&mut self, action: impl FnOnce(&mut Context) -> T) -> T;
+}
+
+impl<S: Scene> Engine for (S, Context) {
+    fn new(mut gl: Context) -> Result<Self> {
+        Ok((S::new(&mut gl)?, gl))
+    }
+
+    fn draw(&mut self, size: [u32; 2], seconds: f32) -> Result<()> {
+        self.0.draw(&mut self.1, size, seconds)
+    }
+
+    fn with<T>(&mut self, action: impl FnOnce(&mut Context) -> T) -> T {
+        action(&mut self.1)
+    }
+}
+
 /// Shows a scene as the command line asks.
 pub fn run<S: Scene>() -> Result<()> {
+    run_engine::<(S, Context)>()
+}
+
+/// Runs an engine as the command line asks.
+pub fn run_engine<E: Engine>() -> Result<()> {
     let options = Options::parse();
-    if let (true, Some(path)) = (options.headless, &options.png) {
-        let mut gl = Context::builder().headless(SIZE[0], SIZE[1])?;
-        S::new(&mut gl)?.draw(&mut gl, SIZE, 0.0)?;
-        return save_framebuffer(&mut gl, SIZE, path);
+    if options.headless {
+        let mut engine = E::new(Context::builder().headless(SIZE[0], SIZE[1])?)?;
+        engine.draw(SIZE, options.seconds.unwrap_or(0.0))?;
+        return match &options.png {
+            Some(path) => engine.with(|gl| save_framebuffer(gl, SIZE, path)),
+            None => count_frames(&mut engine, options.time.unwrap_or_default()),
+        };
     }
-    let mut app = App::<S> { options, shown: None, outcome: Ok(()) };
-    EventLoop::new()?.run_app(&mut app)?;
-    app.outcome
+    window::run::<E>(options)
+}
+
+fn count_frames(engine: &mut impl Engine, seconds: f64) -> Result<()> {
+    engine.with(Context::finish)?;
+    let (start, mut count) = (std::time::Instant::now(), 0u32);
+    while start.elapsed().as_secs_f64() < seconds {
+        count += 1;
+        engine.draw(SIZE, count as f32 / 60.0)?;
+        engine.with(Context::finish)?;
+    }
+    let wall = start.elapsed().as_secs_f64();
+    let renderer = engine.with(|gl| gl.get_string(gl::RENDERER).map(|name| name.to_string_lossy().into_owned()))?;
+    println!("GL_RENDERER: {renderer}\ncount {count} wall {wall:.6}");
+    Ok(())
 }
 
 /// Saves the read buffer as a PNG.
-pub fn save_framebuffer(gl: &mut dyn Gl, [width, height]: [u32; 2], path: &Path) -> Result<()> {
+fn save_framebuffer(gl: &mut dyn Gl, [width, height]: [u32; 2], path: &Path) -> Result<()> {
     let mut pixels = vec![0; 4 * width as usize * height as usize];
     gl.read_pixels(0, 0, width, height, PixelsMut::rgba8(&mut pixels))?;
     save_pixels(&pixels, [width, height], path)
@@ -62,73 +110,4 @@ pub fn save_pixels(pixels: &[u8], [width, height]: [u32; 2], path: &Path) -> Res
     let mut encoder = png::Encoder::new(std::fs::File::create(path)?, width, height);
     encoder.set_color(png::ColorType::Rgba);
     Ok(encoder.write_header()?.write_image_data(&top_down)?)
-}
-
-struct Shown<S> {
-    gl: Context,
-    scene: S,
-    window: Arc<Window>,
-    start: Instant,
-}
-
-struct App<S> {
-    options: Options,
-    shown: Option<Shown<S>>,
-    outcome: Result<()>,
-}
-
-impl<S: Scene> App<S> {
-    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let attributes =
-            Window::default_attributes().with_title("mgl").with_inner_size(PhysicalSize::<u32>::from(SIZE));
-        let window = Arc::new(event_loop.create_window(attributes)?);
-        let size = window.inner_size();
-        let mut gl = Context::builder().window(window.clone(), size.width, size.height)?;
-        window.request_redraw();
-        self.shown = Some(Shown { scene: S::new(&mut gl)?, gl, window, start: Instant::now() });
-        Ok(())
-    }
-
-    fn handle(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
-        let Some(Shown { gl, scene, window, start }) = &mut self.shown else { return Ok(()) };
-        match event {
-            WindowEvent::CloseRequested => event_loop.exit(),
-            WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => gl.resize(size.width, size.height)?,
-            WindowEvent::RedrawRequested => {
-                let size = gl.surface().map_or(SIZE, |surface| surface.size());
-                scene.draw(gl, size, if self.options.png.is_some() { 0.0 } else { start.elapsed().as_secs_f32() })?;
-                if let Some(path) = &self.options.png {
-                    save_framebuffer(gl, size, path)?;
-                    event_loop.exit();
-                }
-                gl.swap_buffers()?;
-                window.request_redraw();
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<()>) {
-        if result.is_err() {
-            self.outcome = result;
-            event_loop.exit();
-        }
-    }
-}
-
-impl<S: Scene> ApplicationHandler for App<S> {
-    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let result = self.open(event_loop);
-        self.stop_on_error(event_loop, result);
-    }
-
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let result = self.handle(event_loop, &event);
-        self.stop_on_error(event_loop, result);
-    }
-
-    fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.shown = None;
-    }
 }

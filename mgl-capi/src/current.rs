@@ -187,18 +187,23 @@ fn panicked() -> Error {
 #[cold]
 #[inline(never)]
 fn conclude<R>(name: &str, outcome: Result<R>) -> Option<R> {
+    // A logger or a Rust callback may panic too.
+    crate::guard(|| report(name, outcome.as_ref().err()));
+    outcome.ok()
+}
+
+fn report(name: &str, error: Option<&Error>) {
     // SAFETY: the context is this thread's, and neither it nor its parts are used once the callback has run.
     unsafe {
-        let current = Current::get()?;
+        let Some(current) = Current::get() else { return };
         let gl = current.parts().0;
-        if let Err(error) = &outcome {
+        if let Some(error) = error {
             gl.record_error(Error::new(error.code(), format_args!("{name}: {}", error.message())));
         }
         if gl.has_deferred_messages() {
             current.callback.get().deliver(gl.take_deferred_messages());
         }
     }
-    outcome.ok()
 }
 
 /// Makes a command into what a display list holds. `keep` points its arguments at copies.

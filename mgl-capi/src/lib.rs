@@ -4,6 +4,7 @@
 //! This crate holds no GL logic. An entry point finds the thread's context (`current`), checks and converts its
 //! arguments (`marshal`), calls the typed trait and records the error. The entry points of GL are `generated`;
 //! `egl` and `glx` map their window systems onto `winsys`.
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod compat;
 mod current;

@@ -14,6 +14,9 @@ pub fn start() {
             Ok(())
         });
         let _ = builder.try_init();
+        // An app's standard error goes nowhere.
+        #[cfg(target_os = "android")]
+        std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));
     });
 }
 

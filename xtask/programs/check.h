@@ -41,8 +41,14 @@ static inline Headless open_headless(EGLenum api, const EGLint *attributes, EGLi
     return it;
 }
 
-/* Links two stages; `version` is their first line. */
-static inline GLuint link_program(const char *version, const char *vertex, const char *fragment) {
+static inline Headless open_mgl(const EGLint *attributes) {
+    Headless it = open_headless(EGL_OPENGL_API, attributes, 8);
+    CHECK(!strncmp((const char *)glGetString(GL_RENDERER), "mgl", 3));
+    return it;
+}
+
+/* Starts to link two stages; `version` is their first line. */
+static inline GLuint start_link(const char *version, const char *vertex, const char *fragment) {
     GLuint program = glCreateProgram();
     for (int stage = 0; stage < 2; stage++) {
         GLuint shader = glCreateShader(stage ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
@@ -50,8 +56,13 @@ static inline GLuint link_program(const char *version, const char *vertex, const
         glCompileShader(shader);
         glAttachShader(program, shader);
     }
-    GLint linked;
     glLinkProgram(program);
+    return program;
+}
+
+static inline GLuint link_program(const char *version, const char *vertex, const char *fragment) {
+    GLuint program = start_link(version, vertex, fragment);
+    GLint linked;
     glGetProgramiv(program, GL_LINK_STATUS, &linked);
     CHECK(linked);
     return program;

@@ -5,12 +5,6 @@
 #define GL_FAILS(call, code) ((call), CHECK(glGetError() == (code)))
 #define EGL_FAILS(call, code) CHECK(!(call) && eglGetError() == (code))
 
-static Headless open_mgl(const EGLint *attributes) {
-    Headless it = open_headless(EGL_OPENGL_API, attributes, 8);
-    CHECK(!strncmp((const char *)glGetString(GL_RENDERER), "mgl", 3));
-    return it;
-}
-
 static void clear_to(float red, float green, float blue) {
     glClearColor(red, green, blue, 1);
     glClear(GL_COLOR_BUFFER_BIT);
@@ -38,6 +32,33 @@ static void draws_from_buffers(void) {
     glDrawArrays(GL_TRIANGLES, 0, 3);
     CHECK(pixel_at(4, 4) == 0xff00ffff && glGetError() == GL_NO_ERROR);
     GL_FAILS(glBegin(GL_TRIANGLES), GL_INVALID_OPERATION);
+}
+
+/* A texture whose texels all differ, then a white half at half strength, then a hidden layer behind both. */
+static void every_pixel_of_a_picture_is_right(void) {
+    open_mgl(CORE);
+    GLuint array, texture, program = link_program("#version 330\n",
+        "uniform vec2 place; void main() { gl_Position = vec4(vec2(gl_VertexID % 2, gl_VertexID / 2) * place.x - 1, place.y, 1); }",
+        "uniform sampler2D image; uniform float white; out vec4 color;"
+        "void main() { color = max(texture(image, gl_FragCoord.xy / 8), white); }");
+    GLint place = glGetUniformLocation(program, "place");
+    GLubyte texels[8][8][3], picture[8][8][4];
+    for (int index = 0; index < 8 * 8 * 3; index++) ((GLubyte *)texels)[index] = index;
+    glGenTextures(1, &texture), glBindTexture(GL_TEXTURE_2D, texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGB8, 8, 8, 0, GL_BGR, GL_UNSIGNED_BYTE, texels);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glGenVertexArrays(1, &array), glBindVertexArray(array), glUseProgram(program);
+    glClear(GL_DEPTH_BUFFER_BIT), glEnable(GL_DEPTH_TEST);
+    glUniform2f(place, 4, 0), glDrawArrays(GL_TRIANGLES, 0, 3);
+    glEnable(GL_BLEND), glBlendColor(0, 0, 0, 0.5), glBlendFunc(GL_CONSTANT_ALPHA, GL_ONE_MINUS_CONSTANT_ALPHA);
+    glUniform1f(glGetUniformLocation(program, "white"), 1);
+    glUniform2f(place, 2.125, -0.5), glDrawArrays(GL_TRIANGLES, 0, 3);
+    glUniform2f(place, 4, 0.5), glDrawArrays(GL_TRIANGLES, 0, 3);
+    glReadPixels(0, 0, 8, 8, GL_RGBA, GL_UNSIGNED_BYTE, picture);
+    for (int index = 0; index < 8 * 8 * 3; index++) {
+        int y = index / 24, x = index / 3 % 8, channel = index % 3, texel = texels[y][x][2 - channel];
+        CHECK(abs(picture[y][x][channel] - (x + y < 8 ? (texel + 255) / 2 : texel)) <= 1);
+    }
 }
 
 static void legacy_context_draws_from_client_memory(void) {
@@ -222,7 +243,7 @@ int main(int argc, char **argv) {
         TEST(wild_arguments_are_errors), TEST(results_stay_inside_their_arrays), TEST(debug_callback_may_call_gl),
         TEST(context_moves_between_threads), TEST(contexts_share_across_threads),
         TEST(current_objects_outlive_their_handles), TEST(bad_requests_get_their_errors), TEST(first_device_is_mgl),
-        TEST(window_shows_frames_and_resizes),
+        TEST(window_shows_frames_and_resizes), TEST(every_pixel_of_a_picture_is_right),
     };
     return run_test(tests, COUNT(tests), argc, argv);
 }

@@ -44,6 +44,22 @@ static void calls_with_no_context_are_harmless(void) {
     CHECK(!MGL(eglInitialize)(&untouched, NULL, NULL) && get_error() == EGL_BAD_DISPLAY);
 }
 
+static void library_closes_while_links_run(void) {
+    const char *source = "#version 430\nlayout(local_size_x = 1) in; buffer B { float x; }; void main() { x = sin(x); }";
+    for (int round = 0; round < 2; round++) {
+        load();
+        EGLDisplay display = MGL(eglGetDisplay)(EGL_DEFAULT_DISPLAY);
+        CHECK(MGL(eglInitialize)(display, NULL, NULL));
+        CHECK(MGL(eglMakeCurrent)(display, NULL, NULL, MGL(eglCreateContext)(display, EGL_NO_CONFIG_KHR, NULL, NULL)));
+        for (int index = 0; index < 24; index++) {
+            GLuint program = MGL(glCreateProgram)(), shader = MGL(glCreateShader)(GL_COMPUTE_SHADER);
+            MGL(glShaderSource)(shader, 1, &source, NULL), MGL(glCompileShader)(shader);
+            MGL(glAttachShader)(program, shader), MGL(glLinkProgram)(program);
+        }
+        CHECK(MGL(glGetError)() == GL_NO_ERROR && !dlclose(library));
+    }
+}
+
 static Window open_window(Display *x11) {
     Window window = XCreateSimpleWindow(x11, DefaultRootWindow(x11), 0, 0, 32, 32, 0, 0, 0);
     XMapRaised(x11, window), XSync(x11, False);
@@ -100,7 +116,7 @@ static void amethyst_survives_the_background(void) { play(0, 16); }
 int main(int argc, char **argv) {
     const Test tests[] = {
         TEST(finds_functions_before_any_display), TEST(calls_with_no_context_are_harmless),
-        TEST(pojav_survives_the_background), TEST(amethyst_survives_the_background),
+        TEST(pojav_survives_the_background), TEST(amethyst_survives_the_background), TEST(library_closes_while_links_run),
     };
     return run_test(tests, COUNT(tests), argc, argv);
 }

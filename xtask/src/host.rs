@@ -46,6 +46,16 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     std::fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Gives a generated file of the checkout this text. With `check`, it must have it already, and `task` is the remedy.
+pub fn keep_current(file: impl AsRef<Path>, text: &str, task: &str, check: bool) -> Result<()> {
+    let path = root().join(file);
+    if read(&path).is_ok_and(|present| present == text) {
+        return Ok(());
+    }
+    ensure!(!check, "{} is out of date; run `cargo xtask {task}`, and review the change", path.display());
+    write(&path, text)
+}
+
 /// Runs commands, and turns failure into an error that names them.
 pub trait Run {
     /// Runs with the terminal as its output.

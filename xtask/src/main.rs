@@ -2,7 +2,7 @@
 
 use clap::Parser;
 use std::process::ExitCode;
-use xtask::{api, bench, compare, conformance, cross, dist, generate, run, setup};
+use xtask::{api, bench, compare, conformance, cross, dependents, dist, features, generate, run, setup};
 
 /// Builds, tests and measures mgl.
 #[derive(Parser)]
@@ -14,11 +14,13 @@ enum Task {
     Dist(dist::Args),
     Apk(cross::apk::Args),
     TestArm(cross::arm::Args),
+    TestDependents(dependents::Args),
     Conformance(conformance::Args),
     Compare(compare::Args),
     Bench(bench::Args),
     Generate(generate::Args),
     Api(api::Args),
+    Features(features::Args),
 }
 
 fn main() -> ExitCode {
@@ -31,6 +33,8 @@ fn main() -> ExitCode {
         Task::Conformance(args) => conformance::main(&args).map(done),
         Task::Apk(args) => cross::apk::main(&args).map(done),
         Task::TestArm(args) => cross::arm::main(&args).map(done),
+        Task::TestDependents(args) => dependents::main(&args).map(done),
+        Task::Features(args) => features::main(&args).map(done),
         Task::Api(args) => api::main(&args).map(done),
         Task::Compare(args) => compare::main(&args).map(done),
         Task::Bench(args) => bench::main(&args).map(done),

@@ -20,8 +20,16 @@ const RUNNING: &[&str] = &[
 ];
 const MEASURING: &[&str] =
     &["libegl-dev", "libgl-dev", "libwayland-dev", "libx11-dev", "piglit", "vulkan-validationlayers", "waffle-utils"];
-const TESTING: &[&str] =
-    &["default-jdk", "glslang-tools", "khronos-api", "liblwjgl-java", "spirv-tools", "weston", "x11-xserver-utils"];
+const TESTING: &[&str] = &[
+    "default-jdk",
+    "glslang-tools",
+    "khronos-api",
+    "liblwjgl-java",
+    "libpng-dev",
+    "spirv-tools",
+    "weston",
+    "x11-xserver-utils",
+];
 
 /// Installs the Debian packages that mgl's tasks need.
 #[derive(clap::Args)]

@@ -97,13 +97,17 @@ impl Stack<'_> {
 
 /// Compiles one of the C programs in `xtask/programs`, which use EGL and GL through glvnd.
 pub fn compile_program(name: &str) -> Result<PathBuf> {
+    compile(&format!("xtask/programs/{name}.c"), &["-lwayland-client", "-lwayland-egl", "-ldl", "-pthread"])
+}
+
+/// Compiles a C file of the checkout, with EGL, GL, Xlib and these further libraries.
+pub fn compile(source: &str, libraries: &[&str]) -> Result<PathBuf> {
+    let source = host::root().join(source);
     let folder = host::target_dir().join("programs");
     std::fs::create_dir_all(&folder)?;
-    let program = folder.join(name);
+    let program = folder.join(source.file_stem().unwrap_or_default());
     let mut cc = Command::new("cc");
     cc.args(["-O2", "-Wall", "-Wextra", "-Werror", "-o"]).arg(&program);
-    cc.arg(host::root().join(format!("xtask/programs/{name}.c")))
-        .args(["-lEGL", "-lGL", "-lX11", "-lwayland-client", "-lwayland-egl", "-ldl", "-pthread"])
-        .run()?;
+    cc.arg(source).args(["-lEGL", "-lGL", "-lX11"]).args(libraries).run()?;
     Ok(program)
 }

@@ -28,7 +28,7 @@ pub struct Names {
 impl Names {
     /// All zero, unless this API has made a context current.
     pub fn current(api: Api) -> Self {
-        let names = BINDING.with_borrow(|binding| binding.as_ref().map(|binding| binding.names));
+        let names = BINDING.with_borrow(|slot| slot.0.as_ref().map(|binding| binding.names));
         names.filter(|names| names.api == api).unwrap_or(Self { api, display: 0, context: 0, draw: 0, read: 0 })
     }
 }
@@ -50,16 +50,28 @@ impl Drop for ReleaseAtExit {
     }
 }
 
+/// A thread's binding. It has no destructor, so that `atexit` handlers can still use it.
+struct Slot(ManuallyDrop<Option<Binding>>);
+
+/// Android frees every thread-local when its thread ends, and may free this one before [`ReleaseAtExit`] runs.
+#[cfg(target_os = "android")]
+impl Drop for Slot {
+    fn drop(&mut self) {
+        // SAFETY: none is made current.
+        unsafe { Current::set(None) };
+        crate::guard(|| self.0.take().map(Binding::release));
+    }
+}
+
 thread_local! {
-    // With no destructor, so that it can still be used from `atexit` handlers.
-    static BINDING: RefCell<ManuallyDrop<Option<Binding>>> = const { RefCell::new(ManuallyDrop::new(None)) };
+    static BINDING: RefCell<Slot> = const { RefCell::new(Slot(ManuallyDrop::new(None))) };
     static AT_EXIT: ReleaseAtExit = const { ReleaseAtExit };
 }
 
 fn replace(binding: Option<Binding>) -> Option<Binding> {
     // SAFETY: the binding has its context to itself, and keeps it alive until it is replaced.
     unsafe { Current::set(binding.as_ref().map(|binding| &binding.context.current)) };
-    BINDING.with_borrow_mut(|slot| std::mem::replace(&mut **slot, binding))
+    BINDING.with_borrow_mut(|slot| std::mem::replace(&mut *slot.0, binding))
 }
 
 impl Binding {
@@ -77,18 +89,23 @@ impl Binding {
             gl.set_surfaces(surface(0), surface(1))
         })
     }
+
+    /// Lets go of the context, its drawables and its device's hold on this thread. Failures have been logged, and must
+    /// not keep a program from leaving a lost context.
+    fn release(self) {
+        let _ = self.with(|gl| {
+            let flushed = if self.context.request.flush_on_release { gl.flush() } else { Ok(()) };
+            flushed.and(gl.set_surfaces(None, None)).and(gl.release_thread())
+        });
+        self.context.has_drawable.store(false, Ordering::Relaxed);
+        self.context.is_bound.store(false, Ordering::Release);
+    }
 }
 
-/// Lets go of the current context, its drawables and its device's hold on this thread. Its failures have been logged, and must
-/// not keep a program from leaving a lost context.
 fn unbind() {
-    let Some(binding) = replace(None) else { return };
-    let _ = binding.with(|gl| {
-        let flushed = if binding.context.request.flush_on_release { gl.flush() } else { Ok(()) };
-        flushed.and(gl.set_surfaces(None, None)).and(gl.release_thread())
-    });
-    binding.context.has_drawable.store(false, Ordering::Relaxed);
-    binding.context.is_bound.store(false, Ordering::Release);
+    if let Some(binding) = replace(None) {
+        binding.release();
+    }
 }
 
 /// Makes a context current on this thread.
@@ -98,7 +115,7 @@ pub fn bind(binding: Binding) -> Result<(), Fault> {
         log::error!("the context and the drawable were made on different displays");
         return Err(Fault::Mismatch);
     }
-    let stays = BINDING.with_borrow(|old| old.as_ref().is_some_and(|old| Arc::ptr_eq(&old.context, context)));
+    let stays = BINDING.with_borrow(|slot| slot.0.as_ref().is_some_and(|old| Arc::ptr_eq(&old.context, context)));
     if !stays {
         if context.is_bound.swap(true, Ordering::Acquire) {
             return Err(Fault::Busy);
@@ -127,8 +144,8 @@ pub fn release(api: Api) {
 
 /// Shows a drawable's back buffer, through the current context.
 pub fn swap(drawable: &Drawable) -> Result<(), Fault> {
-    BINDING.with_borrow(|binding| {
-        let Some(binding) = binding.as_ref().filter(|binding| Arc::ptr_eq(&binding.context.screen, &drawable.screen))
+    BINDING.with_borrow(|slot| {
+        let Some(binding) = slot.0.as_ref().filter(|binding| Arc::ptr_eq(&binding.context.screen, &drawable.screen))
         else {
             log::error!("a drawable cannot be swapped unless a context of its display is current");
             return Err(Fault::Mismatch);
@@ -140,5 +157,5 @@ pub fn swap(drawable: &Drawable) -> Result<(), Fault> {
 
 /// Waits for the current context's commands, if there is one.
 pub fn finish() -> Result<(), Fault> {
-    BINDING.with_borrow(|binding| binding.as_ref().map_or(Ok(()), |binding| binding.with(Context::finish)))
+    BINDING.with_borrow(|slot| slot.0.as_ref().map_or(Ok(()), |binding| binding.with(Context::finish)))
 }

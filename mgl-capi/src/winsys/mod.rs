@@ -66,7 +66,7 @@ pub enum Native {
 }
 
 /// The buffers of a drawable, in the integers that EGL and GLX use.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Config {
     pub color: [i32; 4],
     pub depth: i32,

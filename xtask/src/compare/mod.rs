@@ -21,7 +21,10 @@ use std::time::Duration;
 const TOLERANCE: &str = "3%";
 /// The share of pixels that may differ, for the edges of triangles and shadows.
 const ALLOWED_PERCENT: f64 = 0.5;
+/// Seconds for a program to draw its picture.
 const TIME_LIMIT: u32 = 400;
+/// Seconds for a window to stop changing, and for each tool that reads a picture or a recording.
+const SHORT_TIME_LIMIT: u32 = 60;
 
 /// Compares real programs' pictures with llvmpipe's.
 #[derive(clap::Args)]
@@ -69,7 +72,7 @@ pub fn main(args: &Args) -> Result<()> {
             );
         }
         if !matches!(scene.picture, Picture::SelfChecked(_)) {
-            let mut row = Command::new("convert");
+            let mut row = tool("convert");
             row.args(pictures)
                 .args(["-alpha", "off", "-resize", "640x640>", "+append"])
                 .arg(session.folder.join("all.png"))
@@ -78,6 +81,16 @@ pub fn main(args: &Args) -> Result<()> {
     }
     ensure!(failures == 0, "{failures} comparisons failed; see {}", host::target_dir().join("compare").display());
     Ok(())
+}
+
+fn time_limit(seconds: u32) -> [String; 3] {
+    ["timeout".into(), "--kill-after=5".into(), seconds.to_string()]
+}
+
+fn tool(program: &str) -> Command {
+    let mut command = Command::new("env");
+    command.args(time_limit(SHORT_TIME_LIMIT)).arg(program);
+    command
 }
 
 struct Session<'a> {
@@ -97,8 +110,7 @@ impl Session<'_> {
             let (mut command, _) = self.prepare(Stack::Llvmpipe, seconds)?;
             command.args(["apitrace", "trace", "--output"]).arg(self.recording()).args(self.words()).status()?;
             // Chosen once, as the program may still be writing; and not the very last, which may be its farewell.
-            let calls =
-                Command::new("apitrace").args(["dump", "--grep=SwapBuffers"]).arg(self.recording()).capture()?;
+            let calls = tool("apitrace").args(["dump", "--grep=SwapBuffers"]).arg(self.recording()).capture()?;
             let swap = calls.lines().rev().filter_map(|line| line.split(' ').next()?.parse::<u64>().ok()).nth(2);
             host::write(&self.folder.join("frame"), swap.context("the recording has too few frames")?.to_string())?;
         }
@@ -133,12 +145,13 @@ impl Session<'_> {
         command.current_dir(&home).env("HOME", &home).env("DISPLAY", self.xvfb.display()).env_remove("WAYLAND_DISPLAY");
         command.envs([("SDL_AUDIODRIVER", "dummy"), ("ALSOFT_DRIVERS", "null"), ("MGL_LOG", "info")]);
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-        command.args(["timeout", "--kill-after=5", &seconds.to_string()]);
+        command.envs(self.scene.environment.iter().copied()).args(time_limit(seconds));
         Ok((command, home))
     }
 
     fn draw(&self, stack: Stack) -> Result<PathBuf> {
-        let (mut command, home) = self.prepare(stack, TIME_LIMIT)?;
+        let seconds = if matches!(self.scene.picture, Picture::Grabbed) { SHORT_TIME_LIMIT } else { TIME_LIMIT };
+        let (mut command, home) = self.prepare(stack, seconds)?;
         match self.scene.picture {
             Picture::Saved | Picture::SelfChecked(_) => command.args(self.words()).run()?,
             Picture::Grabbed => self.grab(command.args(self.words()), &home.join("shot.png"))?,
@@ -169,19 +182,19 @@ impl Session<'_> {
             let mut previous = String::new();
             while program.try_wait()?.is_none() {
                 std::thread::sleep(Duration::from_secs(2));
-                let mut import = Command::new("import");
+                let mut import = tool("import");
                 import
                     .env("DISPLAY", self.xvfb.display())
                     .args(["-silent", "-window", "root", "-trim"])
                     .arg(shot)
                     .capture()?;
-                let colours_and_hash = Command::new("identify").args(["-format", "%k %#"]).arg(shot).capture()?;
+                let colours_and_hash = tool("identify").args(["-format", "%k %#"]).arg(shot).capture()?;
                 if colours_and_hash == previous && !previous.starts_with("1 ") {
                     return Ok(());
                 }
                 previous = colours_and_hash;
             }
-            bail!("the program ended before it showed a steady picture")
+            bail!("the program showed no steady picture before it ended or was stopped; see {}", shot.display())
         };
         let outcome = watch();
         if program.try_wait()?.is_none() {
@@ -198,9 +211,9 @@ impl Session<'_> {
             ensure!(!checks.is_empty() && missing.is_empty(), "llvmpipe alone gives {missing:#?}");
             return Ok(format!("all {} checks succeed", checks.len()));
         }
-        let size = |picture: &Path| Command::new("identify").args(["-format", "%wx%h"]).arg(picture).capture();
+        let size = |picture: &Path| tool("identify").args(["-format", "%wx%h"]).arg(picture).capture();
         ensure!(size(reference)? == size(drawn)?, "the pictures' sizes differ");
-        let mut convert = Command::new("convert");
+        let mut convert = tool("convert");
         convert.args([reference, drawn]).args(["-alpha", "off", "-compose", "difference", "-composite"]);
         convert.args([
             "-separate",

@@ -17,6 +17,7 @@ pub struct Scene {
     pub packages: &'static [&'static str],
     /// Files to copy from `xtask/programs` into the folder where it runs.
     pub files: Option<&'static str>,
+    pub environment: &'static [(&'static str, &'static str)],
     pub command: &'static str,
     pub picture: Picture,
 }
@@ -27,7 +28,7 @@ const fn scene(
     command: &'static str,
     picture: Picture,
 ) -> Scene {
-    Scene { name, packages, files: None, command, picture }
+    Scene { name, packages, files: None, environment: &[], command, picture }
 }
 
 pub const SCENES: &[Scene] = &[
@@ -37,13 +38,18 @@ pub const SCENES: &[Scene] = &[
         files: Some("godot"),
         ..scene("godot", &["godot3"], "godot3 --audio-driver Dummy --fixed-fps 60 -s scene.gd", Picture::Saved)
     },
-    scene(
-        "mpv",
-        &["mpv"],
-        "mpv --no-config --vo=gpu --gpu-sw --gpu-context=x11egl --profile=gpu-hq --deband=no --dither=no \
+    Scene {
+        // mpv leaves the padding of its scaler's weights as malloc gave it, and a NaN there blackens rows on any GL.
+        // This makes glibc fill new memory with zeros.
+        environment: &[("MALLOC_PERTURB_", "255")],
+        ..scene(
+            "mpv",
+            &["mpv"],
+            "mpv --no-config --vo=gpu --gpu-sw --gpu-context=x11egl --profile=gpu-hq --deband=no --dither=no \
          --osd-level=0 --no-osc --geometry=800x600+0+0 --pause av://lavfi:testsrc2",
-        Picture::Grabbed,
-    ),
+            Picture::Grabbed,
+        )
+    },
     scene("blender", &["blender"], "blender -b --factory-startup -E BLENDER_WORKBENCH -o ./shot -f 1", Picture::Saved),
     scene(
         "eevee",

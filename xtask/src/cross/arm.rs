@@ -1,16 +1,18 @@
-//! Runs the aarch64 Linux build under qemu-user, on Debian's arm64 lavapipe.
+//! Runs the aarch64 Linux build under qemu-user, on Debian's arm64 lavapipe and llvmpipe.
 
 use super::ARM_LINUX;
-use crate::dist::Dist;
+use crate::dist::{Backend, Dist};
 use crate::host::{self, Run};
 use crate::setup;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const SYSROOT_PACKAGES: [&str; 4] = ["libegl-dev", "libgl-dev", "libvulkan1", "mesa-vulkan-drivers"];
+const SYSROOT_PACKAGES: [&str; 6] =
+    ["libc6-dev", "libegl-dev", "libgl-dev", "libgl1-mesa-dri", "libvulkan1", "mesa-vulkan-drivers"];
 /// The tests of `xtask/programs/egl.c` that need neither glvnd nor a window.
-const TESTS: [&str; 5] = [
+const TESTS: [&str; 6] = [
+    "every_pixel_of_a_picture_is_right",
     "draws_from_buffers",
     "legacy_context_draws_from_client_memory",
     "lists_keep_copies_of_arguments",
@@ -35,16 +37,21 @@ pub fn main(args: &Args) -> Result<()> {
     let mut cc = Command::new("aarch64-linux-gnu-gcc");
     cc.arg(host::root().join("xtask/programs/egl.c")).arg("-o").arg(&program).arg("--sysroot").arg(&sysroot);
     cc.arg("-L").arg(&libraries).args(["-lmgl", "-lX11", "-pthread", "-Wl,--allow-shlib-undefined"]).run()?;
-    for test in TESTS {
-        let mut qemu = Command::new("qemu-aarch64");
-        // Newer processors' features, pointer authentication above all, are slow to emulate.
-        qemu.args(["-cpu", "cortex-a72", "-L"])
-            .arg(&sysroot)
-            .env("LD_LIBRARY_PATH", &libraries)
-            .env("MGL_BACKEND", "vk");
-        qemu.env("VK_ICD_FILENAMES", sysroot.join("usr/share/vulkan/icd.d/lvp_icd.aarch64.json"));
-        qemu.arg(&program).arg(test).run()?;
-        println!("{test}: ok");
+    for backend in Backend::ALL.map(Backend::name) {
+        let emulated = |program: &Path| {
+            let mut qemu = Command::new("qemu-aarch64");
+            // Newer processors' features, pointer authentication above all, are slow to emulate.
+            qemu.args(["-cpu", "cortex-a72", "-L"]).args([&sysroot, program]);
+            qemu.env("LD_LIBRARY_PATH", &libraries).envs([("MGL_BACKEND", backend), ("MGL_CACHE_DIR", "")]);
+            qemu.env("VK_ICD_FILENAMES", sysroot.join("usr/share/vulkan/icd.d/lvp_icd.aarch64.json"));
+            qemu
+        };
+        let info = emulated(&dist.folder.join("bin/mgl")).arg("info").capture()?;
+        ensure!(info.contains("OpenGL 4.6, chosen"), "{backend} does not offer OpenGL 4.6:\n{info}");
+        for test in TESTS {
+            emulated(&program).arg(test).run()?;
+            println!("{test} on {backend}: ok");
+        }
     }
     Ok(())
 }
@@ -68,7 +75,7 @@ fn sysroot(work: &Path) -> Result<PathBuf> {
         apt
     };
     apt().arg("update").run()?;
-    apt().args(["install", "--download-only", "--no-install-recommends", "libc6-dev"]).args(SYSROOT_PACKAGES).run()?;
+    apt().args(["install", "--download-only", "--no-install-recommends"]).args(SYSROOT_PACKAGES).run()?;
 
     let unpacked = state.join("unpacked");
     for package in std::fs::read_dir(state.join("archives"))? {

@@ -49,13 +49,7 @@ pub fn main(args: &Args) -> Result<()> {
         ensure!(!args.check, "{} is no longer generated; run `cargo xtask generate`", stale.display());
         std::fs::remove_file(stale)?;
     }
-    for (path, text) in files {
-        if std::fs::read_to_string(&path).ok().as_ref() != Some(&text) {
-            ensure!(!args.check, "{} is out of date; run `cargo xtask generate`", path.display());
-            host::write(&path, text)?;
-        }
-    }
-    Ok(())
+    files.iter().try_for_each(|(path, text)| host::keep_current(path, text, "generate", args.check))
 }
 
 fn files_in(folder: &Path) -> Result<BTreeSet<PathBuf>> {

@@ -1,12 +1,14 @@
 //! The programs of `xtask/programs`, on both backends, with the driver underneath checking every call.
 
 use crate::DIST;
+use std::io::BufReader;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use xtask::conformance::outside;
 use xtask::dist::Backend;
-use xtask::host::{self, Run};
-use xtask::stack::compile_program;
+use xtask::host::Run;
+use xtask::stack::{compile, compile_program};
+use xtask::weston::Weston;
 use xtask::xvfb::Xvfb;
 
 /// Runs each test of a C program. `launcher` gives a command that is ready for the program's name.
@@ -52,28 +54,40 @@ fn android_launchers_get_what_they_expect() {
 
 #[test]
 fn egl_works_on_wayland() {
-    struct Compositor(std::process::Child);
-    impl Drop for Compositor {
-        fn drop(&mut self) {
-            host::terminate(&mut self.0);
-        }
-    }
-
-    let runtime = tempfile::tempdir().unwrap();
-    let socket = runtime.path().join("mgl");
-    let mut weston = Command::new("weston");
-    weston.args(["--backend=headless-backend.so", "--socket=mgl", "--no-config", "--shell=kiosk-shell.so"]);
-    let mut compositor =
-        Compositor(weston.env("XDG_RUNTIME_DIR", runtime.path()).stderr(Stdio::null()).spawn().unwrap());
-    while !socket.exists() {
-        assert!(compositor.0.try_wait().unwrap().is_none(), "weston stopped");
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
+    let weston = Weston::start([64, 64]).unwrap();
     check("wayland", |backend| {
         let mut command = DIST.run_on(backend, None);
-        command.env("XDG_RUNTIME_DIR", runtime.path()).env("WAYLAND_DISPLAY", "mgl");
+        weston.connect(&mut command);
         command
     });
+}
+
+#[test]
+fn threads_and_processes_may_end_at_any_time() {
+    check("lifetime", |backend| DIST.run_on(backend, None));
+}
+
+#[test]
+fn the_c_example_draws_the_same_triangle_everywhere() {
+    let (example, xvfb) = (compile("examples/triangle.c", &["-lpng"]).unwrap(), Xvfb::start().unwrap());
+    let picture = |backend, options: &[&str]| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut command = DIST.run_on(backend, None);
+        command.env("DISPLAY", xvfb.display()).arg(&example).args(options).arg("--png").arg(file.path());
+        assert!(command.capture().unwrap().starts_with("GL_RENDERER: mgl"));
+        let mut pixels = vec![[0u8; 4]; 640 * 400];
+        let mut reader = png::Decoder::new(BufReader::new(file.reopen().unwrap())).read_info().unwrap();
+        reader.next_frame(pixels.as_flattened_mut()).unwrap();
+        pixels
+    };
+    let pictures = Backend::ALL.map(|backend| [picture(backend, &["--headless"]), picture(backend, &[])]);
+    let first = &pictures[0][0];
+    let strongest = |(x, y): (usize, usize)| (0..3).max_by_key(|&channel| first[640 * y + x][channel]).unwrap();
+    assert_eq!([(90, 310), (550, 310), (320, 60)].map(strongest), [0, 1, 2]);
+    for other in pictures.as_flattened() {
+        let channels = first.as_flattened().iter().zip(other.as_flattened());
+        assert!(channels.filter(|(a, b)| a.abs_diff(**b) > 1).count() < 1000);
+    }
 }
 
 #[test]

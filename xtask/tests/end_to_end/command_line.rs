@@ -63,6 +63,23 @@ fn info_tells_the_choice_and_what_is_emulated() {
 }
 
 #[test]
+fn info_names_what_a_poor_device_lacks() {
+    check(&["info", "--backend", "vk", "--profile", "floor"], 0, "GL_MAX_DRAW_BUFFERS is 4, and OpenGL 4.6 demands 8");
+    check(&["info", "--backend", "gles", "--profile", "gles30"], 0, "absent    compute shaders");
+}
+
+#[test]
+fn a_report_has_the_drivers_variables_and_the_limits() {
+    let report =
+        DIST.mgl().args(["info", "--report"]).envs([("MESA_DEBUG", "1"), ("OTHER", "private")]).capture().unwrap();
+    assert!(
+        ["MESA_DEBUG=1", "GL_MAX_VIEWPORTS=16", "GL_KHR_debug"].iter().all(|part| report.contains(part)),
+        "{report}"
+    );
+    assert!(!report.contains("private"));
+}
+
+#[test]
 fn shader_writes_what_outside_validators_accept() {
     for (to, validator, suffix) in
         [("spirv", "spirv-val", ".spv"), ("essl300", "glslangValidator", ""), ("essl320", "glslangValidator", "")]

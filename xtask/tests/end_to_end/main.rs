@@ -5,7 +5,7 @@ mod command_line;
 
 use std::sync::LazyLock;
 use xtask::dist::Dist;
-use xtask::host::{self, Run};
+use xtask::host;
 
 static DIST: LazyLock<Dist> = LazyLock::new(|| {
     let home = host::target_dir().join("end-to-end");
@@ -19,14 +19,4 @@ static DIST: LazyLock<Dist> = LazyLock::new(|| {
 #[test]
 fn generated_code_is_current() {
     xtask::generate::check().unwrap();
-}
-
-/// `UPDATE_EXPECT=1` rewrites the list.
-#[test]
-fn the_library_exports_the_listed_symbols() {
-    let mut nm = std::process::Command::new("nm");
-    nm.args(["--dynamic", "--defined-only", "--just-symbols"])
-        .env("LC_ALL", "C")
-        .arg(DIST.folder.join("lib/libmgl.so"));
-    expect_test::expect_file![host::root().join("docs/api/libmgl.txt")].assert_eq(&nm.capture().unwrap());
 }

@@ -1,10 +1,16 @@
-//! `mgl info`: the adapters, the choice among them, and what the chosen one has natively.
+//! `mgl info`: the adapters, the choice among them, and what the chosen one has, emulates and lacks.
+
+mod limits;
 
 use anyhow::Result;
 use mgl_core::surface::{AdapterReport, Display, Report};
 use mgl_core::{Config, Context, State, gl};
 use serde_json::{Value, json};
 use std::fmt::Write;
+
+/// How the names start of the variables that choose or change a driver.
+const DRIVER_VARIABLES: [&str; 10] =
+    ["DISPLAY", "EGL_", "GALLIUM_", "LIBGL_", "MESA_", "MGL_", "VK_", "WAYLAND_DISPLAY", "__EGL_", "__GL"];
 
 /// Describes the devices, and what mgl makes of them.
 #[derive(clap::Args)]
@@ -14,7 +20,7 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Add what a bug report needs: the system, mgl's settings and the extensions
+    /// Add what a bug report needs: the system, the settings, the extensions and the limits
     #[arg(long)]
     report: bool,
 }
@@ -27,20 +33,36 @@ pub fn main(args: &Args) -> Result<String> {
         Display::headless(&config).and_then(|display| Ok((Context::builder().display(&display).build()?, display)));
     // A report is wanted most when nothing works.
     let mut facts = match opened {
-        Ok((gl, display)) => describe(&gl, display.report(), args.report)?,
+        Ok((mut gl, display)) => describe(&mut gl, display.report(), args.report)?,
         Err(error) if args.report => json!({ "error": error.to_string() }),
         Err(error) => return Err(error.into()),
     };
     facts["mgl"] = env!("CARGO_PKG_VERSION").into();
     if args.report {
-        let kernel = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
-        facts["system"] = format!("{} {} {}", std::env::consts::OS, kernel.trim(), std::env::consts::ARCH).into();
+        facts["system"] = system().into();
+        facts["environment"] = driver_variables();
         facts["settings"] = format!("{config:?}").into();
     }
     if args.json { Ok(format!("{facts:#}\n")) } else { Ok(as_text(&facts)?) }
 }
 
-fn describe(gl: &Context, report: &Report, with_extensions: bool) -> Result<Value> {
+fn system() -> String {
+    let read = |path| std::fs::read_to_string(path).unwrap_or_default();
+    let (release, kernel) = (read("/etc/os-release"), read("/proc/sys/kernel/osrelease"));
+    let name = release.lines().find_map(|line| line.strip_prefix("PRETTY_NAME=")).unwrap_or(std::env::consts::OS);
+    format!("{}, kernel {}, {}", name.trim_matches('"'), kernel.trim(), std::env::consts::ARCH)
+}
+
+fn driver_variables() -> Value {
+    let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
+    let variables = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
+    variables.filter(|(name, _)| DRIVER_VARIABLES.iter().any(|start| name.starts_with(start))).collect()
+}
+
+fn describe(gl: &mut Context, report: &Report, in_full: bool) -> Result<Value> {
+    let limits = limits::of(gl);
+    let low = limits.iter().filter(|limit| limit.value < limit.minimum);
+    let low = low.map(|limit| (limit.name, json!({ "value": limit.value, "minimum": limit.minimum })));
     let string = |name| Ok::<_, mgl_core::Error>(gl.get_string(name)?.to_string_lossy());
     let mut facts = json!({
         "renderer": string(gl::RENDERER)?,
@@ -50,8 +72,10 @@ fn describe(gl: &Context, report: &Report, with_extensions: bool) -> Result<Valu
         "reason": report.reason,
         "adapters": report.adapters.iter().map(adapter).collect::<Value>(),
         "skipped": report.skipped,
+        "limits_below_minimum": low.collect::<Value>(),
     });
-    if with_extensions {
+    if in_full {
+        facts["limits"] = limits.iter().map(|limit| (limit.name, limit.value)).collect();
         let names = (0..).map_while(|index| gl.get_string_indexed(gl::EXTENSIONS, index).ok());
         facts["extensions"] = names.map(|name| name.to_string_lossy()).collect::<Vec<_>>().join(" ").into();
     }
@@ -59,7 +83,7 @@ fn describe(gl: &Context, report: &Report, with_extensions: bool) -> Result<Valu
 }
 
 fn adapter(adapter: &AdapterReport) -> Value {
-    let features = adapter.features.iter().map(|(name, support)| (*name, format!("{support:?}").to_lowercase()));
+    let features = adapter.features.iter().map(|(name, support)| (*name, support.to_string()));
     json!({
         "backend": adapter.backend,
         "name": adapter.name,
@@ -90,17 +114,37 @@ fn as_text(facts: &Value) -> Result<String, std::fmt::Error> {
             writeln!(text, "{label:<11}{value}")?;
         }
     }
+    for (label, key) in [("Variables", "environment"), ("Limits", "limits")] {
+        if let Some(table) = facts[key].as_object() {
+            let bare = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            let pairs: Vec<_> = table.iter().map(|(name, value)| format!("{name}={}", bare(value))).collect();
+            writeln!(text, "{label:<11}{}", pairs.join(" "))?;
+        }
+    }
     for (index, adapter) in list("adapters").enumerate() {
         let [backend, api, name, driver, version] =
             ["backend", "api_version", "name", "driver", "gl_version"].map(|key| word(&adapter[key]));
         let mark = if facts["chosen"] == index { ", chosen" } else { "" };
         writeln!(text, "\n{name} ({backend} {api}, {driver}): OpenGL {version}{mark}")?;
-        for (feature, support) in adapter["features"].as_object().into_iter().flatten().filter(|_| !mark.is_empty()) {
-            writeln!(text, "  {:<10}{feature}", word(support))?;
+        if !mark.is_empty() {
+            write_features(&mut text, &adapter["features"], &facts["limits_below_minimum"])?;
         }
     }
     for skipped in list("skipped") {
         writeln!(text, "\nSkipped {}", word(skipped))?;
     }
     Ok(text)
+}
+
+/// What a user most needs to see comes last.
+fn write_features(text: &mut String, features: &Value, low_limits: &Value) -> std::fmt::Result {
+    for support in ["native", "emulated", "absent"] {
+        for (feature, _) in features.as_object().into_iter().flatten().filter(|(_, given)| *given == support) {
+            writeln!(text, "  {support:<10}{feature}")?;
+        }
+    }
+    for (name, limit) in low_limits.as_object().into_iter().flatten() {
+        writeln!(text, "  {:<10}{name} is {}, and OpenGL 4.6 demands {}", "low", limit["value"], limit["minimum"])?;
+    }
+    Ok(())
 }
