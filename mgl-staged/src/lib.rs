@@ -10,6 +10,9 @@
 //! Vertices never leave the device. A few counts do, and the draw waits for them: the arguments of an indirect draw,
 //! the number of tessellated primitives, and, while feedback or a primitive query runs, the number that a geometry
 //! stage or primitive restart left.
+//!
+//! A device without compute shaders gets transform feedback and a geometry stage in another way, from the plain capture
+//! of points that OpenGL ES 3.0 has.
 
 #![forbid(unsafe_code)]
 
@@ -20,7 +23,7 @@ mod split;
 use serde::{Deserialize, Serialize};
 
 pub use run::{DECODE_ATTRIBUTE, attach, offer, wrap};
-pub use split::{Request, is_needed, split};
+pub use split::{Request, is_needed, plan_dispatches, split};
 
 bitflags::bitflags! {
     /// The features that a device has only through the layer.
@@ -46,6 +49,10 @@ bitflags::bitflags! {
         const COUNTING = 1 << 8;
         /// More geometry inputs than the 64 components that every geometry stage takes.
         const GEOMETRY_INPUTS = 1 << 9;
+        /// Pipeline statistics, but for fragment invocations, which only the fragment stage can count.
+        const STATISTICS = 1 << 10;
+        /// There are no compute shaders, so a vertex stage replays the geometry stage.
+        const REPLAY = 1 << 11;
     }
 }
 

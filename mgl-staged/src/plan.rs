@@ -1,12 +1,93 @@
-//! How a program runs when its stages before rasterisation are compute shaders.
+//! How a program runs when the device cannot take its stages as they are.
 //!
-//! All data lies in one storage block of words, the *arena*, which starts with the [`Header`]. A stage reads the
+//! Where they are compute shaders, all data lies in one storage block of words, the *arena*, which starts with the [`Header`]. A stage reads the
 //! *records* that the stage before wrote, one for each vertex, through a *list* of primitives: for each, its number
 //! (in the low 30 bits) and then the numbers of its vertices' records. Every address counts words from the arena's start.
 //! The program's own vertex stage only hands on the first [`Staging::raster_words`] of the last records, which it takes
 //! as attributes of four `uint`s.
 
+use std::ops::Range;
+
+use mgl_ir::{Module, Primitive};
 use serde::{Deserialize, Serialize};
+
+/// What the layer must know of a program.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Plan {
+    Kernels(Staging),
+    Replay(Replay),
+    /// A compute program of the application's, whose invocations may be counted.
+    Compute {
+        group_size: u32,
+    },
+}
+
+impl Plan {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).unwrap_or_default()
+    }
+}
+
+/// How a program runs on a device that has neither a geometry stage nor compute shaders.
+///
+/// The vertex stage is captured into records, which become a texture. The program's own vertex stage then runs the
+/// whole geometry shader once for each corner of each primitive that it might make, and keeps only that corner. Its
+/// instances are *entries*, two attributes of four `uint`s: the input primitive's number; the invocation above 16 bits
+/// that say at which emitted vertex the first primitive starts; and the numbers of six records. A third attribute starts
+/// with the layer that is being drawn.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Replay {
+    /// The vertex stage that writes records.
+    pub vertex: Vec<u8>,
+    /// If primitives are captured or counted, a vertex stage that says for each possible one whether it exists.
+    pub census: Option<Vec<u8>>,
+    /// The fragment stage of those two, which does nothing.
+    pub fragment: Vec<u8>,
+    pub record: Texels,
+    /// The texture slot of the records.
+    pub records_slot: u32,
+    /// `None` if there is no geometry stage, and primitives are only numbered.
+    pub emission: Option<Emission>,
+    /// Whether each layer must be drawn by itself.
+    pub splits_layers: bool,
+}
+
+/// How many texels a record has. A device captures only sixteen at once, so longer records have *parts*. Each part is
+/// captured by a program of its own, into a band of the texture's columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Texels(pub u32);
+
+impl Texels {
+    pub const IN_PART: u32 = 16;
+
+    /// The texels of each part.
+    pub fn parts(self) -> impl Iterator<Item = Range<u32>> {
+        (0..self.0.div_ceil(Self::IN_PART)).map(move |part| self.part(part))
+    }
+
+    pub fn part(self, part: u32) -> Range<u32> {
+        part * Self::IN_PART..self.0.min((part + 1) * Self::IN_PART)
+    }
+
+    /// The width of a band, a power of two.
+    pub fn band(self) -> u32 {
+        Replay::ROW / self.0.div_ceil(Self::IN_PART).next_power_of_two()
+    }
+}
+
+impl Replay {
+    pub const ENTRY_WORDS: u32 = 8;
+    /// The width of the texture, which every device allows.
+    pub const ROW: u32 = 2048;
+    pub const RECORDS_NAME: &str = "mgl_records";
+    /// The census's output.
+    pub const CENSUS_NAME: &str = "mgl_exists";
+
+    /// The vertex stage's output for one texel of its record.
+    pub fn texel_name(texel: u32) -> String {
+        format!("mgl_record{texel}")
+    }
+}
 
 /// The words at the start of the arena, which tell a kernel where its work is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,14 +177,28 @@ pub enum Work {
     /// Shades a seed: the number of a patch's record, `gl_PrimitiveID` and `gl_TessCoord`.
     Evaluation(Tessellator),
     /// Runs one invocation on one primitive, and has `max_vertices` records to itself.
-    Geometry {
-        /// Invocations for each primitive.
-        invocations: u32,
-        /// Records for each invocation.
-        max_vertices: u32,
-        /// The vertices of a primitive of its strips: 1, 2 or 3.
-        corners: u32,
-    },
+    Geometry(Emission),
+}
+
+/// The layout of a geometry stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Emission {
+    /// Invocations for each primitive.
+    pub invocations: u32,
+    /// Vertices for each invocation.
+    pub max_vertices: u32,
+    /// The vertices of a primitive of its strips: 1, 2 or 3.
+    pub corners: u32,
+}
+
+impl Emission {
+    pub fn of(geometry: &Module) -> Self {
+        Self {
+            invocations: geometry.layout.invocations.unwrap_or(1),
+            max_vertices: geometry.layout.max_vertices.unwrap_or(1).max(1),
+            corners: geometry.layout.output_primitive.map_or(1, Primitive::vertex_count),
+        }
+    }
 }
 
 /// The layout of an evaluation stage.

@@ -56,6 +56,8 @@ pub struct DeviceProgram {
     pub draw_values_input: Option<u32>,
     /// A bit for each draw buffer whose copy a [`Merge`](crate::Merge) reads. They have the last texture slots, in order.
     pub destination_copies: u8,
+    /// Whether counted samples include those that then fail the depth or stencil test.
+    pub counts_before_tests: bool,
     /// The colour outputs that the code declares, by rising location.
     pub fragment_outputs: Vec<FragmentOutput>,
     /// How many clip distances the code writes. Enable them all on the device: GL's disabled ones are left out.
@@ -199,7 +201,7 @@ pub enum BlockSource {
     Storage(u32),
     /// An index into `atomic_counter_buffers`.
     AtomicCounters(u32),
-    /// No block of the program: the `uint` that samples are added to.
+    /// No block of the program: a `uint` that samples or fragments are added to.
     SampleCounter,
 }
 

@@ -110,10 +110,14 @@ fn split_if_needed(
         is_essl: target.is_essl(),
         varying_locations: target.varying_locations,
         storage_slots: program.storage_blocks.len() as u32,
+        texture_slots: program.textures.len() as u32,
         captured: program.feedback.as_ref().map_or(&[], |record| &record.varyings),
     };
     let is_needed = mgl_staged::is_needed(&modules, &request);
-    let Some(mut fragment) = modules.pop_if(|_| is_needed) else { return Ok(modules) };
+    let Some(mut fragment) = modules.pop_if(|_| is_needed) else {
+        program.staging = mgl_staged::plan_dispatches(&modules[0], target.staged);
+        return Ok(modules);
+    };
     let write = |kernel: &Module| write(kernel, target).map(Code::into_bytes);
     let (vertex, plan) = mgl_staged::split(modules, &mut fragment, &request, write)?;
     program.staging = plan;
@@ -148,7 +152,8 @@ fn gather_stages<'a>(sources: &[Source<'a>], cx: &Context) -> Result<Vec<Shader<
     refuse(is_compute && cx.target.language == Language::Essl300, "the device has no compute shaders")?;
     let reads_primitive_id = find(Stage::Fragment)
         .is_some_and(|source| source.linked.reflection.flags.contains(ProgramFlags::READS_PRIMITIVE_ID));
-    refuse(reads_primitive_id && cx.target.language == Language::Essl300, "the device has no gl_PrimitiveID")?;
+    let has_primitive_id = cx.target.language != Language::Essl300 || !cx.lacks(Lacks::GEOMETRY);
+    refuse(reads_primitive_id && !has_primitive_id, "the device has no gl_PrimitiveID")?;
     let shaders = Stage::ALL.into_iter().filter_map(|stage| {
         let source = find(stage);
         let module = match (source, stage) {
@@ -249,8 +254,9 @@ impl Generator<'_, '_> {
             let mut program = std::mem::take(&mut self.program);
             self.pass("colors", module, |module| colors::lower(module, outputs, &mut program, cx));
             self.program = program;
-            if cx.has(KeyFlags::COUNT_SAMPLES) {
-                self.pass("sample-counter", module, |module| sample_counter::lower(module, stores, cx));
+            if cx.has(KeyFlags::COUNT_SAMPLES) || cx.has(KeyFlags::COUNT_FRAGMENTS) {
+                self.program.counts_before_tests =
+                    self.pass("sample-counter", module, |module| sample_counter::lower(module, stores, cx));
             }
         }
         Ok(())

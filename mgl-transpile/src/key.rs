@@ -51,6 +51,11 @@ bitflags::bitflags! {
         const INTERPOLATE_AT_SAMPLES = 1 << 17;
         /// The framebuffer has samples, but `GL_MULTISAMPLE` is off: the fragment stage sees one sample, at the centre.
         const SINGLE_SAMPLED = 1 << 18;
+        /// Each invocation of the fragment stage adds 1 to one more storage slot, which is a
+        /// [`BlockSource::SampleCounter`](crate::BlockSource::SampleCounter) too. It comes before that of the samples.
+        const COUNT_FRAGMENTS = 1 << 19;
+        /// With `COUNT_SAMPLES`: the depth and stencil tests write nothing, so they may run before a discard.
+        const TESTS_WRITE_NOTHING = 1 << 20;
     }
 }
 

@@ -3,18 +3,21 @@
 use serde::{Deserialize, Serialize};
 
 /// How colours reach the framebuffer where the device cannot combine them. The device itself must not blend.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Merge {
     /// By draw buffer; `None` leaves one to the device.
     pub targets: [Option<Combine>; 8],
+    /// By draw buffer, a bit for each channel that keeps the framebuffer's value. Red is bit 0.
+    pub kept: [u8; 8],
     /// Where the framebuffer's colours come from.
     pub destination: Destination,
 }
 
 /// How the fragment stage reads the framebuffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Destination {
     /// Through ESSL's framebuffer fetch.
+    #[default]
     Fetch,
     /// From the textures of [`DeviceProgram::destination_copies`](crate::DeviceProgram::destination_copies).
     Copies {

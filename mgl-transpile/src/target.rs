@@ -119,7 +119,8 @@ impl Target {
         let lacks = match language {
             Language::SpirV => Lacks::DEPTH_MINUS_ONE_TO_ONE,
             Language::Essl310 => Lacks::DEPTH_ZERO_TO_ONE | Lacks::GPU_SHADER5,
-            _ => Lacks::DEPTH_ZERO_TO_ONE,
+            Language::Essl300 => Lacks::DEPTH_ZERO_TO_ONE | Lacks::GEOMETRY,
+            Language::Essl320 => Lacks::DEPTH_ZERO_TO_ONE,
         };
         Self { language, lacks, constants_as_array: false, varying_locations: 32, staged: Default::default() }
     }
@@ -146,8 +147,7 @@ impl Language {
             | Lacks::MULTISAMPLE_IMAGES
             | Lacks::IMAGE_INDEXING
             | Lacks::STORAGE_BLOCK_INDEXING;
-        let before_310 =
-            Lacks::GEOMETRY | Lacks::TESSELLATION | Lacks::VIEWPORT_INDEX | Lacks::BUFFER_TEXTURES | Lacks::CUBE_ARRAYS;
+        let before_310 = Lacks::TESSELLATION | Lacks::VIEWPORT_INDEX | Lacks::BUFFER_TEXTURES | Lacks::CUBE_ARRAYS;
         match self {
             Self::SpirV => Lacks::empty(),
             Self::Essl310 | Self::Essl320 => any_essl,

@@ -3,36 +3,15 @@
 //! It is handed out like a stack, and grows when a draw needs more. One buffer is all that a kernel can spare: the
 //! poorest devices bind four to a stage.
 
-use std::sync::Arc;
-
 use mgl_hal::{
-    Barriers, Buffer, BufferDesc, BufferOffset, BufferRange, BufferUses, Changed, Device, Dispatch, Error, ErrorKind,
-    Features, Program, Queue, Result, State, Update, WriteMode,
+    Barriers, BufferOffset, BufferRange, Changed, Dispatch, Error, ErrorKind, Features, Program, Queue, Result, State,
+    Update, WriteMode,
 };
 
 use super::Shared;
 use super::jobs::Job;
+use super::memory::Memory;
 use crate::plan::{HEADER_WORDS, Header, Staging};
-
-const FIRST_SIZE: u64 = 1 << 16;
-
-/// A queue's buffer, which outlasts the draws.
-pub struct Memory {
-    device: Arc<dyn Device>,
-    range: BufferRange,
-}
-
-impl Memory {
-    pub fn new(device: Arc<dyn Device>) -> Self {
-        Self { device, range: BufferRange::default() }
-    }
-}
-
-impl Drop for Memory {
-    fn drop(&mut self) {
-        self.range.buffer.into_iter().for_each(|buffer| self.device.destroy_buffer(buffer));
-    }
-}
 
 pub struct Arena<'a> {
     shared: &'a Shared,
@@ -81,17 +60,7 @@ impl<'a> Arena<'a> {
                 format!("a draw through emulated stages needs more than {limit} bytes"),
             ));
         }
-        let old = self.memory.range;
-        if 4 * end + 16 > old.size {
-            let size = (4 * end + 16).next_power_of_two().clamp(FIRST_SIZE, limit);
-            let buffer = Some(self.memory.device.create_buffer(&BufferDesc { size, uses: BufferUses::empty() })?);
-            self.memory.range = BufferRange { buffer, offset: 0, size };
-            if let Some(old_buffer) = old.buffer {
-                let copied = self.queue.copy_buffer(&BufferRange { size: 4 * u64::from(address), ..old }, &self.at(0));
-                self.memory.device.destroy_buffer(old_buffer);
-                copied?;
-            }
-        }
+        self.memory.grow(self.queue, 4 * end + 16, limit, 4 * u64::from(address))?;
         self.top = end as u32;
         Ok(address)
     }
@@ -100,19 +69,18 @@ impl<'a> Arena<'a> {
         BufferOffset { buffer: self.memory.range.buffer, offset: 4 * u64::from(address) }
     }
 
-    fn buffer(&self) -> Result<Buffer> {
-        self.memory.range.buffer.ok_or_else(|| Error::refused("nothing was allocated"))
-    }
-
     pub fn write(&mut self, address: u32, words: &[u32]) -> Result<()> {
-        self.queue.write_buffer(self.buffer()?, 4 * u64::from(address), bytemuck::cast_slice(words), WriteMode::Ordered)
+        self.queue.write_buffer(
+            self.memory.buffer()?,
+            4 * u64::from(address),
+            bytemuck::cast_slice(words),
+            WriteMode::Ordered,
+        )
     }
 
-    /// Waits for a word.
-    pub fn read(&mut self, address: u32) -> Result<u32> {
-        let mut word = [0; 4];
-        self.queue.read_buffer(self.buffer()?, 4 * u64::from(address), &mut word)?;
-        Ok(u32::from_ne_bytes(word))
+    /// Waits for some words.
+    pub fn read(&mut self, address: u32, words: &mut [u32]) -> Result<()> {
+        self.queue.read_buffer(self.memory.buffer()?, 4 * u64::from(address), bytemuck::cast_slice_mut(words))
     }
 
     /// The storage range that holds an application's buffer from an offset on, and that offset within the range.

@@ -1,12 +1,11 @@
 //! What becomes of finished primitives: they are counted, captured and rasterised.
 
-use mgl_hal::{
-    Assembly, BufferOffset, Cull, IndirectDraw, PolygonMode, QueryKind, Raster, Result, Targets, Topology,
-    VertexAttribute, VertexConversion, VertexFormat, VertexLayout, VertexType,
-};
+use mgl_hal::{Assembly, BufferOffset, Cull, IndirectDraw, PolygonMode, QueryKind, Raster, Result};
 
 use super::jobs::Job;
 use super::pipeline::{List, Run};
+use super::targets::one_layer;
+use super::topology::{self, word_layout};
 use crate::plan::{CapturedWords, Staging};
 
 impl List {
@@ -24,7 +23,7 @@ impl List {
 impl<'a> Run<'a> {
     fn captures(&self, stream: u32) -> impl Iterator<Item = &'a CapturedWords> + use<'a> {
         let program = self.program.filter(|_| self.feedback.is_some());
-        program.into_iter().flat_map(|program| &program.plan.captures).filter(move |capture| capture.stream == stream)
+        program.into_iter().flat_map(|(plan, _)| &plan.captures).filter(move |capture| capture.stream == stream)
     }
 
     /// Whether anything depends on a stream's primitives.
@@ -40,9 +39,16 @@ impl<'a> Run<'a> {
         }
         let passes = match self.program {
             None => 1,
-            Some(program) if stream == 0 && !self.state.raster.discard => self.rasterize(&program.plan, list)?,
+            Some((plan, _)) if stream == 0 && !self.state.raster.discard => self.rasterize(plan, list)?,
             Some(_) => 0,
         };
+        if stream == 0 && !self.state.raster.discard {
+            self.tally_list(&[QueryKind::ClippingInput, QueryKind::ClippingOutput], &mut list, 1)?;
+        }
+        if self.program.is_some() && self.queries.counts_statistics() {
+            let count = u64::from(self.count(&mut list)?);
+            self.queries.disregard(count * u64::from(passes), list.own_corners());
+        }
         if self.queries.counts(QueryKind::PrimitivesGenerated, stream) {
             let count = u64::from(self.count(&mut list)?);
             self.queries.add(QueryKind::PrimitivesGenerated, stream, count, count * u64::from(passes));
@@ -104,7 +110,7 @@ impl<'a> Run<'a> {
             let (source, arguments) = (self.arena.at(vertices), self.arena.at(draw));
             let state = &mut self.arena.state;
             (state.program, state.vertex_layout, state.vertex_buffers[0]) =
-                (self.state.program, record_layout(words), source);
+                (self.state.program, word_layout(words), source);
             if plan.splits_layers || is_flat {
                 state.targets = one_layer(self.state.targets, layer);
             }
@@ -112,8 +118,7 @@ impl<'a> Run<'a> {
                 state.raster =
                     Raster { cull: Cull::None, polygon_mode: PolygonMode::Fill, depth_bias: false, ..raster };
             }
-            let topology = [Topology::Points, Topology::Lines, Topology::Triangles][shape as usize - 1];
-            let assembly = Assembly { topology, ..Assembly::default() };
+            let assembly = Assembly { topology: topology::list(shape), ..Assembly::default() };
             let (queue, update) = self.arena.command();
             queue.draw_indirect(
                 &update,
@@ -122,28 +127,4 @@ impl<'a> Run<'a> {
         }
         Ok(passes * pieces)
     }
-}
-
-/// Records of so many words, as attributes of four.
-fn record_layout(words: u32) -> VertexLayout {
-    let format =
-        VertexFormat { ty: VertexType::U32, components: 4, conversion: VertexConversion::Integer, bgra: false };
-    let mut layout =
-        VertexLayout { locations: ((1u64 << (words / 4)) - 1) as u32, buffer_count: 1, ..VertexLayout::default() };
-    layout.strides[0] = 4 * words as u16;
-    for (attribute, location) in layout.attributes.iter_mut().zip(0..words as u16 / 4) {
-        *attribute = VertexAttribute { format, offset: 16 * location, buffer: 0 };
-    }
-    layout
-}
-
-pub fn is_layered(targets: &Targets) -> bool {
-    targets.depth_stencil.layered || targets.colors.iter().any(|target| target.layered)
-}
-
-pub fn one_layer(mut targets: Targets, layer: u32) -> Targets {
-    for target in targets.colors.iter_mut().chain([&mut targets.depth_stencil]).filter(|target| target.layered) {
-        (target.first_layer, target.layered) = (target.first_layer + layer, false);
-    }
-    Targets { layers: 1, ..targets }
 }

@@ -3,25 +3,19 @@
 //! Each stage takes a list of primitives and makes another. Instances, tessellated primitives and geometry invocations
 //! go through in batches, so memory stays bounded however much they amplify.
 
-use mgl_hal::{Assembly, BufferOffset, DrawRange, Feedback, IndexType, QueryKind, Result, State, Topology};
+use mgl_hal::{Assembly, BufferOffset, Feedback, IndexType, Program, QueryKind, Result, State, Topology};
 
-use super::StagedProgram;
 use super::arena::Arena;
 use super::jobs::Job;
 use super::queries::Queries;
-use crate::plan::{Header, Staging, Tessellator, Work};
+use super::topology::{self, Batch, primitives};
+use crate::plan::{Emission, Header, Staging, Work};
+
+/// The statistics that count a draw's vertices.
+const VERTICES: &[QueryKind] = &[QueryKind::VerticesSubmitted, QueryKind::VertexInvocations];
 
 /// About how many vertices one batch has.
-const BATCH_VERTICES: u32 = 1 << 16;
-
-/// One draw of a multi-draw.
-#[derive(Clone, Copy)]
-pub struct Batch {
-    pub range: DrawRange,
-    pub instances: u32,
-    pub base_instance: u32,
-    pub draw_id: u32,
-}
+pub const BATCH_VERTICES: u32 = 1 << 16;
 
 /// Primitives in the arena.
 #[derive(Clone, Copy)]
@@ -35,6 +29,14 @@ pub struct List {
     pub is_exact: bool,
     pub records: u32,
     pub record_words: u32,
+}
+
+impl List {
+    /// What tells a kernel to read it.
+    pub fn header(&self) -> [(Header, u32); 4] {
+        let Self { total, address, corners, records, .. } = *self;
+        [(Header::Total, total), (Header::List, address), (Header::Corners, corners), (Header::Input, records)]
+    }
 }
 
 /// Vertices in the arena, with the start of each one's strip.
@@ -55,23 +57,11 @@ pub struct Run<'a> {
     pub arena: Arena<'a>,
     pub state: &'a State,
     pub assembly: Assembly,
-    pub(super) program: Option<&'a StagedProgram>,
+    /// With its kernels. A program that is not staged is only counted.
+    pub program: Option<(&'a Staging, &'a [Program])>,
     /// What is left of the buffers, if the draw is captured.
     pub feedback: Option<&'a mut Feedback>,
     pub queries: &'a mut Queries,
-}
-
-/// The primitives of one unbroken strip.
-fn primitives(topology: Topology, corners: u32, vertices: u32) -> u32 {
-    match topology {
-        _ if vertices < corners => 0,
-        Topology::LineLoop => vertices,
-        Topology::LineStrip | Topology::TriangleStrip | Topology::TriangleFan | Topology::LineStripAdjacency => {
-            vertices + 1 - corners
-        }
-        Topology::TriangleStripAdjacency => (vertices - 4) / 2,
-        _ => vertices / corners,
-    }
 }
 
 /// Splits `0..total` into runs of at most `size`, as (first, count).
@@ -81,21 +71,42 @@ fn batches(total: u32, size: u32) -> impl Iterator<Item = (u32, u32)> {
 
 impl Run<'_> {
     pub fn draw(&mut self, batch: Batch) -> Result<()> {
-        let topology = self.assembly.topology;
-        let corners =
-            [1, 2, 2, 2, 3, 3, 3, 4, 4, 6, 6, self.state.raster.patch_vertices.max(1).into()][topology as usize];
-        let each = primitives(topology, corners, batch.range.count);
+        let (topology, corners) = (self.assembly.topology, topology::corners(self.assembly.topology, self.state));
+        let (each, instances) = (primitives(topology, corners, batch.range.count), u64::from(batch.instances));
         if each == 0 || self.program.is_none() && !self.assembly.restart {
-            let total = u64::from(each) * u64::from(batch.instances);
-            self.queries.add(QueryKind::PrimitivesGenerated, 0, total, total);
+            self.tally(VERTICES, u64::from(batch.range.count) * instances);
+            self.tally(&[QueryKind::PrimitivesSubmitted, QueryKind::PrimitivesGenerated], u64::from(each) * instances);
+            let clipped = if self.state.raster.discard { 0 } else { u64::from(each) * instances };
+            self.tally(&[QueryKind::ClippingInput, QueryKind::ClippingOutput], clipped);
             return Ok(());
         }
         for (first, instances) in batches(batch.instances, BATCH_VERTICES / batch.range.count) {
             self.scoped(|run| {
                 let vertices = run.shade_vertices(Batch { instances, ..batch }, first, corners)?;
-                let list = run.assemble(vertices, 0)?;
+                if VERTICES.iter().any(|&kind| run.queries.counts(kind, 0)) {
+                    // As points, they leave out the restart index.
+                    let mut points =
+                        run.assemble(Vertices { topology: Topology::Points, corners: 1, ..vertices }, 0)?;
+                    run.tally_list(VERTICES, &mut points, 1)?;
+                }
+                let mut list = run.assemble(vertices, 0)?;
+                run.tally_list(&[QueryKind::PrimitivesSubmitted], &mut list, 1)?;
                 run.after(0, list)
             })?;
+        }
+        Ok(())
+    }
+
+    /// Adds to the counts of stream 0. A device counts a draw that is not staged by itself, if it can.
+    pub fn tally(&mut self, kinds: &[QueryKind], count: u64) {
+        kinds.iter().for_each(|&kind| self.queries.add(kind, 0, count, if self.program.is_none() { count } else { 0 }));
+    }
+
+    /// Adds so many for each primitive of a list, waiting only if a query asks.
+    pub fn tally_list(&mut self, kinds: &[QueryKind], list: &mut List, each: u32) -> Result<()> {
+        if kinds.iter().any(|&kind| self.queries.counts(kind, 0)) {
+            let count = self.count(list)?;
+            self.tally(kinds, u64::from(count) * u64::from(each));
         }
         Ok(())
     }
@@ -109,8 +120,8 @@ impl Run<'_> {
     }
 
     /// Runs a kernel that writes `records` records, and gives their address and size.
-    fn kernel(&mut self, index: usize, count: u32, records: u32, header: &[(Header, u32)]) -> Result<(u32, u32)> {
-        let Some(StagedProgram { plan, kernels }) = self.program else { return Ok((0, 0)) };
+    pub fn kernel(&mut self, index: usize, count: u32, records: u32, header: &[(Header, u32)]) -> Result<(u32, u32)> {
+        let Some((plan, kernels)) = self.program else { return Ok((0, 0)) };
         let kernel = &plan.kernels[index];
         let output = self.arena.allocate(records, kernel.record_words)?;
         let groups = if kernel.work == Work::Control { count } else { count.div_ceil(Staging::GROUP_SIZE) };
@@ -183,85 +194,45 @@ impl Run<'_> {
     /// How many primitives a list has, waiting for the device if only it knows.
     pub fn count(&mut self, list: &mut List) -> Result<u32> {
         if !std::mem::replace(&mut list.is_exact, true) {
-            list.bound = self.arena.read(list.total)?.min(list.bound);
+            let mut total = [0];
+            self.arena.read(list.total, &mut total)?;
+            list.bound = total[0].min(list.bound);
         }
         Ok(list.bound)
     }
 
     /// Takes what the kernel with an index made through the rest.
-    fn after(&mut self, index: usize, list: List) -> Result<()> {
-        let kernels = self.program.map_or(&[][..], |program| &program.plan.kernels);
+    pub fn after(&mut self, index: usize, mut list: List) -> Result<()> {
+        let kernels = self.program.map_or(&[][..], |(plan, _)| &plan.kernels);
         let work = |ahead: usize| kernels.get(index + ahead).map(|kernel| kernel.work);
         match (work(1), work(2)) {
             _ if list.bound == 0 => Ok(()),
             (Some(Work::Control), Some(Work::Evaluation(tessellator))) => self.tessellate(index + 1, tessellator, list),
-            (Some(Work::Geometry { invocations, max_vertices, corners }), _) => {
-                batches(list.bound, BATCH_VERTICES / (invocations * max_vertices)).try_for_each(|batch| {
-                    self.scoped(|run| run.geometry(index + 1, list, batch, [invocations, max_vertices, corners]))
-                })
+            (Some(Work::Geometry(emission)), _) => {
+                self.tally_list(&[QueryKind::GeometryInvocations], &mut list, emission.invocations)?;
+                batches(list.bound, BATCH_VERTICES / (emission.invocations * emission.max_vertices))
+                    .try_for_each(|batch| self.scoped(|run| run.geometry(index + 1, list, batch, emission)))
             }
             _ => self.finish(list, 0),
         }
     }
 
-    fn input_header(list: List) -> [(Header, u32); 4] {
-        [
-            (Header::Total, list.total),
-            (Header::List, list.address),
-            (Header::Corners, list.corners),
-            (Header::Input, list.records),
-        ]
-    }
-
-    fn tessellate(&mut self, control: usize, tessellator: Tessellator, list: List) -> Result<()> {
-        let Tessellator { sides, spacing, clockwise, points } = tessellator;
-        let (patches, patch_words) = self.kernel(control, list.bound, list.bound, &Self::input_header(list))?;
-        let corners = if points { 1 } else { sides.min(3) };
-        let common =
-            [patches, patch_words, list.address, list.corners, list.total, sides, spacing, clockwise.into(), corners];
-        let counts = self.arena.allocate(list.bound, 1)?;
-        self.arena.job(Job::Tessellate, list.bound, None, &[&common[..], &[counts, 0]].concat())?;
-        let sums = self.arena.scan(counts, list.bound, false)?;
-        let most = list.bound.saturating_mul(2 * 65 * 65);
-        batches(self.arena.read(sums + list.bound - 1)?.min(most), BATCH_VERTICES / corners).try_for_each(
-            |(first, bound)| {
-                self.scoped(|run| {
-                    let (total, vertices) = (run.arena.allocate(1, 1)?, bound * corners);
-                    let (address, seeds) = (run.arena.allocate(bound, corners + 1)?, run.arena.allocate(vertices, 5)?);
-                    run.arena.write(total, &[bound])?;
-                    run.arena.job(
-                        Job::Tessellate,
-                        bound,
-                        None,
-                        &[&common[..], &[sums, address, seeds, first]].concat(),
-                    )?;
-                    let (records, record_words) = run.kernel(
-                        control + 1,
-                        vertices,
-                        vertices,
-                        &[(Header::Seeds, seeds), (Header::Input, patches)],
-                    )?;
-                    run.after(
-                        control + 1,
-                        List { address, corners, total, bound, is_exact: true, records, record_words },
-                    )
-                })
-            },
-        )
-    }
-
-    fn geometry(&mut self, index: usize, list: List, (first, primitives): (u32, u32), layout: [u32; 3]) -> Result<()> {
-        let [invocations, max_vertices, corners] = layout;
+    fn geometry(&mut self, index: usize, list: List, (first, primitives): (u32, u32), layout: Emission) -> Result<()> {
+        let Emission { invocations, max_vertices, corners } = layout;
         let count = primitives * invocations * max_vertices;
         let strips = self.arena.allocate(count, 1)?;
-        let header = [&Self::input_header(list)[..], &[(Header::First, first), (Header::Strips, strips)]].concat();
+        let header = [&list.header()[..], &[(Header::First, first), (Header::Strips, strips)]].concat();
         let (records, record_words) = self.kernel(index, primitives * invocations, count, &header)?;
         let topology = [Topology::Points, Topology::LineStrip, Topology::TriangleStrip][corners as usize - 1];
         let vertices =
             Vertices { count, instances: 1, strips, is_unbroken: false, topology, corners, records, record_words };
         for stream in 0..4 {
             if self.is_observed(stream) {
-                self.scoped(|run| run.assemble(vertices, stream).and_then(|list| run.finish(list, stream)))?;
+                self.scoped(|run| {
+                    let mut list = run.assemble(vertices, stream)?;
+                    run.tally_list(&[QueryKind::GeometryPrimitives], &mut list, 1)?;
+                    run.finish(list, stream)
+                })?;
             }
         }
         Ok(())

@@ -7,15 +7,20 @@ use mgl_hal::{
     Program, Query, QueryKind, Queue, QueueLayer, Result, State, Update,
 };
 
-use super::arena::{Arena, Memory};
-use super::output::{is_layered, one_layer};
-use super::pipeline::{Batch, Run};
+use super::arena::Arena;
+use super::lists::{ListRun, Records};
+use super::memory::Memory;
+use super::pipeline::Run;
 use super::queries::Queries;
+use super::targets::{is_layered, one_layer};
+use super::topology::Batch;
 use super::{Shared, StagedProgram};
+use crate::plan::Plan;
 
 pub struct StagedQueue {
     shared: Arc<Shared>,
     memory: Memory,
+    records: Records,
     has_geometry: bool,
     /// The last program, and how it is staged.
     current: (Option<Program>, Option<Arc<StagedProgram>>),
@@ -30,28 +35,31 @@ pub struct StagedQueue {
 
 impl StagedQueue {
     pub(super) fn new(shared: Arc<Shared>) -> Self {
-        let (memory, current, feedback, queries) =
-            (Memory::new(shared.device.clone()), (None, None), Feedback::default(), Queries::default());
         Self {
+            memory: Memory::new(shared.device.clone()),
+            records: Records::new(shared.device.clone()),
             has_geometry: shared.native.has(Features::GEOMETRY),
-            shared,
-            memory,
-            current,
-            feedback,
+            current: (None, None),
+            feedback: Feedback::default(),
             is_feedback_native: false,
-            queries,
+            queries: Queries::default(),
             is_disturbed: false,
+            shared,
         }
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, program: Option<Program>) {
+        self.current = (program, program.and_then(|program| self.shared.programs.read().get(&program).cloned()));
     }
 
     /// Whether the layer has a part in a draw.
     #[inline]
-    fn is_involved(&mut self, update: &Update) -> bool {
-        let program = update.state.program;
-        if program != self.current.0 {
-            self.current = (program, program.and_then(|program| self.shared.programs.read().get(&program).cloned()));
+    fn is_involved(&mut self, update: &Update, assembly: Assembly) -> bool {
+        if update.state.program != self.current.0 {
+            self.look_up(update.state.program);
         }
-        self.current.1.is_some() || self.queries.counts_every_draw()
+        self.current.1.is_some() || self.queries.counts_every_draw() || assembly.captured && !self.shared.has_kernels
     }
 
     /// The update for a command of core's own.
@@ -93,10 +101,45 @@ impl StagedQueue {
         batches: impl Iterator<Item = Batch>,
     ) -> Result<()> {
         self.is_disturbed = true;
-        let arena = Arena::new(&self.shared, &mut self.memory, inner, update, self.queries.paused);
+        let (shared, memory, queries) = (&*self.shared, &mut self.memory, &mut self.queries);
         let (program, feedback) = (self.current.1.as_deref(), assembly.captured.then_some(&mut self.feedback));
-        let mut run = Run { arena, state: update.state, assembly, program, feedback, queries: &mut self.queries };
+        if !shared.has_kernels {
+            let (records, room) = (&mut self.records, feedback.map(|feedback| &mut feedback.buffers[0]));
+            let mut run = ListRun { shared, memory, records, queue: inner, update, assembly, program, room, queries };
+            return batches.into_iter().try_for_each(|batch| run.draw(batch));
+        }
+        let program = program.and_then(|program| match &program.plan {
+            Plan::Kernels(plan) => Some((plan, &program.parts[..])),
+            _ => None,
+        });
+        let arena = Arena::new(shared, memory, inner, update, queries.paused);
+        let mut run = Run { arena, state: update.state, assembly, program, feedback, queries };
         batches.into_iter().try_for_each(|batch| run.draw(batch))
+    }
+
+    /// Does the layer's part in a direct draw, and has the device do the rest.
+    #[inline(never)]
+    fn take_part(&mut self, inner: &mut dyn Queue, update: &Update, draw: &Draw) -> Result<()> {
+        let Draw { instances, base_instance, .. } = *draw;
+        let batch = |(&range, draw_id)| Batch { range, instances, base_instance, draw_id };
+        self.stage(inner, update, draw.assembly, draw.ranges.iter().zip(0..).map(batch))?;
+        if self.current.1.is_some() || !self.shared.has_kernels && update.state.raster.discard {
+            return Ok(());
+        }
+        let assembly = Assembly { captured: draw.assembly.captured && self.shared.has_kernels, ..draw.assembly };
+        self.pass_on(inner, update, assembly, |inner, update| inner.draw(update, &Draw { assembly, ..*draw }))
+    }
+
+    #[cold]
+    fn count_invocations(&mut self, inner: &mut dyn Queue, update: &Update, dispatch: &Dispatch) -> Result<()> {
+        self.look_up(update.state.program);
+        if let Some(&Plan::Compute { group_size }) = self.current.1.as_ref().map(|program| &program.plan) {
+            let is_indirect = dispatch.indirect.buffer.is_some();
+            let groups = if is_indirect { read_words(inner, dispatch.indirect, 3)? } else { dispatch.groups };
+            let count = groups.into_iter().map(u64::from).fold(group_size.into(), u64::wrapping_mul);
+            self.queries.add(QueryKind::ComputeInvocations, 0, count, count);
+        }
+        Ok(())
     }
 }
 
@@ -122,20 +165,14 @@ fn indirect_batches(inner: &mut dyn Queue, draw: &IndirectDraw) -> Result<Vec<Ba
 
 impl QueueLayer for StagedQueue {
     fn draw(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
-        if self.is_involved(update) {
-            let Draw { instances, base_instance, .. } = *draw;
-            let batches =
-                draw.ranges.iter().zip(0..).map(|(&range, draw_id)| Batch { range, instances, base_instance, draw_id });
-            self.stage(inner, update, draw.assembly, batches)?;
-        }
-        if self.current.1.is_some() {
-            return Ok(());
+        if self.is_involved(update, draw.assembly) {
+            return self.take_part(inner, update, draw);
         }
         self.pass_on(inner, update, draw.assembly, |inner, update| inner.draw(update, draw))
     }
 
     fn draw_indirect(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &IndirectDraw) -> Result<()> {
-        if self.is_involved(update) {
+        if self.is_involved(update, draw.assembly) {
             let batches = indirect_batches(inner, draw)?;
             self.stage(inner, update, draw.assembly, batches.into_iter())?;
         }
@@ -146,6 +183,9 @@ impl QueueLayer for StagedQueue {
     }
 
     fn dispatch(&mut self, inner: &mut dyn Queue, update: &Update<'_>, dispatch: &Dispatch) -> Result<()> {
+        if self.queries.counts(QueryKind::ComputeInvocations, 0) {
+            self.count_invocations(inner, update, dispatch)?;
+        }
         inner.dispatch(&self.resume(update), dispatch)
     }
 

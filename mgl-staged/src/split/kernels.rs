@@ -1,14 +1,13 @@
 //! One stage as a compute shader: its inputs become loads from the arena, and its outputs variables that are stored there.
 
-use mgl_ir::visit::{rewrite_expressions, rewrite_statements};
 use mgl_ir::{
-    Barrier, Builder, BuiltIn, ExprId, ExprKind, Function, Intrinsic, Module, Primitive, Qualifiers, ScalarKind, Span,
-    Stage, StageLayout, StatementKind, Storage, Type, VarId, Variable, Winding,
+    Barrier, Builder, BuiltIn, ExprId, Intrinsic, Module, Primitive, ScalarKind, Stage, StageLayout, StatementKind,
+    Storage, Type, VarId, Variable, Winding,
 };
-use rustc_hash::FxHashMap;
 
 use super::record::{Arena, Field, Record, Words, is_for_patch};
-use crate::plan::{Header, Staging, Tessellator, Work};
+use super::rewrite::{enclose, private, replace_emissions, replace_inputs, take_outputs};
+use crate::plan::{Emission, Header, Staging, Tessellator, Work};
 
 /// The strip of a record that a geometry stage left unused: it starts after any vertex.
 const NO_STRIP: u32 = (1 << 30) - 1;
@@ -30,40 +29,19 @@ struct Kernel<'a> {
 
 pub fn convert(module: &mut Module, inputs: &Record, record: &Record, arena: &Arena) -> Work {
     let (stage, work) = (module.stage, work(module));
-    let outputs: Vec<_> = module.globals_in(Storage::Output).map(|(id, output)| (output.clone(), id)).collect();
-    for (_, id) in &outputs {
-        module[*id].storage = if work == Work::Control { Storage::Shared } else { Storage::Private };
-        module[*id].qualifiers = Qualifiers::default();
-    }
-    let [id, source] =
-        ["work", "source"].map(|name| module.add_variable(Variable::new(name, Type::UINT, Storage::Private)));
+    let outputs = take_outputs(module, if work == Work::Control { Storage::Shared } else { Storage::Private });
+    let [id, source] = ["work", "source"].map(|name| private(module, name, Type::UINT));
     let mut attributes: Vec<_> =
         module.globals_in(Storage::Input).filter_map(|(_, input)| input.qualifiers.location).collect();
     attributes.sort_unstable();
     let kernel = Kernel { stage, work, arena: arena.declare(module), inputs, record, attributes, outputs, id, source };
-    let old_inputs: FxHashMap<_, _> =
-        module.globals_in(Storage::Input).map(|(id, input)| (id, input.clone())).collect();
-    module.globals.retain(|global| !old_inputs.contains_key(global));
-    rewrite_expressions(module, |b, expr| {
-        let (place, vertex) =
-            if let ExprKind::Index(array, index) = b.kind(expr) { (array, Some(index)) } else { (expr, None) };
-        let ExprKind::Variable(id) = b.kind(place) else { return None };
-        let input = old_inputs.get(&id)?;
-        let is_per_vertex = input.ty.is_array() && !is_for_patch(input);
-        (is_per_vertex == vertex.is_some()).then(|| kernel.input(b, input, vertex, &b.ty(expr)))
-    });
-    let emitted = matches!(work, Work::Geometry { .. }).then(|| kernel.emissions(module));
+    replace_inputs(module, |b, input, vertex, ty| kernel.input(b, input, vertex, ty));
+    let emitted = matches!(work, Work::Geometry(_)).then(|| kernel.emissions(module));
 
-    let shader = module.entry.take();
-    let b = module.build(Span::default());
-    kernel.main(&b, emitted, || shader.into_iter().for_each(|shader| _ = b.call(shader, &[])));
-    let body = b.finish();
-    module.define_main(body);
     let size = if work == Work::Control { record.vertices } else { Staging::GROUP_SIZE };
     (module.stage, module.layout) =
         (Stage::Compute, StageLayout { local_size: Some([size, 1, 1]), ..StageLayout::default() });
-    mgl_ir::passes::simplify(module);
-    mgl_ir::passes::clamp_indices(module);
+    enclose(module, |b, shade| kernel.main(b, emitted, shade));
     work
 }
 
@@ -77,11 +55,7 @@ fn work(module: &Module) -> Work {
             clockwise: layout.winding == Some(Winding::Clockwise),
             points: layout.point_mode,
         }),
-        Stage::Geometry => Work::Geometry {
-            invocations: layout.invocations.unwrap_or(1),
-            max_vertices: layout.max_vertices.unwrap_or(1).max(1),
-            corners: layout.output_primitive.map_or(1, Primitive::vertex_count),
-        },
+        Stage::Geometry => Work::Geometry(Emission::of(module)),
         _ => Work::Vertex,
     }
 }
@@ -104,7 +78,7 @@ impl Kernel<'_> {
             (Field::BuiltIn(BuiltIn::DrawId), _) => header(Header::DrawId),
             (Field::BuiltIn(BuiltIn::PrimitiveId), Work::Evaluation(_)) => seed(1),
             (Field::BuiltIn(BuiltIn::PrimitiveId), _) => b.bit_and(seed(0), b.uint(NO_STRIP)),
-            (Field::BuiltIn(BuiltIn::InvocationId), Work::Geometry { invocations, .. }) => {
+            (Field::BuiltIn(BuiltIn::InvocationId), Work::Geometry(Emission { invocations, .. })) => {
                 b.rem(b.var(self.id), b.uint(invocations))
             }
             (Field::BuiltIn(BuiltIn::InvocationId), _) => lane(b),
@@ -164,7 +138,7 @@ impl Kernel<'_> {
 
     /// The records of a geometry stage's invocation.
     fn own_records(&self, b: &Builder) -> [ExprId; 2] {
-        let count = if let Work::Geometry { max_vertices, .. } = self.work { max_vertices } else { 1 };
+        let count = if let Work::Geometry(Emission { max_vertices, .. }) = self.work { max_vertices } else { 1 };
         let first = b.mul(b.var(self.id), b.uint(count));
         [first, b.add(first, b.uint(count))]
     }
@@ -175,24 +149,17 @@ impl Kernel<'_> {
 
     /// Replaces a geometry stage's statements. Gives the variables that hold the next record and its strip's first.
     fn emissions(&self, module: &mut Module) -> [VarId; 2] {
-        let variables =
-            ["next", "strip"].map(|name| module.add_variable(Variable::new(name, Type::UINT, Storage::Private)));
-        let b = module.build(Span::default());
-        let stream = b.add_variable(Variable::new("stream", Type::UINT, Storage::Parameter(mgl_ir::Direction::In)));
-        let [next, strip] = variables.map(|variable| b.var(variable));
-        b.if_then(b.lt(next, self.own_records(&b)[1]), || {
-            self.store_outputs(&b, next);
-            b.store(self.strip_of(&b, next), b.bit_or(strip, b.shl(b.var(stream), b.uint(30))));
-            b.store(next, b.add(next, b.uint(1)));
-        });
-        let body = b.finish();
-        let emit = module.functions.push(Function::new("emit", vec![stream], Type::Void, body));
-        rewrite_statements(module, |b, statement| match statement {
-            StatementKind::EmitVertex { stream } => _ = b.call(emit, &[b.uint(stream)]),
-            StatementKind::EndPrimitive { .. } => b.store(strip, next),
-            other => b.push(other),
-        });
-        variables
+        let [next, strip] = ["next", "strip"].map(|name| private(module, name, Type::UINT));
+        let emit = |b: &Builder, stream| {
+            let (next, strip) = (b.var(next), b.var(strip));
+            b.if_then(b.lt(next, self.own_records(b)[1]), || {
+                self.store_outputs(b, next);
+                b.store(self.strip_of(b, next), b.bit_or(strip, b.shl(stream, b.uint(30))));
+                b.store(next, b.add(next, b.uint(1)));
+            });
+        };
+        replace_emissions(module, emit, |b| b.store(b.var(strip), b.var(next)));
+        [next, strip]
     }
 
     fn main(&self, b: &Builder, emitted: Option<[VarId; 2]>, shade: impl Fn()) {
@@ -213,7 +180,7 @@ impl Kernel<'_> {
             Work::Vertex => (seed(2 + 4 * self.attributes.len() as u32), b.le(self.strip_of(b, id), id)),
             Work::Control => entry(id),
             Work::Evaluation(_) => (seed(5), b.bool(true)),
-            Work::Geometry { invocations, .. } => entry(b.div(id, b.uint(invocations))),
+            Work::Geometry(Emission { invocations, .. }) => entry(b.div(id, b.uint(invocations))),
         };
         b.if_then(b.lt(id, arena.header(b, Header::Count)), || {
             let [first, end] = self.own_records(b);

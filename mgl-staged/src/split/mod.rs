@@ -4,16 +4,19 @@
 //! vectors. The `plan` module describes the result.
 
 mod kernels;
+mod need;
 mod raster;
 mod record;
+mod replay;
+mod rewrite;
 
-use mgl_ir::visit::any_statement;
-use mgl_ir::{BuiltIn, Module, Stage, StatementKind, Storage, Type};
+use mgl_ir::{BuiltIn, Module, Stage, Storage};
 
+pub use self::need::is_needed;
 pub(crate) use self::record::storage_qualifiers;
 use self::record::{Arena, Field, Record};
 use crate::Staged;
-use crate::plan::{CapturedWords, Kernel, Staging};
+use crate::plan::{CapturedWords, Kernel, Plan, Staging};
 
 /// What splitting needs to know beside the code.
 #[derive(Clone, Copy, Debug)]
@@ -28,48 +31,20 @@ pub struct Request<'a> {
     pub varying_locations: u32,
     /// How many storage block slots the program has.
     pub storage_slots: u32,
+    /// How many texture slots it has.
+    pub texture_slots: u32,
     /// For ESSL, the outputs that make up the captured record. SPIR-V has decorations instead.
     pub captured: &'a [String],
 }
 
-/// Whether the device would fail on these stages. The fragment stage is last.
-pub fn is_needed(modules: &[Module], request: &Request) -> bool {
-    let Some((fragment, earlier @ [.., last])) = modules.split_last() else { return false };
-    let has = |stage| earlier.iter().any(|module| module.stage == stage);
-    let writes = |builtin| last.find_builtin(Storage::Output, builtin).is_some();
-    let captures = !request.captured.is_empty() || last.layout.uses_xfb;
-    let stores = |module: &Module| {
-        let is_memory = |&id: &mgl_ir::VarId| {
-            module[id].storage == Storage::Buffer || matches!(module[id].ty.innermost(), Type::Image(_))
-        };
-        module.globals.iter().any(is_memory)
-    };
-    let streams =
-        last.bodies().any(|body| any_statement(body, |s| matches!(s.kind, StatementKind::EmitVertex { stream: 1.. })));
-    let reads_primitive = fragment.find_builtin(Storage::Input, BuiltIn::PrimitiveId).is_some();
-    let locations = |stage, storage| {
-        let interface = earlier.iter().filter(|module| module.stage == stage).flat_map(|it| it.globals_in(storage));
-        interface.filter(|(_, variable)| variable.qualifiers.builtin.is_none()).count() as u32
-    };
-    // The block of the position counts as a location. ESSL gives patch locations a space of their own.
-    let crowds_patches = !request.is_essl && locations(Stage::TessControl, Storage::Output) > request.varying_locations;
-    [
-        (Staged::GEOMETRY_INPUTS, locations(Stage::Geometry, Storage::Input) > 16),
-        (Staged::PRIMITIVES, crowds_patches),
-        (Staged::GEOMETRY, has(Stage::Geometry) || reads_primitive),
-        (Staged::TESSELLATION, has(Stage::TessEvaluation)),
-        (Staged::FEEDBACK, captures),
-        (Staged::PRIMITIVES, request.primitives != Default::default()),
-        (Staged::STREAMS, streams),
-        (Staged::STORES, earlier.iter().any(stores)),
-        (Staged::POINT_SIZE, last.stage != Stage::Vertex && writes(BuiltIn::PointSize)),
-        (Staged::LAYER, last.stage != Stage::Geometry && writes(BuiltIn::Layer)),
-    ]
-    .into_iter()
-    .any(|(feature, is_used)| is_used && request.staged.contains(feature))
+/// The plan for [`attach`](crate::attach) of a program that is not split. It is empty unless this is a compute stage
+/// whose invocations the layer counts.
+pub fn plan_dispatches(stage: &Module, staged: Staged) -> Vec<u8> {
+    let size = stage.layout.local_size.filter(|_| staged.contains(Staged::STATISTICS));
+    size.map(|size| Plan::Compute { group_size: size.iter().product() }.to_bytes()).unwrap_or_default()
 }
 
-/// Makes kernels of the stages before `fragment`, which `write` turns into the device's code.
+/// Makes other shaders of the stages before `fragment`, which `write` turns into the device's code.
 ///
 /// Gives the vertex stage that takes their place, and the plan for [`attach`](crate::attach).
 pub fn split<E>(
@@ -78,6 +53,12 @@ pub fn split<E>(
     request: &Request,
     write: impl Fn(&Module) -> Result<Vec<u8>, E>,
 ) -> Result<(Module, Vec<u8>), E> {
+    if request.staged.contains(Staged::REPLAY) {
+        let mut earlier = earlier.into_iter();
+        let vertex = earlier.next().unwrap_or_else(|| Module::new(Stage::Vertex));
+        let (shown, plan) = replay::split(vertex, earlier.next(), fragment, request, write)?;
+        return Ok((shown, Plan::Replay(plan).to_bytes()));
+    }
     let arena = Arena { slot: request.storage_slots, is_essl: request.is_essl };
     let splits_layers = request.is_essl || request.staged.contains(Staged::LAYER);
     let (count, mut kernels, mut record, mut raster) =
@@ -108,7 +89,7 @@ pub fn split<E>(
         splits_layers,
         captures,
     };
-    Ok((vertex, postcard::to_allocvec(&plan).unwrap_or_default()))
+    Ok((vertex, Plan::Kernels(plan).to_bytes()))
 }
 
 /// Reads what the last stage asks of transform feedback: ESSL's one record, or Vulkan's decorations.

@@ -127,15 +127,16 @@ impl Words {
     }
 
     pub fn store(self, b: &Builder, address: ExprId, offset: u32, value: ExprId) {
-        if b.ty(value).is_scalar() {
-            return b.store(self.at(b, address, offset), b.reinterpret(value, ScalarKind::Uint));
-        }
-        let mut offset = offset;
-        for part in b.parts(value) {
-            self.store(b, address, offset, part);
-            offset += b.ty(part).scalar_count();
-        }
+        (offset..).zip(words_of(b, value)).for_each(|(offset, word)| b.store(self.at(b, address, offset), word));
     }
+}
+
+/// The words of a value, in order.
+pub fn words_of(b: &Builder, value: ExprId) -> Vec<ExprId> {
+    if b.ty(value).is_scalar() {
+        return vec![b.reinterpret(value, ScalarKind::Uint)];
+    }
+    b.parts(value).into_iter().flat_map(|part| words_of(b, part)).collect()
 }
 
 /// A value from consecutive words. Its parts are all of one size.

@@ -43,7 +43,7 @@ impl Case {
         let blend =
             Combine::Blend { color, alpha: BlendEquation { op: BlendOp::Max, ..color }, clamp: Clamp::Unsigned };
         Self::with(VariantKey {
-            merge: Some(Merge { targets: [Some(blend); 8], destination }.into()),
+            merge: Some(Merge { targets: [Some(blend); 8], kept: [0b100; 8], destination }.into()),
             ..VariantKey::default()
         })
     }

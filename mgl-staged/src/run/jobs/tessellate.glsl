@@ -1,5 +1,6 @@
-// The tessellator (GL 4.6 §11.2.2). Without a list, an invocation counts one patch's primitives; with the running sum of
-// those counts, it makes one primitive, and a seed for each of its vertices.
+// The tessellator (GL 4.6 §11.2.2). With neither a list nor seeds, an invocation counts one patch's primitives. With the
+// running sum of those counts, it writes one primitive to the list, or the seed of one point. A patch's points are the
+// vertices of its other primitives.
 #define PATCHES ARGUMENT(0)
 #define PATCH_WORDS ARGUMENT(1)
 #define PATCH_LIST ARGUMENT(2)
@@ -13,6 +14,9 @@
 #define LIST ARGUMENT(10)
 #define SEEDS ARGUMENT(11)
 #define FIRST ARGUMENT(12)
+// For a list: the running sum of the patches' points, and the first point that has a record.
+#define POINT_COUNTS ARGUMENT(13)
+#define FIRST_POINT ARGUMENT(14)
 
 const uint EQUAL = 0u, EVEN = 1u, ODD = 2u;
 
@@ -48,8 +52,6 @@ uint segmentsOf(uint ring, uint side) {
 vec3 coordinates(uvec3 vertex) {
     uint ring = vertex.x, side = vertex.y, step = vertex.z;
     if (ring == GRID) return vec3(position(inner[0], side), position(inner[1], step), 0.0);
-    // A corner is computed in one way only, or rounding would open cracks.
-    if (step == segmentsOf(ring, side)) { side = step == 0u && SIDES == 3u ? 0u : (side + 1u) % SIDES; step = 0u; }
     uint axis = SIDES == 4u ? side & 1u : 0u;
     float along = ring == 0u ? position(outer[side], step) : position(inner[axis], ring + step);
     float inset = position(inner[SIDES == 4u ? 1u - axis : 0u], ring);
@@ -59,6 +61,22 @@ vec3 coordinates(uvec3 vertex) {
     }
     vec3 point = vec3(1.0 - along, along, 0.0) + vec3(-1.0, -1.0, 2.0) * (inset / 3.0);
     return side == 0u ? point : side == 1u ? point.zxy : point.yzx;
+}
+
+// The number that a vertex has among its patch's points.
+uint ordinal(uvec3 vertex) {
+    uint ring = vertex.x, side = vertex.y, step = vertex.z, columns = inner[0].segments, rows = inner[1].segments;
+    if (SIDES == 2u) return step * (columns + 1u) + side;
+    if (SIDES == 4u && ring != 0u) {
+        uvec2 along = (side & 1u) == 0u ? uvec2(1u + step, 1u) : uvec2(columns - 1u, 1u + step);
+        uvec2 cell = ring == GRID ? vertex.yz : side < 2u ? along : uvec2(columns, rows) - along;
+        uint border = outer[0].segments + outer[1].segments + outer[2].segments + outer[3].segments;
+        return border + (cell.y - 1u) * (columns - 1u) + cell.x - 1u;
+    }
+    if (step == segmentsOf(ring, side)) { side = (side + 1u) % SIDES; step = 0u; }
+    for (uint before = 0u; before < side; before++) step += segmentsOf(ring, before);
+    if (ring == 0u) return step;
+    return step + outer[0].segments + outer[1].segments + outer[2].segments + 3u * (ring - 1u) * (columns - ring);
 }
 
 // Reads a patch's levels, and says whether it is drawn.
@@ -124,7 +142,8 @@ uint walk(uint number) {
 
 void run(uint id) {
     uint total = arena[PATCH_TOTAL], owner = id, number = ~0u;
-    if (LIST != 0u) {
+    bool isCounting = LIST == 0u && SEEDS == 0u;
+    if (!isCounting) {
         number = FIRST + id;
         owner = 0u;
         for (uint bit = 1u << findMSB(total); bit != 0u; bit >>= 1) {
@@ -133,16 +152,20 @@ void run(uint id) {
         number -= owner == 0u ? 0u : arena[COUNTS + owner - 1u];
     }
     uint count = owner < total && readLevels(PATCHES + owner * PATCH_WORDS) ? walk(number) : 0u;
-    if (LIST == 0u) { arena[COUNTS + id] = count; return; }
+    if (isCounting) { arena[COUNTS + id] = count; return; }
 
-    uint corners = CORNERS, entry = LIST + id * (corners + 1u);
-    arena[entry] = arena[PATCH_LIST + owner * (PATCH_CORNERS + 1u)];
-    for (uint corner = 0u; corner < corners; corner++) {
-        uint vertex = id * corners + corner, seed = SEEDS + 5u * vertex;
-        uvec3 point = floatBitsToUint(coordinates(found[corners == 3u && CLOCKWISE != 0u ? (3u - corner) % 3u : corner]));
-        arena[entry + 1u + corner] = vertex;
+    uint corners = CORNERS, entry = LIST + id * (corners + 1u), seed = SEEDS + 5u * id;
+    uint primitive = arena[PATCH_LIST + owner * (PATCH_CORNERS + 1u)];
+    if (LIST == 0u) {
+        uvec3 point = floatBitsToUint(coordinates(found[0]));
         arena[seed] = owner;
-        arena[seed + 1u] = arena[entry];
+        arena[seed + 1u] = primitive;
         for (uint axis = 0u; axis < 3u; axis++) arena[seed + 2u + axis] = point[axis];
+        return;
+    }
+    uint first = (owner == 0u ? 0u : arena[POINT_COUNTS + owner - 1u]) - FIRST_POINT;
+    arena[entry] = primitive;
+    for (uint corner = 0u; corner < corners; corner++) {
+        arena[entry + 1u + corner] = first + ordinal(found[corners == 3u && CLOCKWISE != 0u ? (3u - corner) % 3u : corner]);
     }
 }

@@ -39,7 +39,7 @@ pub fn lower(module: &mut Module, outputs: &Outputs, program: &mut DeviceProgram
         let second = colors.get(&(0, 1)).copied().filter(|&color| is_float(color));
         let merge = cx.key.merge.as_deref().copied().or(cx.key.logic_op.map(|logic| Merge {
             targets: logic.bits.map(|bits| (bits != [0; 4]).then_some(Combine::Logic { table: logic.table, bits })),
-            destination: Destination::Fetch,
+            ..Merge::default()
         }));
         colors.retain(|&(_, index), _| index == 0 || !cx.lacks(Lacks::DUAL_SOURCE) && merge.is_none());
 
@@ -51,11 +51,14 @@ pub fn lower(module: &mut Module, outputs: &Outputs, program: &mut DeviceProgram
             program.fragment_outputs.push(FragmentOutput { location, index, scalar });
             let output = b.add_variable(output.with(qualifiers));
             if let Some(merge) = merge
-                && let Some(&Some(how)) = merge.targets.get(location as usize)
+                && let Some((&how, kept)) = merge.targets.iter().zip(merge.kept).nth(location as usize)
+                && (how.is_some() || kept != 0)
             {
                 program.destination_copies |= u8::from(merge.destination != Destination::Fetch) << location;
                 let destination = merge::destination(b, output, merge.destination, cx);
-                color = merge::combine(b, how, [color, second.unwrap_or_else(|| b.zero(&Type::VEC4)), destination], cx);
+                let colors = [color, second.unwrap_or_else(|| b.zero(&Type::VEC4)), destination];
+                let new = b.keep(how.map_or(color, |how| merge::combine(b, how, colors, cx)));
+                color = gather(b, &[0, 1, 2, 3].map(|at| (if kept >> at & 1 != 0 { destination } else { new }, at)));
             }
             b.store(b.var(output), clamp_as_stored(b, color, location, cx));
         }

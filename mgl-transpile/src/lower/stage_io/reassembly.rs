@@ -17,7 +17,7 @@ use crate::{GenerateError, Hidden, KeyFlags, Lacks, PolygonMode, Reassembly};
 /// The varying that says whether the polygon behind a fragment faces the front: 1 or 0.
 pub const FACING_VARYING: &str = "front facing";
 
-/// The least `GL_MAX_GEOMETRY_OUTPUT_VERTICES` of any device.
+/// The least `GL_MAX_GEOMETRY_OUTPUT_VERTICES` of any device. `mgl-staged` takes a stage that emits more.
 const MAX_VERTICES: u32 = 256;
 
 /// The private variables that the outputs' formulas read.
@@ -172,7 +172,7 @@ impl<'a> Assembler<'a> {
             PolygonMode::Point => (Primitive::Points, 3),
         };
         (module.layout.output_primitive, module.layout.max_vertices) = (Some(primitive), Some(primitives * vertices));
-        if primitives * vertices > MAX_VERTICES {
+        if primitives * vertices > MAX_VERTICES && self.cx.target.staged.is_empty() {
             return Err(GenerateError(
                 "the geometry shader emits too many vertices for this polygon mode or line width".into(),
             ));

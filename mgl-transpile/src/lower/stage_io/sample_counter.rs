@@ -1,44 +1,53 @@
-//! Counts samples for an occlusion query, on a device that can only say whether any passed.
+//! Counts samples for an occlusion query, on a device that can only say whether any passed, and counts invocations on
+//! one that keeps no statistics.
 //!
-//! The count is exact if the depth and stencil tests can run before the shader. A shader that discards, writes depth or
-//! a mask, or has side effects must run first, so its fragments are counted whether or not they then pass.
+//! The count of samples is exact if the depth and stencil tests can run before the shader. They cannot if it writes
+//! depth or has side effects, nor if it drops samples for which the tests would then have written something.
 
 use mgl_ir::visit::any_statement;
-use mgl_ir::{AtomicOp, AtomicTarget, BuiltIn, Intrinsic, Module, ScalarKind, StatementKind, Storage, Type};
+use mgl_ir::{
+    AtomicOp, AtomicTarget, Builder, BuiltIn, ExprId, Intrinsic, Module, ScalarKind, StatementKind, Storage, Type,
+};
 use mgl_state::program::{ShaderStage, ShaderStages};
 
 use crate::lower::resources::SlotKind;
 use crate::lower::resources::counters::word_block;
-use crate::lower::{Context, add_epilogue};
-use crate::{BlockSlot, BlockSource, Lacks, Slot};
+use crate::lower::{Context, add_epilogue, add_prologue};
+use crate::{BlockSlot, BlockSource, KeyFlags, Lacks, Slot};
 
-pub fn lower(module: &mut Module, has_side_effects: bool, cx: &Context) {
+/// Says whether samples are counted before the tests.
+pub fn lower(module: &mut Module, has_side_effects: bool, cx: &Context) -> bool {
     let discards =
         module.bodies().any(|body| any_statement(body, |statement| statement.kind == StatementKind::Discard));
-    let steers_tests = module.globals_in(Storage::Output).any(|(_, output)| output.qualifiers.builtin.is_some());
-    module.layout.early_fragment_tests |= !(discards || steers_tests || has_side_effects);
+    let [depth, mask] = [BuiltIn::FragDepth, BuiltIn::SampleMask].map(|it| module.find_builtin(Storage::Output, it));
+    let drops_too_late = (discards || mask.is_some()) && !cx.has(KeyFlags::TESTS_WRITE_NOTHING);
+    module.layout.early_fragment_tests |= !(drops_too_late || depth.is_some() || has_side_effects);
 
+    if cx.has(KeyFlags::COUNT_FRAGMENTS) {
+        add_prologue(module, |b| count(b, b.uint(1), cx));
+    }
+    if cx.has(KeyFlags::COUNT_SAMPLES) {
+        add_epilogue(module, |b| {
+            if cx.lacks(Lacks::SAMPLE_SHADING) {
+                return count(b, b.uint(1), cx);
+            }
+            let first = |masks| b.convert(b.part(masks, 0), ScalarKind::Int);
+            let covered = first(b.builtin(Storage::Input, BuiltIn::SampleMask, Type::array(Type::INT, 1)));
+            let kept = mask.map_or(covered, |mask| b.bit_and(covered, first(b.var(mask))));
+            count(b, b.convert(b.intrinsic(Intrinsic::BitCount, &[kept]), ScalarKind::Uint), cx);
+        });
+    }
+    cx.has(KeyFlags::COUNT_SAMPLES) && !module.layout.early_fragment_tests
+}
+
+/// Adds a value to the word of a new slot.
+fn count(b: &Builder, value: ExprId, cx: &Context) {
     let slots = &mut cx.slots.borrow_mut().storage_blocks;
     let (slot, resource) =
         (slots.len() as u32, BlockSlot { source: BlockSource::SampleCounter, size: 4, written: true });
-    let name = SlotKind::StorageBlock.name(slot);
-    slots.push(Slot {
-        program: ShaderStage::Fragment,
-        stages: ShaderStages::FRAGMENT,
-        name,
-        array_index: 0,
-        array_len: 1,
-        resource,
-    });
-    let block = module.add_variable(word_block(slot, module.stage, cx));
-    add_epilogue(module, |b| {
-        let value = if cx.lacks(Lacks::SAMPLE_SHADING) {
-            b.uint(1)
-        } else {
-            let mask = b.part(b.builtin(Storage::Input, BuiltIn::SampleMask, Type::array(Type::INT, 1)), 0);
-            b.convert(b.intrinsic(Intrinsic::BitCount, &[mask]), ScalarKind::Uint)
-        };
-        let target = AtomicTarget::Place(b.part(b.member(b.var(block), 0), 0));
-        b.push(StatementKind::Atomic { op: AtomicOp::Add, target, value, compare: None, result: None });
-    });
+    let (program, stages, name) = (ShaderStage::Fragment, ShaderStages::FRAGMENT, SlotKind::StorageBlock.name(slot));
+    slots.push(Slot { program, stages, name, array_index: 0, array_len: 1, resource });
+    let block = b.add_variable(word_block(slot, mgl_ir::Stage::Fragment, cx));
+    let target = AtomicTarget::Place(b.part(b.member(b.var(block), 0), 0));
+    b.push(StatementKind::Atomic { op: AtomicOp::Add, target, value, compare: None, result: None });
 }
