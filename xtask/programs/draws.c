@@ -3,14 +3,13 @@
  *     draws core|compat|gles [ROW [STEPS]]
  *
  * With no row it lists them. Every draw covers a pixel, and each row must leave that pixel lit. */
-#include "check.h"
-#include <time.h>
+#include "timing.h"
 
-enum { SIZE = 16, FRAME = 1000, RING = 3, CHUNK_QUADS = 256, LISTS = 16 };
+enum { SIZE = 16, FRAME = 1000, RING = 3 };
 static const float TRIANGLE[] = {-1, -1, -0.8f, -1, -1, -0.8f};
 static const float IDENTITY[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
 
-static GLuint programs[2], textures[2], arrays[2], buffers[2], lists;
+static GLuint programs[2], textures[2], arrays[2], buffers[2];
 static GLint tint, matrix;
 static unsigned char white[16 * 16 * 4];
 static char *mapping;
@@ -66,43 +65,11 @@ static void tile_upload(unsigned step) {
     if (step % 100 == 99) draw();
 }
 
-/* One quad covers a pixel; the rest face away, as half of a chunk's do. */
-static void quads(int count) {
-    static const float CORNERS[2][4][2] = {{{0, 0}, {1, 0}, {1, 1}, {0, 1}}, {{0, 0}, {0, 1}, {1, 1}, {1, 0}}};
-    glBegin(GL_QUADS);
-    for (int quad = 0; quad < count; quad++) {
-        glColor4ub(255, 255, (GLubyte)quad, 255);
-        for (int corner = 0; corner < 4; corner++) {
-            const float *at = CORNERS[quad > 0][corner];
-            glTexCoord2f(at[0], at[1]);
-            glVertex3f(at[0] / 8 - 1, at[1] / 8 - 1, 0);
-        }
-    }
-    glEnd();
-}
-
-static void use_fixed_function(void) {
-    glUseProgram(0), glBindVertexArray(0);
-    glEnable(GL_TEXTURE_2D), glEnable(GL_CULL_FACE), glEnable(GL_ALPHA_TEST), glAlphaFunc(GL_GREATER, 0.1f);
-    lists = glGenLists(LISTS);
-    for (GLuint list = 0; list < LISTS; list++) glNewList(lists + list, GL_COMPILE), quads(CHUNK_QUADS), glEndList();
-}
-
-static void immediate(unsigned step) {
-    if (!lists) use_fixed_function();
-    (void)step, quads(6);
-}
-
-static void display_list(unsigned step) {
-    if (!lists) use_fixed_function();
-    glPushMatrix(), glTranslatef(0, 0, (float)(step & 7) / 16), glCallList(lists + step % LISTS), glPopMatrix();
-}
-
-static const struct { const char *name; void (*step)(unsigned); int is_fixed_function; } ROWS[] = {
-    {"unchanged", unchanged, 0}, {"indexed", indexed, 0}, {"uniform", uniform, 0}, {"uniform-alone", uniform_alone, 0},
-    {"texture", texture, 0}, {"program", program, 0}, {"vertex-array", vertex_array, 0}, {"blend", blend, 0},
-    {"minecraft", minecraft, 0}, {"orphan", orphan, 0}, {"sub-data", sub_data, 0}, {"persistent", persistent, 0},
-    {"tile-upload", tile_upload, 0}, {"immediate", immediate, 1}, {"display-list", display_list, 1},
+static const struct { const char *name; void (*step)(unsigned); } ROWS[] = {
+    {"unchanged", unchanged}, {"indexed", indexed}, {"uniform", uniform}, {"uniform-alone", uniform_alone},
+    {"texture", texture}, {"program", program}, {"vertex-array", vertex_array}, {"blend", blend},
+    {"minecraft", minecraft}, {"orphan", orphan}, {"sub-data", sub_data}, {"persistent", persistent},
+    {"tile-upload", tile_upload},
 };
 
 static void make_objects(const char *version) {
@@ -133,40 +100,17 @@ static void make_objects(const char *version) {
     glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
 }
 
-static double seconds(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-static void frame(void (*step)(unsigned), unsigned *count) {
-    glClear(GL_COLOR_BUFFER_BIT);
-    for (int i = 0; i < FRAME; i++) step((*count)++);
-    glFlush();
-}
-
-/* Runs for `steps`, or for a second if that is 0, after a frame that compiles what the row needs. */
-static void measure(void (*step)(unsigned), unsigned steps) {
-    unsigned count = 0;
-    frame(step, &count), glFinish();
-    double wall = seconds(CLOCK_MONOTONIC), cpu = seconds(CLOCK_PROCESS_CPUTIME_ID);
-    while (steps ? count - FRAME < steps : seconds(CLOCK_MONOTONIC) - wall < 1) frame(step, &count);
-    glFinish();
-    printf("count %u wall %f cpu %f\n", count - FRAME, seconds(CLOCK_MONOTONIC) - wall, seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu);
-    CHECK(pixel_at(0, 0) >> 16 == 0xffff && pixel_at(8, 8) >> 8 == 0 && glGetError() == GL_NO_ERROR);
-}
-
 int main(int argc, char **argv) {
     CHECK(argc > 1);
     int is_gles = !strcmp(argv[1], "gles"), is_compat = !strcmp(argv[1], "compat");
     for (size_t row = 0; row < COUNT(ROWS); row++) {
-        if (argc == 2 && (is_compat || !ROWS[row].is_fixed_function)) puts(ROWS[row].name);
+        if (argc == 2) puts(ROWS[row].name);
         if (argc == 2 || strcmp(argv[2], ROWS[row].name)) continue;
         if (is_gles) open_headless(EGL_OPENGL_ES_API, (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE}, SIZE);
         else open_headless(EGL_OPENGL_API, is_compat ? LEGACY : CORE, SIZE);
         printf("GL_RENDERER: %s\n", glGetString(GL_RENDERER));
         make_objects(is_gles ? "#version 300 es\nprecision highp float;\n" : "#version 330\n");
-        measure(ROWS[row].step, argc > 3 ? (unsigned)atoi(argv[3]) : 0);
+        measure(ROWS[row].step, FRAME, argc > 3 ? (unsigned)atoi(argv[3]) : 0);
     }
     return 0;
 }

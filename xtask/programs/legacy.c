@@ -4,9 +4,8 @@
  *
  * With no row it lists them. The first quad of every mesh covers a corner of the framebuffer, which each row must
  * leave lit; the others face away, so that the rasteriser's time does not hide the rest. */
-#include "check.h"
+#include "timing.h"
 #include <stddef.h>
-#include <time.h>
 
 enum { SIZE = 16, CHUNK_QUADS = 256, BOX_QUADS = 6, CHUNKS = 16 };
 
@@ -131,29 +130,6 @@ static void make_world(void) {
     glBindBuffer(GL_ARRAY_BUFFER, 0);
 }
 
-static double seconds(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-static void frame(size_t row, unsigned *count) {
-    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-    for (unsigned step = 0; step < ROWS[row].steps_a_frame; step++) ROWS[row].step((*count)++);
-    glFlush();
-}
-
-/* Runs for `steps`, or for a second if that is 0, after a frame that compiles what the row needs. */
-static void measure(size_t row, unsigned steps) {
-    unsigned count = 0, first = ROWS[row].steps_a_frame;
-    frame(row, &count), glFinish();
-    double wall = seconds(CLOCK_MONOTONIC), cpu = seconds(CLOCK_PROCESS_CPUTIME_ID);
-    while (steps ? count - first < steps : seconds(CLOCK_MONOTONIC) - wall < 1) frame(row, &count);
-    glFinish();
-    printf("count %u wall %f cpu %f\n", count - first, seconds(CLOCK_MONOTONIC) - wall, seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu);
-    CHECK(pixel_at(0, 0) >> 16 == 0xffff && pixel_at(8, 8) >> 8 == 0 && glGetError() == GL_NO_ERROR);
-}
-
 int main(int argc, char **argv) {
     CHECK(argc > 1 && !strcmp(argv[1], "compat"));
     for (size_t row = 0; row < COUNT(ROWS); row++) {
@@ -162,7 +138,7 @@ int main(int argc, char **argv) {
         open_headless(EGL_OPENGL_API, LEGACY, SIZE);
         printf("GL_RENDERER: %s\n", glGetString(GL_RENDERER));
         make_world();
-        measure(row, argc > 3 ? (unsigned)atoi(argv[3]) : 0);
+        measure(ROWS[row].step, ROWS[row].steps_a_frame, argc > 3 ? (unsigned)atoi(argv[3]) : 0);
     }
     return 0;
 }

@@ -2,7 +2,7 @@
 //!
 //! A row runs twice, with different counts, and the difference leaves out start-up.
 
-use super::workloads::{self, Workload};
+use super::workloads::Workload;
 use super::{Args, Pair};
 use crate::host::{self, Run};
 use crate::stack::Stack;
@@ -12,17 +12,18 @@ const STEPS: u64 = 2000;
 /// Parts of the names of the libraries whose own instructions are counted.
 const LAYERS: [&[&str]; 2] = [&["/libmgl.so", "/libgallium", "_dri.so"], &["/libmgl_backend"]];
 
-pub fn count(pair: &Pair, args: &Args) -> Result<()> {
-    println!("\n### Instructions for each step, {}\n", pair.ours.name());
+pub fn count(pair: &Pair, workload: Workload, args: &Args) -> Result<()> {
+    println!("\n### Instructions for each step of {workload:?}, {}\n", pair.ours.name());
     // Native GLES is one library with its rasteriser, so its count would mean nothing.
     let peer = Some(pair.peer).filter(|peer| !matches!(peer, Stack::Native));
     println!(
         "| Row | libmgl | Backend | Both | {} |\n|---|--:|--:|--:|--:|",
         peer.map_or("".into(), |peer| peer.name())
     );
-    for row in Workload::Draws.rows(pair, args)? {
+    for row in workload.rows(pair, args)? {
         let cost = |stack| -> Result<[u64; 2]> {
-            let [short, long] = [STEPS, 2 * STEPS].map(|steps| profile(pair, stack, &row, args.compat, steps));
+            let [short, long] =
+                [STEPS, 2 * STEPS].map(|steps| profile(pair, workload, stack, &row, args.compat, steps));
             let (short, long) = (short?, long?);
             Ok(LAYERS.map(|names| self_cost(&long, names).saturating_sub(self_cost(&short, names)) / STEPS))
         };
@@ -33,12 +34,12 @@ pub fn count(pair: &Pair, args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn profile(pair: &Pair, stack: Stack, row: &String, compat: bool, steps: u64) -> Result<String> {
+fn profile(pair: &Pair, workload: Workload, stack: Stack, row: &String, compat: bool, steps: u64) -> Result<String> {
     let file = host::target_dir().join(format!("callgrind.{}.{row}", stack.name()));
     let mut command = pair.launcher(stack);
     command.args(["valgrind", "--tool=callgrind", "--compress-strings=no"]);
     command.arg(format!("--callgrind-out-file={}", file.display()));
-    let output = workloads::draws(&mut command, stack, row, compat).arg(steps.to_string()).capture()?;
+    let output = workload.run_row(&mut command, stack, row, compat).arg(steps.to_string()).capture()?;
     stack.require_renderer(&output, "GL_RENDERER:")?;
     host::read(&file)
 }

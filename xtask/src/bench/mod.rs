@@ -26,9 +26,9 @@ pub struct Args {
     /// Measure only this backend
     #[arg(long)]
     backend: Option<Backend>,
-    /// Measure this device profile, beside mgl with no mask
-    #[arg(long)]
-    profile: Option<String>,
+    /// Measure these device profiles, each beside mgl with no mask
+    #[arg(long, value_delimiter = ',')]
+    profile: Vec<String>,
     /// Measure only these rows: numbers for drawoverhead, names for the others
     #[arg(long, value_delimiter = ',')]
     rows: Vec<String>,
@@ -41,7 +41,7 @@ pub struct Args {
     /// How many times each row is measured
     #[arg(long, default_value = "3")]
     rounds: std::num::NonZeroU32,
-    /// Count instructions with callgrind instead of timing; only for the `draws` workload
+    /// Count instructions with callgrind instead of timing; only for `draws` and `legacy`
     #[arg(long)]
     instructions: bool,
     /// A conda-forge prefix that holds mesalib [default: one is installed in target/mesa with micromamba]
@@ -81,19 +81,24 @@ pub fn main(args: &Args) -> Result<()> {
     let xvfb = (!has_desktop).then(Xvfb::start).transpose()?;
     let workloads = if args.workloads.is_empty() { clap::ValueEnum::value_variants() } else { &args.workloads[..] };
 
-    for backend in backends {
+    let mut profiles: Vec<_> = args.profile.iter().map(|name| Some(name.as_str())).collect();
+    profiles.extend(args.profile.is_empty().then_some(None));
+
+    for (backend, profile) in
+        backends.iter().flat_map(|&backend| profiles.iter().map(move |&profile| (backend, profile)))
+    {
         let mesa = mesa.as_ref().filter(|_| backend == Backend::Vk);
-        let peer = match args.profile {
+        let peer = match profile {
             Some(_) => Stack::Mgl { dist: &dist, backend, profile: None },
             None => mesa.map_or(Stack::Native, Stack::Zink),
         };
-        let ours = Stack::Mgl { dist: &dist, backend, profile: args.profile.as_deref() };
+        let ours = Stack::Mgl { dist: &dist, backend, profile };
         let pair = Pair { ours, peer, lavapipe: mesa.filter(|_| !args.gpu), xvfb: xvfb.as_ref() };
-        if args.instructions {
-            instructions::count(&pair, args)?;
-            continue;
-        }
         for workload in workloads {
+            if args.instructions {
+                workload.has_steps().then(|| instructions::count(&pair, *workload, args)).transpose()?;
+                continue;
+            }
             let rows = workload.rows(&pair, args)?;
             for cores in args.cores.iter().filter(|_| !rows.is_empty()) {
                 time(&pair, *workload, &rows, cores.get(), args)?;

@@ -34,8 +34,12 @@ pub enum Workload {
     Drawoverhead,
     /// glmark2's scenes, in a window
     Glmark2,
-    /// xtask/programs/draws.c: draws, streaming and old Minecraft's fixed function, in GL and in GLES
+    /// xtask/programs/draws.c: draws and streaming, in GL and in GLES
     Draws,
+    /// xtask/programs/legacy.c: old Minecraft's immediate mode and display lists
+    Legacy,
+    /// The voxel example; only with --profile, since it cannot run on a peer
+    Voxels,
 }
 
 /// What a program is told, to make it run one row.
@@ -46,7 +50,12 @@ impl Workload {
     pub fn rows(self, pair: &Pair, args: &Args) -> Result<Vec<Row>> {
         let peer_is_gles = matches!(pair.peer, Stack::Native);
         let all = match self {
-            Self::Drawoverhead if peer_is_gles => return Ok(Vec::new()),
+            Self::Drawoverhead | Self::Legacy if peer_is_gles => return Ok(Vec::new()),
+            Self::Voxels if !matches!(pair.peer, Stack::Mgl { .. }) => return Ok(Vec::new()),
+            Self::Voxels => {
+                host::cargo_build().args(["--release", "--package", "mgl-examples", "--bin", "voxels"]).run()?;
+                vec!["frame".into()]
+            }
             Self::Drawoverhead => {
                 for stack in [pair.ours, pair.peer] {
                     let report = pair.launcher(stack).args(piglit::WFLINFO).capture()?;
@@ -55,9 +64,9 @@ impl Workload {
                 if args.rows.is_empty() { drawoverhead_rows(pair, args.compat)? } else { args.rows.clone() }
             }
             Self::Glmark2 => GLMARK2_SCENES.map(Row::from).to_vec(),
-            Self::Draws => {
-                let mut list = Command::new(stack::compile_program("draws")?);
-                list.arg(api(pair.peer, args.compat)).capture()?.lines().map(Row::from).collect()
+            Self::Draws | Self::Legacy => {
+                let mut list = Command::new(stack::compile_program(self.program())?);
+                list.arg(self.api(pair.peer, args.compat)).capture()?.lines().map(Row::from).collect()
             }
         };
         Ok(all.into_iter().filter(|row| args.rows.is_empty() || args.rows.contains(row)).collect())
@@ -75,26 +84,44 @@ impl Workload {
                 let [wall, user, system] = numbers(&output, r"FrameTime: (\S+) ms \(User: (\S+) ms, System: (\S+) ms")?;
                 Ok(Measurement { label: row.clone(), rate: 1e3 / wall, cpu_rate: Some(1e3 / (user + system)) })
             }
-            Self::Draws => {
-                let output = draws(&mut command, stack, row, compat).capture()?;
+            Self::Voxels => {
+                let output = command
+                    .arg(host::target_dir().join("release/voxels"))
+                    .args(["--headless", "--time", "2"])
+                    .capture()?;
+                stack.require_renderer(&output, "GL_RENDERER:")?;
+                let [count, wall] = numbers(&output, r"count (\S+) wall (\S+)")?;
+                Ok(Measurement { label: row.clone(), rate: count / wall, cpu_rate: None })
+            }
+            Self::Draws | Self::Legacy => {
+                let output = self.run_row(&mut command, stack, row, compat).capture()?;
                 stack.require_renderer(&output, "GL_RENDERER:")?;
                 let [count, wall, cpu] = numbers(&output, r"count (\S+) wall (\S+) cpu (\S+)")?;
                 Ok(Measurement { label: row.clone(), rate: count / wall, cpu_rate: Some(count / cpu) })
             }
         }
     }
-}
 
-fn api(stack: Stack, compat: bool) -> &'static str {
-    match stack {
-        Stack::Native => "gles",
-        _ if compat => "compat",
-        _ => "core",
+    /// Whether it is a C program of `xtask/programs`, which can run a row for a given number of steps.
+    pub fn has_steps(self) -> bool {
+        matches!(self, Self::Draws | Self::Legacy)
     }
-}
 
-pub fn draws<'c>(command: &'c mut Command, stack: Stack, row: &Row, compat: bool) -> &'c mut Command {
-    command.arg(host::target_dir().join("programs/draws")).args([api(stack, compat), row])
+    fn program(self) -> &'static str {
+        if matches!(self, Self::Legacy) { "legacy" } else { "draws" }
+    }
+
+    fn api(self, stack: Stack, compat: bool) -> &'static str {
+        match stack {
+            Stack::Native => "gles",
+            _ if compat || matches!(self, Self::Legacy) => "compat",
+            _ => "core",
+        }
+    }
+
+    pub fn run_row<'c>(self, command: &'c mut Command, stack: Stack, row: &Row, compat: bool) -> &'c mut Command {
+        command.arg(host::target_dir().join("programs").join(self.program())).args([self.api(stack, compat), row])
+    }
 }
 
 fn drawoverhead(mut command: Command, row: &str, compat: bool) -> Result<Option<Measurement>> {

@@ -15,5 +15,7 @@ pub fn validation(backend: Backend) -> &'static [(&'static str, &'static str)] {
 
 /// Whether a line of output comes from those checks.
 pub fn is_complaint(line: &str) -> bool {
-    ["Validation Error", "Validation Warning", "Mesa: User error"].iter().any(|mark| line.contains(mark))
+    const DRIVERS: [&str; 3] = ["Validation Error", "Validation Warning", "Mesa: User error"];
+    const MGL: [&str; 3] = ["host GLES: ", "the host refused", "beyond the device's capabilities"];
+    DRIVERS.iter().chain(&MGL).any(|mark| line.contains(mark))
 }
