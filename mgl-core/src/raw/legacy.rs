@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 use mgl_state::pipeline::{LegacyRaster, PipelineState};
-use mgl_state::program::{UniformChange, UniformValues};
+use mgl_state::program::{ProgramFlags, ShaderStages, UniformChange, UniformValues};
 
 use crate::context::Dirty;
 use crate::program::Executable;
@@ -58,6 +58,24 @@ impl Context {
     /// The application's program for a stage.
     pub fn stage_uniforms(&self, stage: ShaderStage) -> Option<StageProgram> {
         self.programs.stage_executables()[stage.index()].take().map(StageProgram)
+    }
+
+    /// The application's program for each stage.
+    pub fn stage_programs(&self) -> [Option<StageProgram>; ShaderStage::COUNT] {
+        self.programs.stage_executables().map(|executable| executable.map(StageProgram))
+    }
+
+    /// Whether the program in use is known, at a glance, to have both stages and to read no built-in uniform.
+    #[inline]
+    pub fn program_needs_no_layer(&self) -> bool {
+        let suffices = |executable: &Arc<Executable>| {
+            let summary = &executable.variants.summary;
+            summary.stages.contains(ShaderStages::VERTEX | ShaderStages::FRAGMENT)
+                && !summary.flags.contains(ProgramFlags::BUILTIN_UNIFORMS)
+        };
+        self.programs.current.is_some()
+            && self.programs.uniform_target.as_ref().is_some_and(suffices)
+            && self.seen_epoch == self.share.epoch()
     }
 
     /// Compiles and links one separable stage.

@@ -18,7 +18,7 @@ use crate::*;
 
 /// Vertices on the device, in a buffer that has no name.
 #[derive(Clone)]
-pub struct VertexStore(Arc<BufferObject>);
+pub struct VertexStore(pub(super) Arc<BufferObject>);
 
 /// Where rows of vertices are.
 #[derive(Clone, Copy)]
@@ -62,9 +62,20 @@ pub struct ArrayElements {
 }
 
 impl ArrayElements {
+    /// How the elements are stored.
+    pub fn format(&self) -> AttribFormat {
+        self.format
+    }
+
+    /// The bytes from an element on, counted from the first that was read. There may be too few.
+    #[inline]
+    pub fn bytes(&self, index: u32) -> &[u8] {
+        self.bytes.get(index as usize * self.stride..).unwrap_or_default()
+    }
+
     /// An element, counted from the first that was read.
     pub fn get(&self, index: u32) -> AttribValue {
-        self.format.decode(self.bytes.get(index as usize * self.stride..).unwrap_or_default())
+        self.format.decode(self.bytes(index))
     }
 }
 
@@ -112,10 +123,12 @@ impl Context {
         ArrayState { format: attrib.format, stride, offset, buffer: name_of(&array.bindings[attrib.binding].buffer) }
     }
 
-    /// Copies the elements from `first` to `last` of a slot's array.
+    /// Copies the elements from `first` to `last` of a slot's array, as the first instance sees them.
     pub fn read_array(&mut self, slot: usize, first: u32, last: u32) -> Result<ArrayElements> {
         let attrib = self.vertices.bound.attribs[slot % SLOTS];
-        let stride = self.vertices.bound.bindings[attrib.binding].stride as usize;
+        let binding = &self.vertices.bound.bindings[attrib.binding];
+        let (stride, first, last) =
+            if binding.divisor == 0 { (binding.stride as usize, first, last) } else { (0, 0, 0) };
         let mut bytes = Vec::new();
         self.read_elements(attrib, first as usize..(last as usize).saturating_add(1), &mut bytes)?;
         Ok(ArrayElements { bytes, format: attrib.format, stride })
@@ -126,6 +139,11 @@ impl Context {
         let mut indices = Vec::new();
         self.load_indices(ty, Run { start: offset, count, base_vertex: 0 }, &mut Vec::new(), &mut indices)?;
         Ok(indices)
+    }
+
+    /// The index that restarts primitives, if one does.
+    pub fn restarts_at(&self, ty: IndexType) -> Option<u32> {
+        self.restart_index(ty)
     }
 
     /// The bound vertex array and its contents.
