@@ -8,7 +8,7 @@ use mgl_transpile::Limits;
 use crate::context::Dirty;
 use crate::objects::SharedNames;
 use crate::objects::buffer::{BufferObject, IndexedBinding, holds};
-use crate::{Buffer, BufferTarget, Context, IndexedTarget, Result, ShareGroup};
+use crate::{Buffer, BufferTarget, Context, Error, IndexedTarget, Result, ShareGroup};
 
 pub(crate) struct BufferState {
     pub names: SharedNames<BufferObject>,
@@ -43,9 +43,17 @@ impl BufferState {
     /// The buffer of a name that is being bound.
     #[inline]
     pub fn bind(&mut self, buffer: Buffer, any_name: bool) -> Result<&Arc<BufferObject>> {
-        let object = self.names.bind(buffer.name(), any_name, || BufferObject::new(buffer.0));
-        object.ok_or_else(|| gl_error!(InvalidOperation, "{buffer} is not the name of a buffer"))
+        bind_name(&mut self.names, buffer, any_name)
     }
+}
+
+fn unknown(buffer: Buffer) -> Error {
+    gl_error!(InvalidOperation, "{buffer} is not the name of a buffer")
+}
+
+#[inline]
+fn bind_name(names: &mut SharedNames<BufferObject>, buffer: Buffer, any_name: bool) -> Result<&Arc<BufferObject>> {
+    names.bind(buffer.name(), any_name, || BufferObject::new(buffer.0)).ok_or_else(|| unknown(buffer))
 }
 
 /// Puts a buffer at a binding point, and tells whether another was there.
@@ -64,15 +72,14 @@ impl Context {
         if let Some(position) = self.buffers.nameless.iter().position(|object| object.name == buffer.0) {
             return Ok(self.buffers.nameless.swap_remove(position));
         }
-        let object = self.buffers.names.get(buffer.name()).cloned();
-        object.ok_or_else(|| gl_error!(InvalidOperation, "{buffer} is not the name of a buffer"))
+        self.buffers.names.get(buffer.name()).cloned().ok_or_else(|| unknown(buffer))
     }
 
     /// The buffer at a binding point.
     #[inline]
     pub(crate) fn buffer_at(&self, target: BufferTarget) -> Option<&Arc<BufferObject>> {
         match target {
-            BufferTarget::ElementArray => self.vertices.bound_array().elements.as_ref(),
+            BufferTarget::ElementArray => self.vertices.bound.elements.as_ref(),
             _ => self.buffers.bound[target.index()].as_ref(),
         }
     }
@@ -91,16 +98,10 @@ impl Context {
     pub(super) fn bind_general(&mut self, target: BufferTarget, buffer: Option<Buffer>) -> Result<()> {
         let any_name = self.is_compatibility();
         let BufferState { names, bound, .. } = &mut self.buffers;
-        let object = match buffer {
-            None => None,
-            Some(buffer) => Some(
-                (names.bind(buffer.name(), any_name, || BufferObject::new(buffer.0)))
-                    .ok_or_else(|| gl_error!(InvalidOperation, "{buffer} is not the name of a buffer"))?,
-            ),
-        };
+        let object = buffer.map(|buffer| bind_name(names, buffer, any_name)).transpose()?;
         if target != BufferTarget::ElementArray {
             rebind(&mut bound[target.index()], object);
-        } else if rebind(&mut self.vertices.bound_array_mut().elements, object) {
+        } else if rebind(&mut self.vertices.bound.elements, object) {
             self.dirty |= Dirty::VERTEX_ARRAY;
         }
         Ok(())
@@ -171,7 +172,6 @@ impl Context {
         range: (usize, usize),
     ) -> Result<()> {
         let BufferState { names, indexed, .. } = &mut self.buffers;
-        let unknown = |buffer| gl_error!(InvalidOperation, "{buffer} is not the name of a buffer");
         let object = buffer.map(|buffer| names.get(buffer.name()).ok_or_else(|| unknown(buffer))).transpose()?;
         let binding = match indexed.get_mut(target.index()) {
             Some(bindings) => &mut bindings[index],
@@ -179,7 +179,12 @@ impl Context {
         };
         if rebind(&mut binding.buffer, object) | ((binding.offset, binding.size) != range) {
             (binding.offset, binding.size) = range;
-            self.dirty |= if target == IndexedTarget::Uniform { Dirty::UNIFORM_BLOCKS } else { Dirty::STORAGE_BLOCKS };
+            if target == IndexedTarget::Uniform {
+                self.dirty |= Dirty::UNIFORM_BLOCKS;
+            } else {
+                object.iter().for_each(|buffer| buffer.note_device_writes());
+                self.dirty |= Dirty::STORAGE_BLOCKS;
+            }
         }
         Ok(())
     }
@@ -191,7 +196,7 @@ impl Context {
         indexed
             .filter(|binding| holds(&binding.buffer, buffer))
             .for_each(|binding| *binding = IndexedBinding::default());
-        self.vertices.bound_array_mut().detach(buffer);
+        self.vertices.bound.detach(buffer);
         self.dirty |= Dirty::BUFFERS;
     }
 }

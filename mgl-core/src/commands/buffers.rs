@@ -46,6 +46,7 @@ impl Context {
     /// Writes into a buffer, in order with the commands around it.
     pub(crate) fn write_buffer(&mut self, buffer: &BufferObject, offset: usize, data: &[u8]) -> Result<()> {
         let Some(handle) = buffer.handle().filter(|_| !data.is_empty()) else { return Ok(()) };
+        buffer.note_write();
         self.device.check(self.queue.write_buffer(handle, offset as u64, data, WriteMode::Ordered))
     }
 
@@ -75,6 +76,7 @@ impl Context {
         let fits = data.storage.as_ref().is_some_and(|storage| (storage.size, storage.uses) == (size, uses));
         let fresh = (!fits && size > 0).then(|| BufferStorage::new(&self.device, size, uses)).transpose()?;
         self.end_map(buffer, data)?;
+        buffer.note_write();
         if !fits {
             data.storage = fresh.map(Arc::new);
             buffer.publish(data);
@@ -152,6 +154,11 @@ impl Context {
             flags,
             device_map_flags(flags),
         ))?;
+        if flags.contains(MapFlags::WRITE | MapFlags::PERSISTENT) {
+            buffer.note_device_writes();
+        } else if flags.contains(MapFlags::WRITE) {
+            buffer.note_write();
+        }
         data.map = Some(BufferMap { range, flags, mapping: mapping.clone() });
         buffer.publish(&data);
         self.dirty |= Dirty::VERTEX_ARRAY;
@@ -274,6 +281,7 @@ impl Buffers for Context {
         if size == 0 {
             return Ok(());
         }
+        destination.note_write();
         self.device.check(self.queue.copy_buffer(&source.slice(&from), &destination.at(to.start)))
     }
 

@@ -188,6 +188,7 @@ impl Feedback for Context {
         require!(self.feedback.object(feedback)?.active.is_none(), InvalidOperation, "transform feedback is active");
         let buffer = buffer.map(|buffer| self.buffer_object(buffer)).transpose()?;
         let (offset, size) = self.checked_range(IndexedTarget::TransformFeedback, range)?;
+        buffer.iter().for_each(|buffer| buffer.note_device_writes());
         let binding = self.feedback.object(feedback)?.bindings.get_mut(index as usize);
         *binding.ok_or_else(|| gl_error!(InvalidValue, "transform feedback has no binding point {index}"))? =
             IndexedBinding { buffer, offset, size };

@@ -40,11 +40,13 @@ pub(crate) struct QueryState {
     pub sample_counter: Option<hal::Buffer>,
 }
 
-#[derive(Clone, Copy)]
 pub(crate) struct Condition {
     query: Query,
-    mode: ConditionMode,
+    waits: bool,
+    inverted: bool,
     passes: Option<bool>,
+    /// Where the device puts the result, for draws that the host does not wait for it for.
+    copy: Option<BufferStorage>,
 }
 
 fn is_occlusion(target: QueryTarget) -> bool {
@@ -90,6 +92,17 @@ impl QueryState {
                 || (target, index) == (QueryTarget::FeedbackStreamOverflow, stream);
             self.objects.get_mut(name).into_iter().for_each(|query| query.sum |= u64::from(watches));
         }
+    }
+
+    /// The word that decides whether draws happen, and whether they do if it is zero, unless the host knows.
+    #[inline]
+    pub fn condition_on_device(&self) -> Option<(hal::BufferOffset, bool)> {
+        let condition = self.condition.as_ref().filter(|condition| condition.passes.is_none())?;
+        Some((hal::BufferOffset { buffer: Some(condition.copy.as_ref()?.handle), offset: 0 }, condition.inverted))
+    }
+
+    fn is_condition(&self, query: Query) -> bool {
+        self.condition.as_ref().is_some_and(|condition| condition.query == query)
     }
 
     fn is_running(&self, query: Query) -> bool {
@@ -217,18 +230,48 @@ impl Context {
         name
     }
 
-    /// Whether conditional rendering lets a command through.
+    /// Has the device write the result of a query that has ended, if it has all of it and can.
+    fn copy_result(&mut self, query: Query, place: hal::BufferOffset, wide: bool) -> Result<bool> {
+        let can_copy = self.device.capabilities.has(Features::QUERY_COPIES) && !self.queries.is_running(query);
+        let object = self.queries.object(query)?;
+        let device = object.device.filter(|_| can_copy && object.pending && object.sum == 0);
+        device.map_or(Ok(false), |device| self.device.check(self.queue.copy_query(device, &place, wide)))
+    }
+
+    /// Whether conditional rendering lets a command through. This waits for the query if the mode says so.
     #[inline]
     pub(crate) fn condition_passes(&mut self) -> Result<bool> {
-        use ConditionMode::*;
-        let Some(mut condition) = self.queries.condition else { return Ok(true) };
-        if condition.passes.is_none() {
-            let wait = matches!(condition.mode, Wait | ByRegionWait | WaitInverted | ByRegionWaitInverted);
-            let result = self.query_result(condition.query, wait).unwrap_or(None);
-            condition.passes = result.map(|result| (result != 0) != (condition.mode >= WaitInverted));
-            self.queries.condition = Some(condition);
+        let waits = self.queries.condition.as_ref().is_some_and(|condition| condition.waits);
+        Ok(self.decide_condition(waits).unwrap_or(true))
+    }
+
+    /// As [`condition_passes`](Self::condition_passes), but true without waiting if the device can decide for each draw.
+    #[inline]
+    pub(crate) fn condition_admits_draws(&mut self) -> Result<bool> {
+        let undecided =
+            self.queries.condition.as_ref().filter(|condition| condition.waits && condition.passes.is_none());
+        let Some((query, copied)) = undecided.map(|condition| (condition.query, condition.copy.is_some())) else {
+            return self.condition_passes();
+        };
+        let can_gate = self.device.capabilities.has(Features::QUERY_COPIES) && self.kernels_reach(0);
+        if !copied && can_gate && self.decide_condition(false).is_none() {
+            let copy = BufferStorage::new(&self.device, 4, hal::BufferUses::empty())?;
+            self.end_capture()?;
+            if self.copy_result(query, hal::BufferOffset { buffer: Some(copy.handle), offset: 0 }, false)?
+                && let Some(condition) = &mut self.queries.condition
+            {
+                condition.copy = Some(copy);
+            }
         }
-        Ok(condition.passes.unwrap_or(true))
+        if self.queries.condition_on_device().is_some() { Ok(true) } else { self.condition_passes() }
+    }
+
+    #[inline]
+    fn decide_condition(&mut self, wait: bool) -> Option<bool> {
+        let &Condition { query, inverted, passes, .. } = self.queries.condition.as_ref()?;
+        let passes = passes.or_else(|| Some((self.query_result(query, wait).ok()?? != 0) != inverted));
+        self.queries.condition.as_mut()?.passes = passes;
+        passes
     }
 
     /// `GL_TIMESTAMP`.
@@ -256,7 +299,7 @@ impl Queries for Context {
     }
 
     fn delete_query(&mut self, query: Query) {
-        if self.queries.condition.is_some_and(|condition| condition.query == query) {
+        if self.queries.is_condition(query) {
             // This settles the condition while its query is there. It cannot fail.
             let _ = self.condition_passes();
         }
@@ -279,11 +322,7 @@ impl Queries for Context {
             (running.0, running.1) == (target, index) || is_occlusion(running.0) && is_occlusion(target)
         };
         require!(!self.queries.running.iter().any(clashes), InvalidOperation, "a query of {target} is already running");
-        require!(
-            self.queries.condition.is_none_or(|condition| condition.query != query),
-            InvalidOperation,
-            "query {query} is the condition of rendering"
-        );
+        require!(!self.queries.is_condition(query), InvalidOperation, "query {query} is the condition of rendering");
         let device = self.reset_query(query, target, index)?;
         if is_overflow(target) {
             self.end_capture()?;
@@ -385,6 +424,16 @@ impl Queries for Context {
         );
         buffer.require_unmapped()?;
         self.end_capture()?;
+        let target = self.queries.object(query)?.target;
+        // The device neither saturates a time nor makes a truth value of a count.
+        let is_plain = match self.query_kind(target) {
+            Some(QueryKind::TimeElapsed | QueryKind::Timestamp) => bytes == 8,
+            kind => kind != Some(QueryKind::AnySamples),
+        };
+        buffer.note_write();
+        if parameter == QueryParameter::Result && is_plain && self.copy_result(query, buffer.at(offset), bytes == 8)? {
+            return Ok(());
+        }
         let Some(answer) = self.get_query_object(query, parameter)? else { return Ok(()) };
         self.write_buffer(&buffer, offset, &answer.min(most).to_le_bytes()[..bytes])
     }
@@ -398,7 +447,10 @@ impl Queries for Context {
             "a query of {target} cannot be a condition"
         );
         require!(!self.queries.is_running(query), InvalidOperation, "query {query} is running");
-        self.queries.condition = Some(Condition { query, mode, passes: None });
+        use ConditionMode::*;
+        let waits = matches!(mode, Wait | ByRegionWait | WaitInverted | ByRegionWaitInverted);
+        self.queries.condition =
+            Some(Condition { query, waits, inverted: mode >= WaitInverted, passes: None, copy: None });
         self.dirty |= Dirty::ROUTE;
         Ok(())
     }

@@ -160,7 +160,7 @@ impl Context {
             MAX_VERTEX_ATTRIB_BINDINGS => vertex_array::MAX_ATTRIBS.into(),
             MAX_VERTEX_ATTRIB_STRIDE => vertex_array::MAX_STRIDE.into(),
             MAX_VERTEX_ATTRIB_RELATIVE_OFFSET => vertex_array::MAX_RELATIVE_OFFSET.into(),
-            MAX_ELEMENT_INDEX => (u32::MAX - 1).into(),
+            MAX_ELEMENT_INDEX => u32::MAX.into(),
             MAX_ELEMENTS_VERTICES | MAX_ELEMENTS_INDICES => (1 << 20).into(),
             QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION if self.is_compatibility() => true.into(),
             PRIMITIVE_RESTART_FOR_PATCHES_SUPPORTED | SHADER_COMPILER => true.into(),

@@ -40,16 +40,6 @@ impl Default for VertexState {
 
 impl VertexState {
     #[inline]
-    pub fn bound_array(&self) -> &VertexArrayObject {
-        &self.bound
-    }
-
-    #[inline]
-    pub fn bound_array_mut(&mut self) -> &mut VertexArrayObject {
-        &mut self.bound
-    }
-
-    #[inline]
     pub fn array_mut(&mut self, array: Option<VertexArray>, has_array_zero: bool) -> Result<&mut VertexArrayObject> {
         require!(array.is_some() || has_array_zero, InvalidOperation, "the core profile has no vertex array 0");
         let name = array.map_or(0, VertexArray::name);

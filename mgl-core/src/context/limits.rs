@@ -16,7 +16,7 @@ pub(super) fn of(capabilities: &Capabilities) -> Limits {
         let (own, most) = (device.stages[stage as usize], StageLimits::default());
         // Atomic counter buffers become storage blocks, so the two share the device's.
         let counter_buffers =
-            if own.storage_blocks < 16 { own.storage_blocks.min(1) } else { most.atomic_counter_buffers };
+            own.storage_blocks.saturating_sub(8).clamp(own.storage_blocks.min(1), most.atomic_counter_buffers);
         StageLimits {
             uniform_components: (device.constants_size / 4).saturating_sub(HIDDEN_WORDS).min(UNIFORM_COMPONENTS),
             uniform_blocks: own.uniform_blocks.min(most.uniform_blocks),

@@ -41,10 +41,10 @@ const LOWERINGS: &[(Lacks, F)] = &[
 
 pub(super) fn of(capabilities: &Capabilities) -> Target {
     let mut target = Target::new(match capabilities.language {
-        ShaderLanguage::SpirV => Language::SpirV,
         ShaderLanguage::Essl300 => Language::Essl300,
         ShaderLanguage::Essl310 => Language::Essl310,
         ShaderLanguage::Essl320 => Language::Essl320,
+        _ => Language::SpirV,
     });
     target.lacks = LOWERINGS.iter().filter(|(_, features)| !capabilities.has(*features)).map(|row| row.0).collect();
     target.constants_as_array = target.is_essl() && !capabilities.has(F::CONSTANTS_BLOCK);

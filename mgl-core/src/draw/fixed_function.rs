@@ -1,6 +1,6 @@
 //! GL's fixed-function state in the seam's terms.
 
-use mgl_hal::{self as hal, Changed, Encoding, Features, FormatUses};
+use mgl_hal::{self as hal, Changed, Encoding, Features};
 use mgl_state::program::ProgramFlags;
 use mgl_state::require;
 
@@ -75,7 +75,7 @@ impl Context {
         has(Features::FIRST_PROVOKING_VERTEX) && (wanted || !has(Features::LAST_PROVOKING_VERTEX))
     }
 
-    pub(super) fn refresh_fixed_function(&mut self, dirty: Dirty) -> Result<()> {
+    pub(super) fn refresh_fixed_function(&mut self, dirty: Dirty) {
         let mut values = self.draw.hal.values;
         if dirty.contains(Dirty::RASTER) {
             let raster = self.raster(&mut values);
@@ -91,7 +91,10 @@ impl Context {
             }
         }
         if dirty.contains(Dirty::BLEND) {
-            let blend = self.blend(&mut values)?;
+            let (mut blend, outputs) = (self.draw.blend, self.draw.variant.as_ref().map_or(0, |it| it.color_outputs));
+            let unwritten = blend.targets.iter_mut().enumerate().filter(|(index, _)| outputs >> index & 1 == 0);
+            unwritten.for_each(|(_, target)| target.write_mask = 0);
+            values.blend_color = self.pipeline.blend_color;
             if replace(&mut self.draw.hal.blend, blend) {
                 self.draw.changed |= Changed::BLEND;
             }
@@ -102,7 +105,6 @@ impl Context {
         if dirty.intersects(Dirty::VIEWPORTS | Dirty::SCISSORS) {
             self.refresh_viewports();
         }
-        Ok(())
     }
 
     fn raster(&mut self, values: &mut hal::Values) -> hal::Raster {
@@ -134,8 +136,11 @@ impl Context {
         let integer =
             self.draw.targets.colors[0].is_some_and(|color| matches!(color.encoding, Encoding::Uint | Encoding::Sint));
 
+        let dropped_samples = !coverage & (u32::MAX >> (32 - samples));
+        let has_mask = capabilities.has(Features::SAMPLE_MASK);
+
         let raster = hal::Raster {
-            dropped_samples: !coverage & (u32::MAX >> (32 - samples)),
+            dropped_samples: if has_mask { dropped_samples } else { 0 },
             shaded_samples: if shaded_samples > 1 { shaded_samples } else { 0 },
             patch_vertices: state.patch_vertices as u8,
             cull: match self.culled_faces().map(|culled| culled && !reassembled) {
@@ -150,7 +155,7 @@ impl Context {
                 PolygonMode::Point if capabilities.has(Features::POLYGON_MODES) => hal::PolygonMode::Point,
                 _ => hal::PolygonMode::Fill,
             },
-            discard: on(Capability::RasterizerDiscard) || self.draw.pass.stream != 0,
+            discard: on(Capability::RasterizerDiscard) || self.draw.pass.unseen,
             depth_clamp: on(Capability::DepthClamp) && capabilities.has(Features::DEPTH_CLAMP),
             depth_bias: self.offsets_polygons() && !reassembled,
             depth_zero_to_one: zero_to_one && capabilities.has(Features::DEPTH_ZERO_TO_ONE),
@@ -169,12 +174,8 @@ impl Context {
                 .as_ref()
                 .map_or(0, |variant| ((1u32 << variant.code.clip_distances.min(8)) - 1) as u8),
         };
-        if width > 1.0
-            && widest <= 1.0
-            && !capabilities.features.intersects(Features::GEOMETRY | Features::COMPUTE)
-            && self.draw.rasterised == BasicPrimitive::Lines
-        {
-            self.debug_warning("this device has no wide lines, so lines are one pixel wide".into());
+        if dropped_samples != 0 && !has_mask {
+            self.debug_warning("this device has no sample mask, so every covered sample is written".into());
         }
         raster
     }
@@ -208,52 +209,38 @@ impl Context {
             blended.take(count as usize).flat_map(|(_, blend)| blend.source.into_iter().chain(blend.destination));
         if factors.any(BlendFactor::is_dual_source) {
             require!(count <= 1, InvalidOperation, "dual-source blending allows only one draw buffer");
-            let offered = self.device.capabilities.has(Features::DUAL_SOURCE_BLEND);
-            require!(offered, InvalidOperation, "this device has no dual-source blending");
         }
         Ok(())
     }
 
-    fn blend(&mut self, values: &mut hal::Values) -> Result<hal::Blend> {
+    /// Shares blending out between the device and the fragment stage. Returns the groups that this makes dirty.
+    pub(super) fn refresh_blending(&mut self) -> Result<Dirty> {
         self.check_dual_source_blending()?;
-        let (state, targets, capabilities) = (&self.pipeline, &self.draw.targets, &self.device.capabilities);
-        let outputs = self.draw.variant.as_ref().map_or(0, |variant| variant.color_outputs);
+        let state = &self.pipeline;
         let logic_op = state.enabled.has(Capability::ColorLogicOp);
-        values.blend_color = state.blend_color;
         let mut blend = hal::Blend::default();
-        let mut warning = None;
         if logic_op && state.logic_op != LogicOp::Copy {
-            if capabilities.has(Features::LOGIC_OP) {
-                (blend.logic_op_enabled, blend.logic_op) = (true, same_order!(state.logic_op));
-            } else if self.logic_op_in_shader().is_none() {
-                warning = Some(format!("this device has no logic operations, so {} is ignored", state.logic_op));
+            (blend.logic_op_enabled, blend.logic_op) = (true, same_order!(state.logic_op));
+        }
+        for (index, (device, target)) in blend.targets.iter_mut().zip(&self.draw.targets.colors).enumerate() {
+            let (Some(target), own) = (*target, state.blend[index]) else { continue };
+            device.write_mask = state.color_masks[index] & target.channels;
+            let is_integer = matches!(target.encoding, Encoding::Uint | Encoding::Sint);
+            if state.enabled.blend >> index & 1 != 0 && !logic_op && !is_integer {
+                let [color, alpha] = [0, 1].map(|part| hal::BlendEquation {
+                    source: blend_factor(own.source[part], target, part == 1),
+                    destination: blend_factor(own.destination[part], target, part == 1),
+                    op: same_order!(own.equation[part]),
+                });
+                (device.enabled, device.color, device.alpha) = (true, color, alpha);
             }
         }
-        for (index, target) in targets.colors.iter().enumerate() {
-            let (Some(target), own, device) = (*target, state.blend[index], &mut blend.targets[index]) else {
-                continue;
-            };
-            device.write_mask = if outputs >> index & 1 != 0 { state.color_masks[index] & target.channels } else { 0 };
-            if state.enabled.blend >> index & 1 == 0
-                || logic_op
-                || matches!(target.encoding, Encoding::Uint | Encoding::Sint)
-            {
-                continue;
-            }
-            let format = targets.hal.colors[index].format;
-            if !capabilities.format(format).uses.contains(FormatUses::BLEND) {
-                warning = Some(format!("this device cannot blend {format:?}, so fragments replace what is there"));
-                continue;
-            }
-            let [color, alpha] = [0, 1].map(|part| hal::BlendEquation {
-                source: blend_factor(own.source[part], target, part == 1),
-                destination: blend_factor(own.destination[part], target, part == 1),
-                op: same_order!(own.equation[part]),
-            });
-            (device.enabled, device.color, device.alpha) = (true, color, alpha);
-        }
-        warning.into_iter().for_each(|warning| self.debug_warning(warning));
-        Ok(blend)
+        let merge = self.split_blending(&mut blend);
+        self.note_blend(&blend);
+        self.draw.blend = blend;
+        let mut dirty = if merge.is_some() { Dirty::HIDDEN } else { Dirty::empty() };
+        dirty.set(Dirty::KEY, replace(&mut self.draw.state_key.merge, merge));
+        Ok(dirty)
     }
 
     fn refresh_viewports(&mut self) {

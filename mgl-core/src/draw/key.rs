@@ -21,6 +21,7 @@ impl Context {
     }
 
     pub(super) fn refresh_state_key(&mut self) {
+        let merge = self.draw.state_key.merge.take();
         let (state, targets) = (&self.pipeline, &self.draw.targets);
         let on = |capability| state.enabled.has(capability);
         let lacks = |feature| !self.device.capabilities.has(feature);
@@ -46,6 +47,7 @@ impl Context {
             (KeyFlags::COUNT_SAMPLES, self.queries.sample_counter.is_some()),
             (KeyFlags::INTERPOLATE_AT_SAMPLES, self.shaded_samples() > 1),
             (KeyFlags::SINGLE_SAMPLED, targets.samples > 0 && !self.multisampling()),
+            (KeyFlags::DRAW_VALUES_AS_INPUT, self.draw.fetches_draw_values),
             (KeyFlags::LAYERED, targets.layered),
             (KeyFlags::EMULATE_DEPTH_CLAMP, on(Capability::DepthClamp) && lacks(Features::DEPTH_CLAMP)),
             (
@@ -76,7 +78,8 @@ impl Context {
                 [alpha_test.index()],
             coord_replace: if on(Capability::PointSprite) { legacy.coord_replace } else { 0 },
             attributes: self.draw.vertex_input.key,
-            logic_op: self.logic_op_in_shader(),
+            merge,
+            clamped_outputs: targets.widened,
             reassembly: self.draw.state_key.reassembly,
             ..VariantKey::default()
         };

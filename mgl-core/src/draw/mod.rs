@@ -56,6 +56,10 @@ pub(crate) struct Pass {
     pub face: Option<usize>,
     pub viewport: usize,
     pub stream: u8,
+    /// Whether an earlier pass has captured and counted the same primitives.
+    pub repeats: bool,
+    /// Whether its primitives are only captured and counted.
+    pub unseen: bool,
 }
 
 /// What the last draw or dispatch was prepared with.
@@ -74,6 +78,8 @@ pub(crate) struct DrawState {
 
     pub compute: bool,
     pub pass: Pass,
+    /// Whether the vertex stage takes its base vertex and instance from an indirect command.
+    pub fetches_draw_values: bool,
     /// What reaches the rasteriser, before the polygon mode applies.
     pub rasterised: BasicPrimitive,
     pub stages: Option<ActiveStages>,
@@ -82,6 +88,8 @@ pub(crate) struct DrawState {
     pub state_key: VariantKey,
     pub key: VariantKey,
     pub targets: DrawTargets,
+    /// The device's blend state for a program that writes every target.
+    blend: hal::Blend,
     pub texture_needs: Vec<TextureNeeds>,
     pub images: Vec<ResolvedImage>,
     /// By storage slot, the words from the start of its range to its atomic counters.
@@ -94,9 +102,7 @@ pub(crate) struct DrawState {
     pub zeros: Option<BufferStorage>,
     /// Takes stores to storage blocks that have no buffer.
     pub sink: Option<BufferStorage>,
-    pub quad_indices: crate::emulate::QuadIndices,
-    /// Kept between draws, so that a steady frame allocates nothing.
-    pub scratch: crate::emulate::Scratch,
+    pub emulation: crate::emulate::Emulation,
     pub runs: Vec<Run>,
     /// The queue's count of pipeline compiles when they were last written to the cache.
     pub saved_compiles: u64,
@@ -114,12 +120,14 @@ impl Default for DrawState {
             hal: Box::default(),
             compute: false,
             pass: Pass::default(),
+            fetches_draw_values: false,
             rasterised: BasicPrimitive::Triangles,
             stages: None,
             variant: None,
             state_key: VariantKey::default(),
             key: VariantKey::default(),
             targets: DrawTargets::default(),
+            blend: hal::Blend::default(),
             texture_needs: Vec::new(),
             images: Vec::new(),
             counter_offsets: [0; hal::MAX_BLOCKS],
@@ -128,8 +136,7 @@ impl Default for DrawState {
             stream: Stream::default(),
             zeros: None,
             sink: None,
-            quad_indices: Default::default(),
-            scratch: Default::default(),
+            emulation: Default::default(),
             runs: Vec::new(),
             saved_compiles: 0,
         }

@@ -115,6 +115,9 @@ impl Context {
         if dirty.intersects(Dirty::VERTEX_ARRAY) && self.refresh_attribute_key() {
             dirty |= Dirty::KEY;
         }
+        if dirty.contains(Dirty::BLEND) {
+            dirty |= self.refresh_blending()?;
+        }
         if dirty.contains(Dirty::KEY) {
             self.refresh_state_key();
         }
@@ -128,7 +131,7 @@ impl Context {
             self.refresh_vertex_input(dirty)?;
         }
         if dirty.intersects(FIXED_FUNCTION) {
-            self.refresh_fixed_function(dirty)?;
+            self.refresh_fixed_function(dirty);
         }
         if dirty.intersects(Dirty::ROUTE | Dirty::PROGRAM | Dirty::KEY | Dirty::VERTEX_ARRAY) {
             self.refresh_routes(dirty);
@@ -158,6 +161,7 @@ impl Context {
     /// Checks that a dispatch is valid, and prepares it.
     pub(crate) fn prepare_dispatch(&mut self) -> Result<()> {
         self.recycle_stream();
+        self.clamp_blended_targets()?;
         self.choose_pipeline(true);
         if self.dirty.contains(Dirty::PROGRAM) {
             self.draw.stages = self.active_stages(true)?;

@@ -1,9 +1,9 @@
 //! Which primitives a draw may use, and which of them the device can take as they are.
 
 use mgl_hal::{Features, Topology};
-use mgl_state::program::{GeometryInput, GeometryOutput, ProgramFlags, ShaderStages, TessDomain};
+use mgl_staged::Staged;
+use mgl_state::program::{GeometryInput, GeometryOutput, ShaderStages, TessDomain};
 use mgl_state::require;
-use mgl_transpile::KeyFlags;
 
 use crate::commands::replace;
 use crate::context::Dirty;
@@ -46,7 +46,7 @@ struct Inputs {
     rasterised: Option<BasicPrimitive>,
     /// Whether something keeps every draw from going straight to the queue.
     blocked: bool,
-    reorders: bool,
+    reorders: [bool; 2],
     has_elements: bool,
     /// By index type, whether the index that restarts primitives is the device's, if one does.
     restart: [Option<bool>; 3],
@@ -135,29 +135,6 @@ impl Context {
         if state.enabled.has(Capability::PrimitiveRestartFixedIndex) { Some(ty.greatest()) } else { chosen }
     }
 
-    /// Whether the vertex stage's primitives are the ones that are rasterised.
-    pub(crate) fn rasterises_input(&self) -> bool {
-        !self.summary().stages.intersects(ShaderStages::GEOMETRY | ShaderStages::TESS_EVALUATION)
-    }
-
-    /// Whether it matters which vertex of a primitive gives the flat values.
-    pub(crate) fn has_flat_values(&self) -> bool {
-        let flat = self.summary().flags.contains(ProgramFlags::FLAT_INPUTS)
-            || self.draw.key.flags.contains(KeyFlags::FLAT_SHADING);
-        flat && !self.pipeline.enabled.has(Capability::RasterizerDiscard)
-    }
-
-    fn reorders_vertices(&self) -> bool {
-        let wanted = self.pipeline.provoking_vertex == ProvokingVertex::First;
-        wanted != self.device_provokes_first() && self.has_flat_values() && self.rasterises_input()
-    }
-
-    /// The polygon mode that indices must bring about, because the device cannot.
-    pub(crate) fn emulated_polygon_mode(&self) -> PolygonMode {
-        let emulated = !self.device.capabilities.has(Features::POLYGON_MODES) && self.draw.key.reassembly.is_none();
-        if emulated && self.rasterises_input() { self.rasterised_mode() } else { PolygonMode::Fill }
-    }
-
     pub(crate) fn rewrite(&self, mode: Primitive, index_type: Option<IndexType>) -> Rewrite {
         use Primitive::*;
         let lacks = |feature| !self.device.capabilities.has(feature);
@@ -173,10 +150,14 @@ impl Context {
             || mode == LineLoop && lacks(Features::LINE_LOOPS)
             || has_adjacency
                 && self.rasterises_input()
-                && (lacks(Features::GEOMETRY) || self.draw.key.reassembly.is_some())
+                && (lacks(Features::GEOMETRY)
+                    || self.device.target.staged.contains(Staged::GEOMETRY)
+                    || self.draw.key.reassembly.is_some())
             || restart.is_some() && cannot_restart
             || mode != Points && self.reorders_vertices()
+            || matches!(mode, TriangleStrip | TriangleFan) && self.reorders_strips()
             || self.emulated_polygon_mode() != PolygonMode::Fill
+            || self.copied_targets() != 0 && matches!(mode, LineLoop | LineStrip | TriangleStrip | TriangleFan)
         {
             Rewrite::Decompose
         } else if index_type.is_some_and(|ty| restart.is_some_and(|index| index != ty.greatest()))
@@ -198,7 +179,7 @@ impl Context {
                 stages: summary.stages,
                 geometry_input: summary.geometry.map(|layout| layout.input),
                 rasterised: Some(self.draw.rasterised),
-                reorders: self.reorders_vertices(),
+                reorders: [self.reorders_vertices(), self.reorders_strips()],
                 restart: [IndexType::U8, IndexType::U16, IndexType::U32]
                     .map(|ty| Some(self.restart_index(ty)? == ty.greatest())),
                 ..inputs
@@ -206,6 +187,7 @@ impl Context {
             self.draw.routes.state_blocks = self.draws_are_captured()
                 || self.queries.condition.is_some()
                 || self.needs_passes()
+                || self.copied_targets() != 0
                 || self.draw.key.reassembly.is_some()
                 || self.emulated_polygon_mode() != PolygonMode::Fill
                 || self.draw.variant.as_ref().is_none_or(|variant| variant.has_per_draw_values);

@@ -44,10 +44,26 @@ impl Context {
         alignment: usize,
         least_offset: usize,
     ) -> Result<hal::BufferOffset> {
+        self.append_to_stream(data, data.len(), alignment, least_offset)
+    }
+
+    /// Room for a kernel's result.
+    pub(crate) fn stream_room(&mut self, len: usize) -> Result<hal::BufferOffset> {
+        self.append_to_stream(&[], len, 16, 0)
+    }
+
+    #[inline]
+    fn append_to_stream(
+        &mut self,
+        data: &[u8],
+        len: usize,
+        alignment: usize,
+        least_offset: usize,
+    ) -> Result<hal::BufferOffset> {
         let stream = &mut self.draw.stream;
         let place = |used: usize| {
             let start = used.max(least_offset).checked_next_multiple_of(alignment.max(4))?;
-            Some(start..start.checked_add(data.len().max(1))?)
+            Some(start..start.checked_add(len.max(1))?)
         };
         let fitting = stream
             .current
@@ -69,7 +85,9 @@ impl Context {
             (buffer, range, WriteMode::Discard)
         };
         stream.used = range.end;
-        self.device.check(self.queue.write_buffer(buffer, range.start as u64, data, mode))?;
+        if !data.is_empty() || mode == WriteMode::Discard {
+            self.device.check(self.queue.write_buffer(buffer, range.start as u64, data, mode))?;
+        }
         Ok(hal::BufferOffset { buffer: Some(buffer), offset: range.start as u64 })
     }
 

@@ -26,8 +26,11 @@ pub(crate) enum Source {
     Current(u32),
     /// The application's memory at a binding, of which each vertex uses this many bytes.
     Client { binding: usize, bytes: u32 },
-    /// An attribute that the device cannot fetch, made into 32 bytes for each vertex or instance.
-    Converted { attribute: usize, bytes: u32 },
+    /// An attribute that the device cannot fetch, made into 32-bit components that take so many bytes. The format is
+    /// the one that it would have been fetched in.
+    Converted { attribute: usize, bytes: u32, format: VertexFormat },
+    /// The base vertex and base instance in an indirect command.
+    DrawValues,
 }
 
 #[derive(Clone)]
@@ -37,6 +40,7 @@ pub(crate) struct VertexPlan {
     key: AttributeKey,
     layout: usize,
     needs_uploads: bool,
+    draw_values: Option<usize>,
     pub sources: SmallVec<[Source; 6]>,
 }
 
@@ -50,6 +54,8 @@ pub(crate) struct VertexInput {
     pub key: AttributeKey,
     /// Whether a source is in the application's memory, or must be converted.
     pub needs_uploads: bool,
+    /// The device's buffer that is [`Source::DrawValues`].
+    pub draw_values: Option<usize>,
 }
 
 /// The device's format that gives a shader input of this type what an array holds. `None` if there can be none.
@@ -70,10 +76,20 @@ fn device_format(format: AttribFormat, scalar: ScalarType, upper_half: bool) -> 
             VertexFormat { ty: stored, components, conversion, bgra: format.is_bgra() }
         }
         (_, ty) if ty.is_packed() => return None,
-        // GL leaves a mismatch of types undefined, and a device must not see one.
+        // A narrow integer is extended by its own sign, and a device must not see another than the input's.
+        (ScalarType::Int, AttribType::U8 | AttribType::U16) => return None,
+        (ScalarType::Uint, AttribType::I8 | AttribType::I16) => return None,
+        // GL leaves other mismatches of types undefined.
         (ScalarType::Int, ty) => integers([I8, I16, I32][ty.bytes().ilog2() as usize], components),
         (_, ty) => integers([U8, U16, U32][ty.bytes().ilog2() as usize], components),
     })
+}
+
+/// What a conversion reads an array as, where no device format gives an input of this type.
+fn converted_format(format: AttribFormat, scalar: ScalarType) -> VertexFormat {
+    let own = device_format(format, ScalarType::Float, false);
+    let own = own.unwrap_or(VertexFormat { components: format.components() as u8, ..VertexFormat::default() });
+    if scalar == ScalarType::Float { own } else { VertexFormat { conversion: VertexConversion::Integer, ..own } }
 }
 
 /// Four 32-bit components of a type.
@@ -89,25 +105,33 @@ fn plain_format(scalar: ScalarType) -> VertexFormat {
 /// The arrays that the vertex stage can convert for a device that cannot.
 fn attribute_key(array: &VertexArrayObject, capabilities: &Capabilities) -> AttributeKey {
     let mut key = AttributeKey::default();
-    if array.enabled >> MAX_ATTRIBS != 0 {
+    for slot in (0..SLOTS).filter(|slot| array.enabled >> slot & 1 != 0) {
         // The key goes by location, which cannot tell a conventional array from a generic one.
-        return key;
-    }
-    for (index, attrib) in array.attribs.iter().enumerate().filter(|(index, _)| array.enabled >> index & 1 != 0) {
-        let Some(format) =
-            device_format(attrib.format, ScalarType::Float, false).filter(|&format| !capabilities.fetches(format))
+        let (location, other) = (slot % MAX_ATTRIBS, slot ^ MAX_ATTRIBS);
+        let format = device_format(array.attribs[slot].format, ScalarType::Float, false);
+        let Some(format) = format.filter(|&format| array.enabled >> other & 1 == 0 && !capabilities.fetches(format))
         else {
             continue;
         };
-        let as_integers = format.conversion == VertexConversion::Scaled
-            && capabilities.fetches(VertexFormat { conversion: VertexConversion::Integer, ..format });
-        let mask = match format.ty {
-            _ if format.bgra && capabilities.fetches(VertexFormat { bgra: false, ..format }) => &mut key.bgra,
-            VertexType::I8 | VertexType::I16 | VertexType::I32 if as_integers => &mut key.from_signed,
-            VertexType::U8 | VertexType::U16 | VertexType::U32 if as_integers => &mut key.from_unsigned,
-            _ => continue,
-        };
-        *mask |= 1 << index;
+        let is_signed = matches!(format.ty, VertexType::I8 | VertexType::I16 | VertexType::I32);
+        let is_unsigned = matches!(format.ty, VertexType::U8 | VertexType::U16 | VertexType::U32);
+        let is_scaled = format.conversion == VertexConversion::Scaled && (is_signed || is_unsigned);
+        let conversions = [Some(format.conversion), is_scaled.then_some(VertexConversion::Integer)];
+        let widths = [Some(format.components), (format.components == 3 && format.alignment() < 4).then_some(4)];
+        let mut stand_ins = conversions.into_iter().flatten().flat_map(|conversion| {
+            widths.into_iter().flatten().map(move |components| VertexFormat {
+                ty: format.ty,
+                components,
+                conversion,
+                bgra: false,
+            })
+        });
+        let Some(stand_in) = stand_ins.find(|&format| capabilities.fetches(format)) else { continue };
+        let as_integers = stand_in.conversion != format.conversion;
+        key.bgra |= u32::from(format.bgra) << location;
+        key.from_signed |= u32::from(as_integers && is_signed) << location;
+        key.from_unsigned |= u32::from(as_integers && is_unsigned) << location;
+        key.unit_w |= u32::from(stand_in.components != format.components) << location;
     }
     key
 }
@@ -130,8 +154,14 @@ impl VertexInput {
             let (attrib, half) = (array.attribs[index], 16 * u32::from(input.upper_half));
             let binding = &array.bindings[attrib.binding];
             let divides = binding.divisor <= 1 || capabilities.has(Features::ATTRIBUTE_DIVISOR);
-            let fetched = device_format(attrib.format, input.scalar, input.upper_half)
-                .map(|format| VertexFormat { bgra: format.bgra && self.key.bgra >> index & 1 == 0, ..format })
+            let is_keyed = |mask: u32| mask >> input.attribute & 1 != 0;
+            let wanted = device_format(attrib.format, input.scalar, input.upper_half)
+                .map(|format| VertexFormat { bgra: format.bgra && !is_keyed(self.key.bgra), ..format });
+            let fetched = wanted
+                .map(|format| VertexFormat {
+                    components: if is_keyed(self.key.unit_w) { 4 } else { format.components },
+                    ..format
+                })
                 .filter(|&format| {
                     capabilities.fetches(format)
                         && divides
@@ -157,12 +187,18 @@ impl VertexInput {
                     (source, format, attrib.offset, binding.stride, binding.divisor)
                 }
                 None => {
-                    let bytes = if input.scalar == ScalarType::Double { 32 } else { 16 };
+                    let (bytes, format) = match (input.scalar, wanted) {
+                        (ScalarType::Double, _) => {
+                            let components = attrib.format.bytes().div_ceil(4) as u8;
+                            (32, VertexFormat { components, ..plain_format(input.scalar) })
+                        }
+                        (_, wanted) => (16, wanted.unwrap_or_else(|| converted_format(attrib.format, input.scalar))),
+                    };
                     (
-                        Source::Converted { attribute: index, bytes },
+                        Source::Converted { attribute: index, bytes, format },
                         plain_format(input.scalar),
                         0,
-                        bytes,
+                        if binding.stride == 0 { 0 } else { bytes },
                         binding.divisor.min(1),
                     )
                 }
@@ -179,6 +215,14 @@ impl VertexInput {
                 hal::VertexAttribute { format, offset, buffer: buffer as u16 };
             (layout.strides[buffer], layout.divisors[buffer]) = (stride as u16, divisor);
         }
+        let draw_values = code.draw_values_input.map(|location| {
+            let format = VertexFormat { components: 2, ..plain_format(ScalarType::Int) };
+            layout.locations |= 1 << location;
+            layout.attributes[location as usize] =
+                hal::VertexAttribute { format, offset: 0, buffer: sources.len() as u16 };
+            sources.push(Source::DrawValues);
+            sources.len() - 1
+        });
         layout.buffer_count = sources.len() as u32;
         let number = *self.layout_numbers.entry(layout).or_insert_with(|| {
             self.layouts.push(layout);
@@ -186,7 +230,7 @@ impl VertexInput {
         });
         let needs_uploads =
             sources.iter().any(|source| matches!(source, Source::Client { .. } | Source::Converted { .. }));
-        VertexPlan { inputs, key: self.key, layout: number, needs_uploads, sources }
+        VertexPlan { inputs, key: self.key, layout: number, needs_uploads, draw_values, sources }
     }
 }
 
@@ -194,7 +238,7 @@ impl Context {
     /// Tells whether the vertex stage must convert other attributes than before.
     #[inline]
     pub(super) fn refresh_attribute_key(&mut self) -> bool {
-        let array = self.vertices.bound_array();
+        let array = &self.vertices.bound;
         let key = array.plan.as_ref().map_or_else(|| attribute_key(array, &self.device.capabilities), |plan| plan.key);
         replace(&mut self.draw.vertex_input.key, key)
     }
@@ -210,7 +254,7 @@ impl Context {
             array.plan = Some(input.plan(array, &variant.code, variant.inputs, &self.device.capabilities));
         }
         let Some(plan) = &array.plan else { return Ok(()) };
-        input.needs_uploads = plan.needs_uploads;
+        (input.needs_uploads, input.draw_values) = (plan.needs_uploads, plan.draw_values);
         if replace(&mut input.layout, Some(plan.layout)) {
             draw.hal.vertex_layout = input.layouts[plan.layout];
             draw.changed |= Changed::VERTEX_LAYOUT | Changed::VERTEX_BUFFERS;
@@ -227,7 +271,7 @@ impl Context {
                 Source::Current(slots) => {
                     input.current_values.filter(|values| values.0 == slots).map(|values| values.1)
                 }
-                Source::Client { .. } | Source::Converted { .. } => continue,
+                Source::Client { .. } | Source::Converted { .. } | Source::DrawValues => continue,
             };
             incomplete |= buffer.is_none();
             if replace(place, buffer.unwrap_or_default()) {

@@ -3,14 +3,17 @@
 //! The seam has no paused capture and no feedback objects. So GL's capture is a series of segments, each from a draw
 //! to the next pause, change of variant or other use of a buffer. A query counts what each segment wrote, and is read
 //! only when another must start where it ended. A device that can only pack one gap-free record writes into a
-//! scratch buffer, from which the words are scattered to their places when the segment ends.
+//! scratch buffer, from which the words are scattered to their places when the segment ends. A kernel does that without
+//! knowing how many were written, because the scratch buffer starts with what those places held.
 
 use std::sync::Arc;
 
 use mgl_hal::{self as hal, Features, QueryKind};
 use mgl_state::program::FeedbackBuffer;
+use mgl_state::require;
 use mgl_transpile::FeedbackRecord;
 
+use super::kernels::{Job, Kernel, arguments};
 use crate::objects::buffer::{BufferObject, BufferStorage};
 use crate::program::Variant;
 use crate::{BasicPrimitive, Context, Result};
@@ -63,6 +66,13 @@ impl Tally {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    /// Into the scratch buffer.
+    Gather,
+    Scatter,
+}
+
 /// The part of a buffer that is still to be written.
 struct Room {
     layout: FeedbackBuffer,
@@ -73,7 +83,7 @@ struct Room {
 impl Context {
     #[inline]
     pub(crate) fn draws_are_captured(&self) -> bool {
-        self.feedback.is_capturing() && !self.programs.draws_pixels
+        self.feedback.is_capturing() && !self.programs.draws_pixels && !self.draw.pass.repeats
     }
 
     /// What is left of the buffers that this pass writes.
@@ -142,6 +152,9 @@ impl Context {
                 let size = vertices.min(SCRATCH_LIMIT / record_bytes) * record_bytes;
                 let storage = scratch.insert(BufferStorage::new(&self.device, size as usize, hal::BufferUses::READS)?);
                 feedback.buffers[0] = hal::BufferRange { buffer: Some(storage.handle), offset: 0, size };
+                if self.kernels_reach(size as usize) {
+                    self.move_records(storage, record, Direction::Gather)?;
+                }
             }
             (None, _) => {}
         }
@@ -177,8 +190,12 @@ impl Context {
         if capture.writes {
             self.device.check(self.queue.set_feedback(&hal::Feedback::default()))?;
         }
+        let mut packed = capture.scratch.as_ref().zip(capture.variant.code.feedback.as_ref());
+        if let Some((scratch, record)) = packed.take_if(|(scratch, _)| self.kernels_reach(scratch.size)) {
+            self.move_records(scratch, record, Direction::Scatter)?;
+        }
         for (stream, written, generated) in capture.counts {
-            if let (Some(written), None, None) = (written, generated, &capture.scratch) {
+            if let (Some(written), None, None) = (written, generated, packed) {
                 self.feedback.bound_object_mut().tally.uncounted.push((stream, written));
                 continue;
             }
@@ -191,15 +208,51 @@ impl Context {
                 self.queries.note_overflow(stream);
             }
             let vertices = primitives * self.feedback.bound_object().tally.vertices_in_primitive;
-            if let (Some(scratch), Some(record)) = (&capture.scratch, &capture.variant.code.feedback) {
-                self.scatter(scratch, record, vertices as usize)?;
+            if let Some((scratch, record)) = packed {
+                self.scatter_on_host(scratch, record, vertices as usize)?;
             }
             self.feedback.bound_object_mut().tally.vertices[stream as usize] += vertices;
         }
         Ok(())
     }
 
-    fn scatter(&mut self, scratch: &BufferStorage, record: &FeedbackRecord, vertices: usize) -> Result<()> {
+    /// Has a kernel copy every record of the scratch buffer to or from its places.
+    fn move_records(&mut self, scratch: &BufferStorage, record: &FeedbackRecord, direction: Direction) -> Result<()> {
+        let record_words = record.words.len() as u32;
+        let vertices = (scratch.size / 4) as u32 / record_words;
+        let (rooms, mut done) = (self.rooms(), 0);
+        for words in record.words.chunk_by(|a, b| (a.binding, a.offset + 4) == (b.binding, b.offset)) {
+            let (start, len) = (4 * done, words.len() as u64);
+            done += len;
+            let Some(room) = rooms.iter().find(|room| room.layout.binding == words[0].binding) else { continue };
+            let table = |buffer, offset, stride: u32| {
+                (
+                    hal::BufferRange { buffer, offset, size: 4 * (u64::from(vertices - 1) * u64::from(stride) + len) },
+                    stride,
+                )
+            };
+            let packed = table(Some(scratch.handle), start, record_words);
+            let placed =
+                table(room.range.buffer, room.range.offset + u64::from(words[0].offset), room.layout.stride / 4);
+            require!(
+                self.kernels_reach(placed.0.size as usize),
+                OutOfMemory,
+                "a feedback buffer is too large to scatter to"
+            );
+            let (from, to) = if direction == Direction::Gather { (placed, packed) } else { (packed, placed) };
+            let arguments = arguments(&[from.1, to.1, len as u32]);
+            self.run_kernel(&Job {
+                kernel: Kernel::Rows,
+                invocations: vertices,
+                arguments,
+                sources: [from.0; 2],
+                destination: to.0,
+            })?;
+        }
+        Ok(())
+    }
+
+    fn scatter_on_host(&mut self, scratch: &BufferStorage, record: &FeedbackRecord, vertices: usize) -> Result<()> {
         let mut packed = vec![0; (vertices * 4 * record.words.len()).min(scratch.size)];
         if packed.is_empty() {
             return Ok(());

@@ -1,116 +1,79 @@
 //! Rewriting indices: quads and polygons, line loops, byte indices, any restart index, the provoking vertex, and
 //! polygons as their edges or corners.
+//!
+//! A draw without indices takes them from a buffer that all such draws share. Indices in a buffer are rewritten by a
+//! kernel. The host rewrites those in the application's memory, and all of them on a device without compute shaders.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use mgl_hal::{self as hal, Topology};
+use mgl_hal as hal;
+use mgl_state::{gl_error, require};
 
-use super::Scratch;
-use crate::draw::Run;
-use crate::objects::buffer::BufferStorage;
+use super::conversions::Recipe;
+use super::kernels::{Job, Kernel, arguments};
+use super::pattern::{Pattern, Style};
+use crate::draw::{Rewrite, Run, topology};
+use crate::objects::buffer::{BufferObject, BufferStorage};
 use crate::*;
 
 /// The device's restart index, which stands for GL's in loaded indices.
 pub(super) const RESTART: u32 = u32::MAX;
+/// The most indices that one rewritten run may have.
+const MOST_INDICES: u64 = 1 << 28;
+/// The indices that one invocation of the kernel takes, unless restarts call for more.
+const SEGMENT: u32 = 12;
+/// The size of an indexed indirect command.
+pub(super) const COMMAND_WORDS: usize = 5;
 
-/// How primitives are to be written out as a list.
-#[derive(Clone, Copy, PartialEq)]
-struct Style {
-    /// Whether GL takes flat values from the first vertex.
-    first_provokes: bool,
-    /// Whether the device does; `None` if there are no flat values.
-    device_first: Option<bool>,
-    polygon_mode: PolygonMode,
-    /// Whether a geometry stage needs the adjacent vertices.
-    keeps_adjacency: bool,
-    patch_vertices: usize,
-}
-
-impl Style {
-    fn line(self, [a, b]: [u32; 2], out: &mut Vec<u32>) {
-        out.extend(if self.device_first.is_some_and(|first| first != self.first_provokes) { [b, a] } else { [a, b] });
-    }
-
-    /// A convex polygon, whose provoking vertex is at the first of two positions under the first-vertex convention.
-    fn polygon(self, ring: &[u32], [first, last]: [usize; 2], out: &mut Vec<u32>) {
-        let apex = if self.first_provokes { first } else { last };
-        let after = |steps: usize| ring[(apex + steps) % ring.len()];
-        match self.polygon_mode {
-            _ if ring.len() < 3 => {}
-            PolygonMode::Point => out.extend(ring),
-            PolygonMode::Line => {
-                out.extend((0..ring.len()).flat_map(|corner| [ring[corner], ring[(corner + 1) % ring.len()]]))
-            }
-            _ if ring.len() == 3 && self.device_first.is_none() => out.extend(ring),
-            _ if self.device_first.unwrap_or(apex == 0) => {
-                out.extend((1..ring.len() - 1).flat_map(|n| [after(0), after(n), after(n + 1)]))
-            }
-            _ => out.extend((1..ring.len() - 1).flat_map(|n| [after(n), after(n + 1), after(0)])),
-        }
-    }
-
-    /// Writes the primitives of vertices between two restarts (GL 4.6 §10.1, table 13.2).
-    fn write(self, mode: Primitive, v: &[u32], out: &mut Vec<u32>) {
-        let mut whole = |size: usize| out.extend(&v[..v.len() - v.len() % size]);
-        match mode {
-            Primitive::Points => whole(1),
-            Primitive::Patches => whole(self.patch_vertices),
-            Primitive::LinesAdjacency if self.keeps_adjacency => whole(4),
-            Primitive::TrianglesAdjacency if self.keeps_adjacency => whole(6),
-            Primitive::Lines => v.chunks_exact(2).for_each(|v| self.line([v[0], v[1]], out)),
-            Primitive::LinesAdjacency => v.chunks_exact(4).for_each(|v| self.line([v[1], v[2]], out)),
-            Primitive::LineStripAdjacency => v.windows(4).for_each(|v| self.line([v[1], v[2]], out)),
-            Primitive::LineStrip | Primitive::LineLoop => {
-                v.windows(2).for_each(|v| self.line([v[0], v[1]], out));
-                if let (Primitive::LineLoop, [first, .., last]) = (mode, v) {
-                    self.line([*last, *first], out);
-                }
-            }
-            Primitive::Triangles => v.chunks_exact(3).for_each(|v| self.polygon(v, [0, 2], out)),
-            Primitive::TrianglesAdjacency => {
-                v.chunks_exact(6).for_each(|v| self.polygon(&[v[0], v[2], v[4]], [0, 2], out))
-            }
-            Primitive::TriangleStrip => {
-                v.windows(3).enumerate().for_each(|(n, v)| self.strip_triangle(n, [v[0], v[1], v[2]], out))
-            }
-            Primitive::TriangleStripAdjacency => {
-                v.windows(6).step_by(2).enumerate().for_each(|(n, v)| self.strip_triangle(n, [v[0], v[2], v[4]], out));
-            }
-            Primitive::TriangleFan => {
-                v.windows(2).skip(1).for_each(|edge| self.polygon(&[v[0], edge[0], edge[1]], [1, 2], out))
-            }
-            Primitive::Quads => v.chunks_exact(4).for_each(|v| self.polygon(v, [0, 3], out)),
-            Primitive::QuadStrip => {
-                v.windows(4).step_by(2).for_each(|v| self.polygon(&[v[0], v[1], v[3], v[2]], [0, 2], out))
-            }
-            _ => self.polygon(v, [0, 0], out),
-        }
-    }
-
-    fn strip_triangle(self, number: usize, [a, b, c]: [u32; 3], out: &mut Vec<u32>) {
-        if number.is_multiple_of(2) {
-            self.polygon(&[a, b, c], [0, 2], out)
-        } else {
-            self.polygon(&[b, a, c], [1, 2], out)
-        }
-    }
-
-    fn topology(self, mode: Primitive) -> Topology {
-        match (mode.basic(), self.polygon_mode) {
-            (None, _) => Topology::Patches,
-            _ if self.keeps_adjacency && matches!(mode, Primitive::LinesAdjacency | Primitive::TrianglesAdjacency) => {
-                crate::draw::topology(mode)
-            }
-            (Some(BasicPrimitive::Points), _) | (_, PolygonMode::Point) => Topology::Points,
-            (Some(BasicPrimitive::Lines), _) | (_, PolygonMode::Line) => Topology::Lines,
-            _ => Topology::Triangles,
-        }
-    }
-}
-
-/// The indices of so many quads, which every draw of quads without indices shares.
+/// The indices of draws that have none: for each pattern, those of a strip of so many vertices.
 #[derive(Default)]
-pub(crate) struct QuadIndices(Vec<(Style, u32, Arc<BufferStorage>)>);
+pub(super) struct SharedIndices(Vec<(Pattern, u32, Arc<BufferStorage>)>);
+
+/// What is to be done to the indices of a draw.
+#[derive(Clone, Copy)]
+pub(super) struct Rewriting {
+    pub pattern: Pattern,
+    pub ty: IndexType,
+    restart: Option<u32>,
+    /// Whether restarts end strips and are dropped. Otherwise they become the device's.
+    pub splits: bool,
+}
+
+impl Rewriting {
+    pub fn assembly(&self) -> hal::Assembly {
+        let restart = self.restart.is_some() && !self.splits;
+        hal::Assembly { topology: self.pattern.topology, index_type: hal::IndexType::U32, restart, captured: false }
+    }
+
+    /// The indices in each invocation's segment. With restarts it also sums all segments before its own.
+    fn segment(&self, count: u32) -> u32 {
+        if self.splits { count.isqrt().max(SEGMENT) } else { SEGMENT }
+    }
+
+    /// The words that come before the indices in the kernel's result.
+    fn header(&self, count: u32) -> usize {
+        if self.splits { COMMAND_WORDS + 2 * count.div_ceil(self.segment(count)) as usize } else { 0 }
+    }
+
+    /// The size of the kernel's result for this many indices.
+    pub fn bytes(&self, count: u32) -> usize {
+        let indices = usize::try_from(self.pattern.indices(count)).unwrap_or(usize::MAX);
+        indices.saturating_add(self.header(count)).saturating_mul(4)
+    }
+
+    fn recipe(&self, start: usize, count: u32, command: [u32; 4]) -> Recipe {
+        let (shape, corners) = self.pattern.words();
+        let (bytes, restarts) = (self.ty.bytes() as u32, self.restart.is_some().into());
+        let mut words = arguments(&[0, count, bytes, restarts, self.restart.unwrap_or(0), self.splits.into()]);
+        words[6..11].copy_from_slice(&shape);
+        words[11] = self.segment(count);
+        words[12..16].copy_from_slice(&corners);
+        words[16..].copy_from_slice(&command);
+        let source = start..start + count as usize * self.ty.bytes();
+        Recipe { kernel: Kernel::Indices, arguments: words, source, bytes: self.bytes(count) }
+    }
+}
 
 impl Context {
     fn style(&self, mode: Primitive) -> Style {
@@ -124,13 +87,33 @@ impl Context {
         {
             polygon_mode = PolygonMode::Line;
         }
+        let first_provokes = self.pipeline.provoking_vertex == ProvokingVertex::First;
+        let flat = self.indices_choose_flat_values().then(|| self.device_provokes_first());
         Style {
-            first_provokes: self.pipeline.provoking_vertex == ProvokingVertex::First,
-            device_first: (self.has_flat_values() && self.rasterises_input()).then(|| self.device_provokes_first()),
+            first_provokes,
+            device_first: flat.or(self.reorders_strips().then_some(first_provokes)),
             polygon_mode,
             keeps_adjacency: !self.rasterises_input(),
-            patch_vertices: self.pipeline.patch_vertices as usize,
+            patch_vertices: self.pipeline.patch_vertices as u8,
         }
+    }
+
+    /// How a draw's indices are rewritten; `None` if every primitive is culled.
+    pub(super) fn rewriting(&mut self, mode: Primitive, ty: Option<IndexType>, rewrite: Rewrite) -> Option<Rewriting> {
+        let (restart, ty) = (ty.and_then(|ty| self.restart_index(ty)), ty.unwrap_or(IndexType::U32));
+        if rewrite != Rewrite::Decompose {
+            return Some(Rewriting { pattern: Pattern::unchanged(topology(mode)), ty, restart, splits: false });
+        }
+        let style = self.style(mode);
+        match self.culled_faces() {
+            _ if style.polygon_mode == PolygonMode::Fill => {}
+            [true, true] => return None,
+            [false, false] => {}
+            _ => self.debug_warning(
+                "this device has no polygon modes, so the edges and corners of polygons are not culled".into(),
+            ),
+        }
+        Some(Rewriting { pattern: style.pattern(mode), ty, restart, splits: restart.is_some() })
     }
 
     /// Reads a run's indices. Those beyond the element buffer are left out.
@@ -141,12 +124,8 @@ impl Context {
         bytes: &mut Vec<u8>,
         indices: &mut Vec<u32>,
     ) -> Result<()> {
-        self.read_source(
-            self.vertices.bound.elements.clone(),
-            run.start,
-            (run.count as usize).saturating_mul(ty.bytes()),
-            bytes,
-        )?;
+        let len = (run.count as usize).saturating_mul(ty.bytes());
+        self.read_source(self.vertices.bound.elements.clone(), run.start, len, bytes)?;
         indices.clear();
         match ty {
             IndexType::U8 => indices.extend(bytes.iter().map(|&index| u32::from(index))),
@@ -158,51 +137,104 @@ impl Context {
         Ok(())
     }
 
-    /// Turns `scratch.indices` into a list of separate primitives, and tells of what kind.
-    pub(super) fn decompose(&mut self, mode: Primitive, scratch: &mut Scratch) -> Topology {
-        let style = self.style(mode);
-        if style.polygon_mode != PolygonMode::Fill && self.culled_faces() != [false; 2] {
-            self.debug_warning(
-                "this device has no polygon modes, so the edges and corners of polygons are not culled".into(),
-            );
+    /// Rewrites loaded indices into the stream, and tells where they are and how many.
+    pub(super) fn rewrite_on_host(
+        &mut self,
+        rewriting: &Rewriting,
+        indices: &[u32],
+        rewritten: &mut Vec<u32>,
+    ) -> Result<(hal::BufferOffset, u32)> {
+        let (pattern, mut written) = (&rewriting.pattern, indices);
+        if *pattern != Pattern::unchanged(pattern.topology) || rewriting.splits {
+            reserve(rewritten, pattern.indices(indices.len() as u32))?;
+            for strip in indices.split(|&index| rewriting.splits && index == RESTART) {
+                pattern.write(strip.len() as u32, |at| strip[at as usize], rewritten);
+            }
+            written = rewritten;
         }
-        scratch.rewritten.clear();
-        if style.polygon_mode == PolygonMode::Fill || self.culled_faces() != [true; 2] {
-            scratch
-                .indices
-                .split(|&index| index == RESTART)
-                .for_each(|vertices| style.write(mode, vertices, &mut scratch.rewritten));
-        }
-        std::mem::swap(&mut scratch.indices, &mut scratch.rewritten);
-        style.topology(mode)
+        Ok((self.stream_bytes(bytemuck::cast_slice(written), 4, 0)?, written.len() as u32))
     }
 
-    /// For filled quads, a buffer of 32-bit indices and how many of them this many vertices need.
-    pub(super) fn quad_indices(&mut self, mode: Primitive, vertices: u32) -> Result<Option<(hal::Buffer, u32)>> {
-        const MOST_QUADS: u32 = 1 << 20;
-        let (style, quads) = (self.style(mode), vertices / 4);
-        if mode != Primitive::Quads || style.polygon_mode != PolygonMode::Fill || quads > MOST_QUADS {
-            return Ok(None);
+    /// The indices for this many vertices that are counted from 0.
+    pub(super) fn counted_indices(&mut self, pattern: &Pattern, vertices: u32) -> Result<hal::BufferOffset> {
+        const LEAST_KEPT: u32 = 1 << 10;
+        const MOST_KEPT: u32 = 1 << 22;
+        let shared = &mut self.draw.emulation.shared_indices.0;
+        let position = shared.iter().position(|entry| entry.0 == *pattern);
+        if let Some(entry) = position.map(|position| &shared[position]).filter(|entry| entry.1 >= vertices) {
+            return Ok(hal::BufferOffset { buffer: Some(entry.2.handle), offset: 0 });
         }
-        let position = self.draw.quad_indices.0.iter().position(|entry| entry.0 == style);
-        if let Some((_, _, storage)) =
-            position.map(|position| &self.draw.quad_indices.0[position]).filter(|entry| entry.1 >= quads)
-        {
-            return Ok(Some((storage.handle, 6 * quads)));
-        }
-        let capacity = quads.max(256).next_power_of_two();
+        let keeps = pattern.only_grows() && vertices <= MOST_KEPT;
+        let capacity = if keeps { vertices.max(LEAST_KEPT).next_power_of_two() } else { vertices };
         let mut indices = Vec::new();
-        style.write(mode, &(0..4 * capacity).collect::<Vec<_>>(), &mut indices);
-        let storage = Arc::new(BufferStorage::new(&self.device, 4 * indices.len(), hal::BufferUses::empty())?);
-        self.device.check(self.queue.write_buffer(
-            storage.handle,
-            0,
-            bytemuck::cast_slice(&indices),
-            hal::WriteMode::Unsynchronized,
-        ))?;
-        let smaller = position.map(|position| self.draw.quad_indices.0.swap_remove(position).2);
-        self.draw.stream.keep_until_recycled(smaller);
-        self.draw.quad_indices.0.push((style, capacity, storage.clone()));
-        Ok(Some((storage.handle, 6 * quads)))
+        reserve(&mut indices, pattern.indices(capacity))?;
+        pattern.write(capacity, |at| at, &mut indices);
+        let bytes = bytemuck::cast_slice(&indices);
+        if !keeps {
+            return self.stream_bytes(bytes, 4, 0);
+        }
+        let storage = Arc::new(BufferStorage::new(&self.device, bytes.len(), hal::BufferUses::empty())?);
+        self.device.check(self.queue.write_buffer(storage.handle, 0, bytes, hal::WriteMode::Unsynchronized))?;
+        let (emulation, buffer) = (&mut self.draw.emulation, Some(storage.handle));
+        emulation.in_use.extend(position.map(|position| emulation.shared_indices.0.swap_remove(position).2));
+        emulation.shared_indices.0.push((*pattern, capacity, storage));
+        Ok(hal::BufferOffset { buffer, offset: 0 })
     }
+
+    /// Has the kernel rewrite indices that lie in a buffer. If restarts split them, the result starts with the command
+    /// that draws it, with these instances, base vertex and base instance.
+    pub(super) fn rewrite_on_device(
+        &mut self,
+        buffer: &BufferObject,
+        rewriting: &Rewriting,
+        start: usize,
+        count: u32,
+        [instances, base_vertex, base_instance]: [u32; 3],
+    ) -> Result<hal::BufferOffset> {
+        let recipe = rewriting.recipe(start, count, [instances, 0, base_vertex, base_instance]);
+        self.converted(buffer, &recipe, |gl, destination| gl.run_index_kernel(buffer, rewriting, &recipe, destination))
+    }
+
+    /// Has the kernel rewrite a whole buffer of separate primitives, once for each index that the first may start at.
+    pub(super) fn rewrite_every_phase(
+        &mut self,
+        buffer: &BufferObject,
+        rewriting: &Rewriting,
+    ) -> Result<hal::BufferOffset> {
+        let (count, phases) = ((buffer.size() / rewriting.ty.bytes()) as u32, rewriting.pattern.size);
+        let (mut recipe, each) = (rewriting.recipe(0, count, [0; 4]), rewriting.bytes(count));
+        recipe.bytes *= phases as usize;
+        self.converted(buffer, &recipe, |gl, all| {
+            (0..phases).try_for_each(|phase| {
+                let recipe = rewriting.recipe(phase as usize * rewriting.ty.bytes(), count - phase, [0; 4]);
+                let offset = all.offset + u64::from(phase) * each as u64;
+                gl.run_index_kernel(buffer, rewriting, &recipe, hal::BufferRange { offset, size: each as u64, ..all })
+            })
+        })
+    }
+
+    fn run_index_kernel(
+        &mut self,
+        buffer: &BufferObject,
+        rewriting: &Rewriting,
+        recipe: &Recipe,
+        destination: hal::BufferRange,
+    ) -> Result<()> {
+        let (mut arguments, sources) = (recipe.arguments, [buffer.slice(&recipe.source); 2]);
+        let count = (recipe.source.len() / rewriting.ty.bytes()) as u32;
+        let invocations = count.div_ceil(rewriting.segment(count));
+        arguments[17] = (destination.offset / 4) as u32 + rewriting.header(count) as u32;
+        let passes: Range<u32> = if rewriting.splits { 0..3 } else { 2..3 };
+        passes.into_iter().try_for_each(|pass| {
+            arguments[0] = pass;
+            self.run_kernel(&Job { kernel: Kernel::Indices, invocations, arguments, sources, destination })
+        })
+    }
+}
+
+/// Empties a list, and makes room in it for the indices of one run.
+fn reserve(list: &mut Vec<u32>, indices: u64) -> Result<()> {
+    require!(indices <= MOST_INDICES, OutOfMemory, "the draw needs {indices} indices, and the limit is {MOST_INDICES}");
+    list.clear();
+    list.try_reserve(indices as usize).map_err(|_| gl_error!(OutOfMemory, "there is no memory for the draw's indices"))
 }

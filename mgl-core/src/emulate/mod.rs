@@ -1,29 +1,32 @@
-//! Draws that the device cannot take as they are. A file for each feature; `passes` and `runs` put them together.
+//! Draws that the device cannot take as they are. A file for each feature; `passes`, `runs` and `submit` put them
+//! together.
 
 mod capture;
+mod conversions;
 mod indices;
 mod indirect;
-mod list_feedback;
+mod kernels;
+mod merge;
 mod passes;
+mod pattern;
 mod persistent;
 mod rasterisation;
 mod runs;
+mod submit;
 mod vertices;
 
 pub(crate) use capture::{Capture, Tally};
-pub(crate) use indices::QuadIndices;
+pub(crate) use conversions::Conversions;
+
+use std::sync::Arc;
 
 use mgl_hal::{Capabilities, Device, Features};
 
+use crate::objects::buffer::BufferStorage;
 use crate::{Context, Result};
 
 /// Wraps a device in the emulations that make it look more capable, and raises its capabilities to match.
 pub(crate) fn complete(mut device: Box<dyn Device>, capabilities: &mut Capabilities) -> Box<dyn Device> {
-    let others = Features::FEEDBACK | Features::COMPUTE | Features::GEOMETRY;
-    if capabilities.has(Features::LIST_FEEDBACK) && !capabilities.features.intersects(others) {
-        device = list_feedback::wrap(device);
-        capabilities.features |= list_feedback::FEATURES;
-    }
     if !capabilities.has(Features::PERSISTENT_MAPS) {
         device = persistent::wrap(device);
         capabilities.features |= Features::PERSISTENT_MAPS;
@@ -31,9 +34,19 @@ pub(crate) fn complete(mut device: Box<dyn Device>, capabilities: &mut Capabilit
     device
 }
 
-/// Vectors that emulations fill at each draw.
+/// What a context keeps between emulated draws.
 #[derive(Default)]
-pub(crate) struct Scratch {
+pub(crate) struct Emulation {
+    number: conversions::DrawNumber,
+    scratch: Scratch,
+    shared_indices: indices::SharedIndices,
+    /// Buffers that the draw in hand uses, and that nothing else may be keeping.
+    in_use: Vec<Arc<BufferStorage>>,
+}
+
+/// Vectors that emulations fill at each draw, so that a steady frame allocates nothing.
+#[derive(Default)]
+struct Scratch {
     ranges: Vec<mgl_hal::DrawRange>,
     indices: Vec<u32>,
     rewritten: Vec<u32>,

@@ -8,13 +8,14 @@
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use mgl_hal::*;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 const ALIGNMENT: usize = 64;
+const WORD: usize = size_of::<AtomicU64>();
 /// Memory is compared in pieces of this size before it is searched byte by byte.
 const PIECE: usize = 1024;
 const TO_THE_END: u64 = u64::MAX;
@@ -42,41 +43,35 @@ struct Tables {
 }
 
 struct Mirror {
-    /// The map begins at the first aligned byte of this.
-    memory: Vec<u8>,
+    /// The map begins at the first aligned word of this. Another thread may be writing it, so it is never a slice of bytes.
+    memory: Vec<AtomicU64>,
     agreed: Vec<u8>,
     /// Where the program may write without saying so.
     watched: Range<usize>,
     written_by_device: bool,
 }
 
-/// The runs of bytes in which two slices differ.
-fn differences(new: &[u8], old: &[u8]) -> Vec<Range<usize>> {
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    let pieces = new.chunks(PIECE).zip(old.chunks(PIECE)).enumerate().filter(|(_, (new, old))| new != old);
-    for (piece, (new, old)) in pieces {
-        for at in (0..new.len()).filter(|&at| new[at] != old[at]).map(|at| piece * PIECE + at) {
-            match runs.last_mut() {
-                Some(run) if run.end == at => run.end += 1,
-                _ => runs.push(at..at + 1),
-            }
+/// Adds the runs of bytes in which a piece differs from what lies at `start` in `old`.
+fn note_differences(start: usize, piece: &[u8], old: &[u8], runs: &mut Vec<Range<usize>>) {
+    if *piece == old[start..][..piece.len()] {
+        return;
+    }
+    for at in (start..start + piece.len()).filter(|&at| piece[at - start] != old[at]) {
+        match runs.last_mut() {
+            Some(run) if run.end == at => run.end += 1,
+            _ => runs.push(at..at + 1),
         }
     }
-    runs
 }
 
 impl Mirror {
     fn new(size: usize) -> Result<Self> {
-        let zeros = |size| {
-            bytemuck::try_zeroed_vec(size)
-                .map_err(|()| Error::new(ErrorKind::OutOfMemory, "no memory for a persistent map"))
-        };
-        Ok(Self {
-            memory: zeros(size.saturating_add(ALIGNMENT))?,
-            agreed: zeros(size)?,
-            watched: 0..0,
-            written_by_device: false,
-        })
+        let exhausted = || Error::new(ErrorKind::OutOfMemory, "no memory for a persistent map");
+        let (mut memory, words) = (Vec::new(), size.div_ceil(WORD) + ALIGNMENT / WORD);
+        memory.try_reserve_exact(words).map_err(|_| exhausted())?;
+        memory.resize_with(words, AtomicU64::default);
+        let agreed = bytemuck::try_zeroed_vec(size).map_err(|()| exhausted())?;
+        Ok(Self { memory, agreed, watched: 0..0, written_by_device: false })
     }
 
     fn span(&self, offset: u64, size: u64) -> Range<usize> {
@@ -84,28 +79,55 @@ impl Mirror {
         inside(offset)..inside(offset.saturating_add(size))
     }
 
-    /// The map, and what it held when it last agreed with the device.
-    fn sides(&mut self) -> (&mut [u8], &mut [u8]) {
-        let lead = self.memory.as_ptr().addr().wrapping_neg() % ALIGNMENT;
-        (&mut self.memory[lead..][..self.agreed.len()], &mut self.agreed)
+    fn words(&self) -> &[AtomicU64] {
+        &self.memory[self.memory.as_ptr().addr().wrapping_neg() % ALIGNMENT / WORD..]
+    }
+
+    /// Passes a copy of each piece of a span of the map to `visit`, with its start.
+    fn read(words: &[AtomicU64], span: Range<usize>, mut visit: impl FnMut(usize, &[u8])) {
+        let mut piece = [0; PIECE / WORD];
+        for start in (span.start - span.start % WORD..span.end).step_by(PIECE) {
+            piece.iter_mut().zip(&words[start / WORD..]).for_each(|(copy, word)| *copy = word.load(Ordering::Relaxed));
+            let first = start.max(span.start);
+            visit(first, &bytemuck::bytes_of(&piece)[first - start..PIECE.min(span.end - start)]);
+        }
+    }
+
+    /// Writes into the map, and leaves the other bytes of each word as they are.
+    fn store(&self, mut start: usize, mut data: &[u8]) {
+        for word in &self.words()[start / WORD..] {
+            let Some(part) = data.split_off(..data.len().min(WORD - start % WORD)).filter(|part| !part.is_empty())
+            else {
+                break;
+            };
+            let with_part = |word: u64| {
+                let mut bytes = word.to_ne_bytes();
+                bytes[start % WORD..][..part.len()].copy_from_slice(part);
+                Some(u64::from_ne_bytes(bytes))
+            };
+            // It cannot fail, since there is always a new value.
+            let _ = word.fetch_update(Ordering::Relaxed, Ordering::Relaxed, with_part);
+            start += part.len();
+        }
     }
 
     fn upload(&mut self, queue: &mut dyn Queue, buffer: Buffer, span: Range<usize>) -> Result<()> {
-        let (map, agreed) = self.sides();
-        agreed[span.clone()].copy_from_slice(&map[span.clone()]);
-        queue.write_buffer(buffer, span.start as u64, &agreed[span], WriteMode::Ordered)
+        let mut agreed = std::mem::take(&mut self.agreed);
+        Self::read(self.words(), span.clone(), |start, piece| agreed[start..][..piece.len()].copy_from_slice(piece));
+        self.agreed = agreed;
+        queue.write_buffer(buffer, span.start as u64, &self.agreed[span], WriteMode::Ordered)
     }
 
     /// Uploads what the program has changed in a span.
     fn push(&mut self, queue: &mut dyn Queue, buffer: Buffer, span: Range<usize>) -> Result<()> {
-        let (start, end) = (span.start.max(self.watched.start), span.end.min(self.watched.end));
-        let (map, agreed) = self.sides();
-        let mut runs = if start < end { differences(&map[start..end], &agreed[start..end]) } else { Vec::new() };
+        let (start, mut runs) = (span.start.max(self.watched.start), Vec::new());
+        let watched = start..span.end.min(self.watched.end).max(start);
+        Self::read(self.words(), watched, |start, piece| note_differences(start, piece, &self.agreed, &mut runs));
         // The bytes between two runs may go with them, unless the device's are newer.
         if !self.written_by_device {
             runs.dedup_by(|next, run| (next.start - run.end < PIECE).then(|| run.end = next.end).is_some());
         }
-        runs.into_iter().try_for_each(|run| self.upload(queue, buffer, start + run.start..start + run.end))
+        runs.into_iter().try_for_each(|run| self.upload(queue, buffer, run))
     }
 
     /// Shows in the map what the device has written. It leaves all other bytes, which the program may be writing.
@@ -113,8 +135,11 @@ impl Mirror {
         if self.written_by_device {
             let mut contents = self.agreed.clone();
             queue.read_buffer(buffer, 0, &mut contents)?;
-            let (map, agreed) = self.sides();
-            differences(&contents, agreed).into_iter().for_each(|run| map[run.clone()].copy_from_slice(&contents[run]));
+            let mut runs = Vec::new();
+            for (number, piece) in contents.chunks(PIECE).enumerate() {
+                note_differences(number * PIECE, piece, &self.agreed, &mut runs);
+            }
+            runs.into_iter().for_each(|run| self.store(run.start, &contents[run]));
             (self.agreed, self.written_by_device) = (contents, false);
         }
         Ok(())
@@ -262,7 +287,7 @@ impl QueueLayer for Layer {
     ) -> Result<()> {
         let mirrored = self.with_mirror(Some(buffer), |mirror, _| {
             let span = mirror.span(offset, data.len() as u64);
-            mirror.sides().0[span.clone()].copy_from_slice(&data[..span.len()]);
+            mirror.store(span.start, &data[..span.len()]);
             mirror.upload(inner, buffer, span)
         });
         mirrored.unwrap_or_else(|| inner.write_buffer(buffer, offset, data, mode))
@@ -285,7 +310,7 @@ impl QueueLayer for Layer {
             if flags.contains(MapFlags::WRITE) && !flags.contains(MapFlags::EXPLICIT_FLUSH) {
                 mirror.watched = span.clone();
             }
-            Ok(NonNull::from(&mut mirror.sides().0[span]).cast())
+            Ok(NonNull::from(mirror.words()).cast::<u8>().map_addr(|start| start.saturating_add(span.start)))
         });
         mirrored.unwrap_or_else(|| inner.map_buffer(range, flags))
     }

@@ -1,71 +1,113 @@
-//! What shaders do in place of a rasteriser that lacks polygon modes, wide lines, a provoking vertex or logic
-//! operations.
+//! What stands in for a rasteriser that lacks polygon modes, wide lines or a provoking vertex.
 //!
-//! There are three ways to the first three, and the cheapest that is exact is taken: rewritten indices, a made-up
-//! geometry stage, or the stages as compute shaders.
+//! Rewritten indices do it where they are exact, and else a geometry stage. Both alter the primitives, so a draw that
+//! is captured or counted first has a pass that leaves them as they are.
 
-use mgl_hal::{Encoding, Features, Format};
+use mgl_hal::Features;
 use mgl_staged::{Primitives, Staged};
 use mgl_state::program::{ProgramFlags, ShaderStages};
-use mgl_transpile::Reassembly;
+use mgl_transpile::{KeyFlags, Reassembly};
 
 use crate::*;
 
-/// The bits in each channel of a target; none where logic operations do not apply.
-fn channel_bits(format: Format) -> [u8; 4] {
-    match (format, format.encoding()) {
-        (Format::R5G6B5Unorm, _) => [5, 6, 5, 8],
-        (Format::Rgb5A1Unorm, _) => [5, 5, 5, 1],
-        (Format::Rgb10A2Unorm | Format::Rgb10A2Uint, _) => [10, 10, 10, 2],
-        (_, Encoding::Unorm | Encoding::Uint | Encoding::Sint) => {
-            [(8 * format.block_bytes() / format.channels()) as u8; 4]
-        }
-        _ => [0; 4],
-    }
-}
+const NATIVE: Features = Features::POLYGON_MODES
+    .union(Features::WIDE_LINES)
+    .union(Features::FIRST_PROVOKING_VERTEX)
+    .union(Features::LAST_PROVOKING_VERTEX);
 
 impl Context {
-    /// The logic operation that the fragment stage must do.
-    pub(crate) fn logic_op_in_shader(&self) -> Option<mgl_transpile::LogicOp> {
-        let (state, has) = (&self.pipeline, |feature| self.device.capabilities.has(feature));
-        let applies = state.enabled.has(Capability::ColorLogicOp) && state.logic_op != LogicOp::Copy;
-        (applies && !has(Features::LOGIC_OP) && has(Features::FRAMEBUFFER_FETCH)).then(|| mgl_transpile::LogicOp {
-            table: state.logic_op.index() as u8,
-            bits: self
-                .draw
-                .targets
-                .hal
-                .colors
-                .map(|target| target.texture.map_or([0; 4], |_| channel_bits(target.format))),
-        })
+    /// Whether this pass's primitives are captured or counted.
+    fn is_observed(&self) -> bool {
+        self.draws_are_captured() || self.queries.counts_primitives() && !self.draw.pass.repeats
     }
 
-    /// What a geometry stage, or else the compute shaders, must do to this draw's primitives.
+    fn may_alter_primitives(&self) -> bool {
+        !self.pipeline.enabled.has(Capability::RasterizerDiscard) && !self.is_observed()
+    }
+
+    /// Whether the draw's primitives must be both observed and altered.
+    pub(super) fn needs_unseen_pass(&self) -> bool {
+        let outlines = || {
+            self.draw.rasterised == BasicPrimitive::Triangles
+                && self.pipeline.polygon_modes != [PolygonMode::Fill; 2]
+                && !self.device.capabilities.has(Features::POLYGON_MODES)
+        };
+        self.is_observed()
+            && !self.pipeline.enabled.has(Capability::RasterizerDiscard)
+            && (outlines() || self.wanted_reassembly().is_some() || self.provokes_wrongly() && self.has_flat_values())
+    }
+
+    /// Whether the vertex stage's primitives are the ones that are rasterised.
+    pub(crate) fn rasterises_input(&self) -> bool {
+        !self.summary().stages.intersects(ShaderStages::GEOMETRY | ShaderStages::TESS_EVALUATION)
+    }
+
+    fn has_flat_values(&self) -> bool {
+        self.summary().flags.contains(ProgramFlags::FLAT_INPUTS) || self.draw.key.flags.contains(KeyFlags::FLAT_SHADING)
+    }
+
+    fn provokes_wrongly(&self) -> bool {
+        (self.pipeline.provoking_vertex == ProvokingVertex::First) != self.device_provokes_first()
+    }
+
+    /// Whether the rasteriser takes flat values from the vertices in the order that indices give them.
+    pub(super) fn indices_choose_flat_values(&self) -> bool {
+        self.has_flat_values() && self.rasterises_input() && self.may_alter_primitives()
+    }
+
+    /// Whether indices must bring each primitive's provoking vertex to where the device looks for it.
+    #[inline]
+    pub(crate) fn reorders_vertices(&self) -> bool {
+        // A made-up geometry stage gets the odd triangles of a strip in the last-vertex order.
+        let made_up = self.draw.key.reassembly.is_some() && self.pipeline.provoking_vertex == ProvokingVertex::First;
+        (self.provokes_wrongly() || made_up) && self.indices_choose_flat_values()
+    }
+
+    /// Whether a geometry stage or a capture would get the triangles of strips and fans in the other convention's order.
+    #[inline]
+    pub(crate) fn reorders_strips(&self) -> bool {
+        self.provokes_wrongly() && (self.draws_are_captured() || self.summary().stages.contains(ShaderStages::GEOMETRY))
+    }
+
+    /// The polygon mode that indices must bring about, because the device cannot.
+    #[inline]
+    pub(crate) fn emulated_polygon_mode(&self) -> PolygonMode {
+        let emulated = !self.device.capabilities.has(Features::POLYGON_MODES) && self.draw.key.reassembly.is_none();
+        let applies = emulated && self.rasterises_input() && self.may_alter_primitives();
+        if applies { self.rasterised_mode() } else { PolygonMode::Fill }
+    }
+
+    /// What a geometry stage must do to this pass's primitives, and what the layer of compute shaders must.
     #[inline]
     pub(crate) fn primitive_emulation(&self) -> (Option<Reassembly>, Primitives) {
-        const NATIVE: Features = Features::POLYGON_MODES
-            .union(Features::WIDE_LINES)
-            .union(Features::FIRST_PROVOKING_VERTEX)
-            .union(Features::LAST_PROVOKING_VERTEX);
-        let native = self.device.capabilities.has(NATIVE) && self.device.target.staged.is_empty();
-        if native { Default::default() } else { self.choose_primitive_emulation() }
+        let counted = self.device.target.staged.contains(Staged::COUNTING)
+            && self.queries.counts_primitives()
+            && !self.draw.pass.repeats
+            && !self.rasterises_input();
+        let reassembly = self.wanted_reassembly().filter(|_| self.may_alter_primitives());
+        (reassembly, Primitives { counted, ..Default::default() })
     }
 
-    fn choose_primitive_emulation(&self) -> (Option<Reassembly>, Primitives) {
-        let (state, staged, summary) = (&self.pipeline, self.device.target.staged, self.summary());
+    #[inline]
+    fn wanted_reassembly(&self) -> Option<Reassembly> {
+        let has = |features| self.device.capabilities.has(features);
+        if has(NATIVE) || !has(Features::GEOMETRY) { None } else { self.choose_reassembly() }
+    }
+
+    fn choose_reassembly(&self) -> Option<Reassembly> {
+        let (state, summary) = (&self.pipeline, self.summary());
         let lacks = |feature| !self.device.capabilities.has(feature);
-        let (made_late, has_geometry) = (!self.rasterises_input(), summary.stages.contains(ShaderStages::GEOMETRY));
+        let has_geometry = summary.stages.contains(ShaderStages::GEOMETRY);
         let (lines, mode) = (self.draw.rasterised == BasicPrimitive::Lines, self.rasterised_mode());
-        let width = if (lines || mode == PolygonMode::Line) && lacks(Features::WIDE_LINES) {
-            state.line_width.round() as u8
-        } else {
-            0
-        };
-        let wants_first = state.provoking_vertex == ProvokingVertex::First;
-        let other_provokes = made_late
-            && wants_first != self.device_provokes_first()
-            && (state.legacy.flat_shading || self.has_flat_values());
-        let counted = made_late && staged.contains(Staged::COUNTING) && self.queries.counts_primitives();
+        let wide = (lines || mode == PolygonMode::Line) && lacks(Features::WIDE_LINES) && state.line_width >= 1.5;
+        // GL leaves the order of a tessellator's vertices open.
+        let other_provokes = has_geometry
+            && self.provokes_wrongly()
+            && (state.legacy.flat_shading || summary.flags.contains(ProgramFlags::FLAT_INPUTS));
+        let outlined = mode != PolygonMode::Fill && lacks(Features::POLYGON_MODES);
+        if !(outlined || wide || other_provokes) || self.draw.rasterised == BasicPrimitive::Points {
+            return None;
+        }
 
         let [cull_front, cull_back] = if lines { [false; 2] } else { self.culled_faces() };
         let offset = self.offsets_polygons();
@@ -73,36 +115,19 @@ impl Context {
             || cull_back
             || summary.flags.contains(ProgramFlags::READS_FRONT_FACING)
             || self.colors_two_sides();
-        let outlines =
-            mode != PolygonMode::Fill && lacks(Features::POLYGON_MODES) && (made_late || sees_faces || offset);
-        let reassembles =
-            (outlines || width > 1 || other_provokes && has_geometry) && self.draw.rasterised != BasicPrimitive::Points;
-        if reassembles
-            && !lacks(Features::GEOMETRY)
-            && !staged.contains(Staged::GEOMETRY)
-            && !self.draws_are_captured()
-            && !counted
-        {
-            use mgl_transpile::PolygonMode::*;
-            let reassembly = Reassembly {
-                lines,
-                mode: [Point, Line, Fill][mode.index()],
-                wide: width > 1,
-                cull_front,
-                cull_back,
-                clockwise_is_front: state.front_face == Winding::Clockwise,
-                offset,
-                first_provokes: if has_geometry { wants_first } else { self.device_provokes_first() },
-            };
-            return (Some(reassembly), Primitives::default());
-        }
-        let outlines = if lacks(Features::POLYGON_MODES) { made_late } else { width > 1 };
-        let primitives = Primitives {
-            other_vertex_provokes: other_provokes,
-            counted,
-            outline: if outlines { [1, 2, 0][mode.index()] } else { 0 },
-            line_width: if width > 1 { width } else { 0 },
-        };
-        (None, if staged.is_empty() { Primitives::default() } else { primitives })
+        use mgl_transpile::PolygonMode::*;
+        (wide || other_provokes || !self.rasterises_input() || sees_faces || offset).then(|| Reassembly {
+            lines,
+            mode: [Point, Line, Fill][mode.index()],
+            wide,
+            cull_front,
+            cull_back,
+            clockwise_is_front: state.front_face == Winding::Clockwise,
+            offset,
+            first_provokes: match has_geometry {
+                true => state.provoking_vertex == ProvokingVertex::First,
+                false => self.device_provokes_first(),
+            },
+        })
     }
 }

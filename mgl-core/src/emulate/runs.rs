@@ -1,12 +1,17 @@
-//! Direct draws that have no direct route: each run with its own indices, vertices and hidden values.
+//! Direct draws that have no direct route: all runs in one command if that can be, else each with its own indices,
+//! vertices and hidden values.
+
+use std::ops::Range;
 
 use mgl_hal::{self as hal, Changed, Features};
 use mgl_transpile::Hidden;
 
-use super::indices::RESTART;
+use super::Scratch;
+use super::indices::{COMMAND_WORDS, RESTART, Rewriting};
+use super::vertices::Fetched;
 use crate::context::Dirty;
 use crate::draw::{Call, Rewrite, Run};
-use crate::{Context, IndexType, Result};
+use crate::{Context, Result};
 
 /// What a shader can ask of the draw that it is in.
 #[derive(Clone, Copy, Default)]
@@ -49,166 +54,210 @@ impl Context {
         if let Some(elements) = self.vertices.bound.elements.as_ref().filter(|_| call.index_type.is_some()) {
             elements.require_unmapped()?;
         }
-        self.in_passes(call.mode, &mut |context, captured| context.draw_call(call, captured))
+        self.in_passes(call.mode, &mut |context| context.draw_call(call))
     }
 
-    pub(super) fn draw_call(&mut self, call: &Call, captured: bool) -> Result<()> {
-        let direct = self.draw.is_direct(call.mode, call.index_type);
-        let rewrite = if direct { Rewrite::Nothing } else { self.rewrite(call.mode, call.index_type) };
-        if call.instances == 0 || rewrite == Rewrite::Nothing && self.draw_all_runs(call, captured)? {
+    pub(super) fn draw_call(&mut self, call: &Call) -> Result<()> {
+        if call.instances == 0 {
             return Ok(());
         }
-        // Each run may replace the seam's buffers, so the next draw puts GL's back.
-        self.dirty |= Dirty::VERTEX_ARRAY;
-        let (vertex_buffers, index_buffer) = (self.draw.hal.vertex_buffers, self.draw.hal.index_buffer);
-        let mut scratch = std::mem::take(&mut self.draw.scratch);
-        let result =
-            call.runs.iter().zip(call.first_id..).filter(|(run, _)| run.count > 0).try_for_each(|(&run, id)| {
-                let result = self.draw_one_run(call, run, id, rewrite, captured, &mut scratch);
-                if self.draw.hal.vertex_buffers != vertex_buffers && !self.draw.vertex_input.needs_uploads {
-                    self.draw.changed |= Changed::VERTEX_BUFFERS;
-                    self.draw.hal.vertex_buffers = vertex_buffers;
-                } else if call.runs.len() > 1 {
-                    self.draw.hal.vertex_buffers = vertex_buffers;
-                }
-                self.set_index_buffer(index_buffer);
-                result
-            });
-        self.draw.scratch = scratch;
+        let direct = self.draw.is_direct(call.mode, call.index_type);
+        let rewrite = if direct { Rewrite::Nothing } else { self.rewrite(call.mode, call.index_type) };
+        let mut scratch = std::mem::take(&mut self.draw.emulation.scratch);
+        let elements = self.draw.hal.index_buffer;
+        let result = self.draw_together(call, rewrite, &mut scratch.ranges).and_then(|drawn| {
+            self.set_index_buffer(elements);
+            if drawn { Ok(()) } else { self.draw_apart(call, rewrite, &mut scratch) }
+        });
+        self.set_index_buffer(elements);
+        self.draw.emulation.scratch = scratch;
         result
     }
 
-    fn set_index_buffer(&mut self, buffer: Option<hal::Buffer>) {
+    pub(super) fn set_index_buffer(&mut self, buffer: Option<hal::Buffer>) {
         if crate::commands::replace(&mut self.draw.hal.index_buffer, buffer) {
             self.draw.changed |= Changed::INDEX_BUFFER;
         }
     }
 
     /// Gives the device all runs in one command, if it can take them so.
-    fn draw_all_runs(&mut self, call: &Call, captured: bool) -> Result<bool> {
+    fn draw_together(&mut self, call: &Call, rewrite: Rewrite, ranges: &mut Vec<hal::DrawRange>) -> Result<bool> {
         let has = |feature| self.device.capabilities.has(feature);
-        let draw = &mut self.draw;
-        if draw.vertex_input.needs_uploads
-            || draw.variant.as_ref().is_some_and(|variant| variant.has_per_draw_values)
-            || call.index_type.is_some() && draw.hal.index_buffer.is_none()
+        let moves_vertices = || rewrite == Rewrite::Decompose || call.runs.iter().any(|run| run.base_vertex != 0);
+        if self.draw.variant.as_ref().is_some_and(|variant| variant.has_per_draw_values)
             || call.base_instance != 0 && !has(Features::BASE_INSTANCE)
-            || !has(Features::BASE_VERTEX) && call.runs.iter().any(|run| run.base_vertex != 0)
+            || !has(Features::BASE_VERTEX) && moves_vertices()
+            || self.draw.vertex_input.needs_uploads && (call.runs.len() == 1 || self.host_supplies_vertices())
         {
             return Ok(false);
         }
-        let mut ranges = std::mem::take(&mut draw.scratch.ranges);
-        ranges.clear();
-        ranges.extend(call.runs.iter().map_while(|&run| draw.device_range(call.index_type, run)));
-        let whole = ranges.len() == call.runs.len();
-        let assembly = hal::Assembly { captured, ..draw.assembly(call.mode, call.index_type) };
-        let command = hal::Draw {
-            assembly,
-            instances: call.instances,
-            base_instance: call.base_instance,
-            ranges: ranges.as_slice().into(),
-        };
-        let result =
-            if whole && !ranges.is_empty() { draw.submit(|update| self.queue.draw(update, &command)) } else { Ok(()) };
-        draw.scratch.ranges = ranges;
-        self.device.check(result).map(|()| whole)
+        let Some(assembly) = self.find_ranges(call, call.runs, rewrite, ranges)? else { return Ok(false) };
+        if self.draw.vertex_input.needs_uploads {
+            self.supply_vertices(&Fetched::of(call, None), &mut Scratch::default())?;
+        }
+        let (instances, base_instance) = (call.instances, call.base_instance);
+        self.submit_draw(hal::Draw { assembly, instances, base_instance, ranges: ranges.as_slice().into() })?;
+        Ok(true)
     }
 
-    fn draw_one_run(
+    /// Fills `ranges` for some runs and binds their indices, if that needs neither the host nor a count from the device.
+    fn find_ranges(
         &mut self,
         call: &Call,
-        run: Run,
-        id: u32,
+        runs: &[Run],
         rewrite: Rewrite,
-        captured: bool,
-        scratch: &mut super::Scratch,
-    ) -> Result<()> {
-        let mut assembly = hal::Assembly { captured, ..self.draw.assembly(call.mode, call.index_type) };
-        let in_place = self
-            .draw
-            .device_range(call.index_type, run)
-            .filter(|_| call.index_type.is_none() || self.draw.hal.index_buffer.is_some());
-        let needs_uploads = self.draw.vertex_input.needs_uploads;
-        let mut vertices = run.start as i64..run.start as i64 + i64::from(run.count);
-        let mut range = in_place.unwrap_or_default();
-
-        if let Some(ty) = call.index_type.filter(|_| in_place.is_none() || rewrite != Rewrite::Nothing || needs_uploads)
-        {
-            self.load_indices(ty, run, &mut scratch.bytes, &mut scratch.indices)?;
-            if let Some(restart) = self.restart_index(ty) {
-                scratch.indices.iter_mut().for_each(|index| *index = if *index == restart { RESTART } else { *index });
-            }
-            let used = || {
-                scratch
-                    .indices
-                    .iter()
-                    .filter(|&&index| index != RESTART)
-                    .map(|&index| i64::from(index) + i64::from(run.base_vertex))
-            };
-            vertices =
-                if needs_uploads { used().min().unwrap_or(0)..used().max().map_or(0, |last| last + 1) } else { 0..0 };
-            if rewrite == Rewrite::Decompose {
-                assembly.topology = self.decompose(call.mode, scratch);
-                assembly.restart = false;
-            }
-            if in_place.is_none() || rewrite != Rewrite::Nothing {
-                range = self.upload_indices(&scratch.indices, run.base_vertex, &mut assembly)?;
-            }
-        } else if rewrite == Rewrite::Decompose {
-            let base_vertex = run.start as i32;
-            if let Some((buffer, count)) = self.quad_indices(call.mode, run.count)? {
-                self.set_index_buffer(Some(buffer));
-                (range, assembly.index_type) = (hal::DrawRange { first: 0, count, base_vertex }, hal::IndexType::U32);
-            } else {
-                scratch.indices.clear();
-                mgl_state::require!(
-                    scratch.indices.try_reserve(run.count as usize).is_ok(),
-                    OutOfMemory,
-                    "there is no memory for the draw's indices"
-                );
-                scratch.indices.extend(0..run.count);
-                assembly.topology = self.decompose(call.mode, scratch);
-                range = self.upload_indices(&scratch.indices, base_vertex, &mut assembly)?;
-            }
+        ranges: &mut Vec<hal::DrawRange>,
+    ) -> Result<Option<hal::Assembly>> {
+        ranges.clear();
+        ranges.extend(runs.iter().map_while(|&run| self.draw.device_range(call.index_type, run)));
+        let assembly = self.draw.assembly(call.mode, call.index_type);
+        if ranges.len() < runs.len() || call.index_type.is_some() && self.draw.hal.index_buffer.is_none() {
+            return Ok(None);
+        } else if rewrite == Rewrite::Nothing {
+            return Ok(Some(assembly));
         }
+        let rewriting = self.rewriting(call.mode, call.index_type, rewrite);
+        ranges.retain(|range| rewriting.is_some_and(|rewriting| rewriting.pattern.indices(range.count) > 0));
+        let Some(rewriting) = rewriting.filter(|_| !ranges.is_empty()) else { return Ok(Some(assembly)) };
+        let pattern = &rewriting.pattern;
+        let indices = if call.index_type.is_some() {
+            self.rewrite_ranges(&rewriting, ranges)?
+        } else if ranges.len() == 1 || pattern.only_grows() {
+            let longest = ranges.iter().map(|range| range.count).max().unwrap_or(0);
+            ranges.iter_mut().for_each(|range| range.base_vertex = std::mem::take(&mut range.first) as i32);
+            Some(self.counted_indices(pattern, longest)?)
+        } else {
+            None
+        };
+        let Some(indices) = indices else { return Ok(None) };
+        for range in ranges {
+            (range.first, range.count) =
+                (range.first + (indices.offset / 4) as u32, pattern.indices(range.count) as u32);
+        }
+        self.set_index_buffer(indices.buffer);
+        Ok(Some(rewriting.assembly()))
+    }
+
+    /// Rewrites the indices of some ranges in one go, and makes each start count from the start of the result.
+    fn rewrite_ranges(
+        &mut self,
+        rewriting: &Rewriting,
+        ranges: &mut [hal::DrawRange],
+    ) -> Result<Option<hal::BufferOffset>> {
+        let (Some(buffer), pattern) = (self.vertices.bound.elements.clone(), &rewriting.pattern) else {
+            return Ok(None);
+        };
+        let first = ranges.iter().map(|range| range.first).min().unwrap_or(0);
+        let end = ranges.iter().map(|range| range.first.saturating_add(range.count)).max().unwrap_or(0);
+        let in_phase =
+            pattern.is_list() && ranges.iter().all(|range| (range.first - first).is_multiple_of(pattern.size));
+        let fits =
+            |indices: &Range<u32>| self.kernels_reach(rewriting.bytes(indices.len() as u32).max(4 * indices.len()));
+        let whole = first % pattern.size..(buffer.size() / rewriting.ty.bytes()).min(u32::MAX as usize) as u32;
+        let indices = if in_phase && self.is_settled(&buffer) && fits(&whole) { whole } else { first..end };
+        if rewriting.splits || !in_phase && ranges.len() > 1 || !fits(&indices) {
+            return Ok(None);
+        }
+        ranges.iter_mut().for_each(|range| range.first = (range.first - indices.start) / pattern.size * pattern.len);
+        let start = indices.start as usize * rewriting.ty.bytes();
+        self.rewrite_on_device(&buffer, rewriting, start, indices.len() as u32, [0; 3]).map(Some)
+    }
+
+    fn draw_apart(&mut self, call: &Call, rewrite: Rewrite, scratch: &mut Scratch) -> Result<()> {
+        // A run may replace the seam's vertex buffers, so the next draw puts GL's back.
+        self.dirty |= Dirty::VERTEX_ARRAY;
+        let (vertex_buffers, elements) = (self.draw.hal.vertex_buffers, self.draw.hal.index_buffer);
+        call.runs.iter().zip(call.first_id..).filter(|(run, _)| run.count > 0).try_for_each(|(&run, id)| {
+            let result = self.draw_one_run(call, run, id, rewrite, scratch);
+            if crate::commands::replace(&mut self.draw.hal.vertex_buffers, vertex_buffers) {
+                self.draw.changed |= Changed::VERTEX_BUFFERS;
+            }
+            if call.runs.len() > 1 {
+                self.set_index_buffer(elements);
+            }
+            result
+        })
+    }
+
+    fn draw_one_run(&mut self, call: &Call, run: Run, id: u32, rewrite: Rewrite, scratch: &mut Scratch) -> Result<()> {
+        let has = |feature| self.device.capabilities.has(feature);
+        let instance_shift = if has(Features::BASE_INSTANCE) { 0 } else { call.base_instance };
+        let (has_base_vertex, base_instance) = (has(Features::BASE_VERTEX), call.base_instance - instance_shift);
+        let on_host = self.draw.vertex_input.needs_uploads && self.host_supplies_vertices();
+        let mut vertices = call.index_type.is_none().then(|| run.start as i64..run.start as i64 + i64::from(run.count));
+        let mut command = None;
+
+        let found = self.find_ranges(call, &[run], rewrite, &mut scratch.ranges)?;
+        if on_host && call.index_type.is_some() {
+            vertices = Some(self.load_run(call, run, scratch)?);
+        }
+        let (assembly, mut range) = match (found, scratch.ranges.first()) {
+            (Some(assembly), Some(&range)) => (assembly, range),
+            (Some(_), None) => return Ok(()),
+            (None, _) => {
+                let Some(rewriting) = self.rewriting(call.mode, call.index_type, rewrite) else { return Ok(()) };
+                let base_vertex = if has_base_vertex { run.base_vertex as u32 } else { 0 };
+                command = self.split_on_device(&rewriting, run, [call.instances, base_vertex, base_instance])?;
+                let (indices, count) = match command {
+                    Some(command) => (command, run.count),
+                    None if on_host => self.rewrite_on_host(&rewriting, &scratch.indices, &mut scratch.rewritten)?,
+                    None => {
+                        self.load_run(call, run, scratch)?;
+                        self.rewrite_on_host(&rewriting, &scratch.indices, &mut scratch.rewritten)?
+                    }
+                };
+                self.set_index_buffer(indices.buffer);
+                let first = (indices.offset / 4) as u32;
+                (rewriting.assembly(), hal::DrawRange { first, count, base_vertex: run.base_vertex })
+            }
+        };
         if range.count == 0 {
             return Ok(());
         }
 
-        let has = |feature| self.device.capabilities.has(feature);
-        let vertex_shift = if has(Features::BASE_VERTEX) { 0 } else { std::mem::take(&mut range.base_vertex) };
-        let instance_shift = if has(Features::BASE_INSTANCE) { 0 } else { call.base_instance };
-        if needs_uploads {
-            self.upload_vertices(vertices, call, scratch)?;
+        let vertex_offset = if has_base_vertex { 0 } else { std::mem::take(&mut range.base_vertex) };
+        if self.draw.vertex_input.needs_uploads {
+            self.supply_vertices(&Fetched::of(call, vertices), scratch)?;
         }
-        self.shift_vertex_buffers(vertex_shift, instance_shift)?;
-        let indexed = call.index_type.is_some();
-        self.set_draw_values(DrawValues {
-            base_vertex: run.base_vertex,
-            base_instance: call.base_instance,
-            id,
-            indexed,
-            vertex_offset: vertex_shift,
-        });
-        let ranges = std::slice::from_ref(&range).into();
-        let command = hal::Draw {
-            assembly,
-            instances: call.instances,
-            base_instance: call.base_instance - instance_shift,
-            ranges,
-        };
-        let result = self.draw.submit(|update| self.queue.draw(update, &command));
-        self.device.check(result)
+        self.shift_vertex_buffers(vertex_offset, instance_shift)?;
+        let (base_vertex, indexed) = (run.base_vertex, call.index_type.is_some());
+        self.set_draw_values(DrawValues { base_vertex, base_instance: call.base_instance, id, indexed, vertex_offset });
+        match command {
+            Some(arguments) => {
+                let (stride, count) = (4 * COMMAND_WORDS as u32, Default::default());
+                self.submit_indirect(hal::IndirectDraw { assembly, arguments, stride, draws: 1, count })
+            }
+            None => {
+                let ranges = std::slice::from_ref(&range).into();
+                self.submit_draw(hal::Draw { assembly, instances: call.instances, base_instance, ranges })
+            }
+        }
     }
 
-    fn upload_indices(
+    /// Loads a run's indices with the device's restart index, and gives the vertices that they name.
+    fn load_run(&mut self, call: &Call, run: Run, scratch: &mut Scratch) -> Result<Range<i64>> {
+        let Some(ty) = call.index_type else { return Ok(0..0) };
+        self.load_indices(ty, run, &mut scratch.bytes, &mut scratch.indices)?;
+        if let Some(restart) = self.restart_index(ty) {
+            scratch.indices.iter_mut().for_each(|index| *index = if *index == restart { RESTART } else { *index });
+        }
+        // Adding 1 wraps a restart round to 0, which keeps the scan free of branches.
+        let bounds = |(least, end): (u32, u32), &index: &u32| (least.min(index), end.max(index.wrapping_add(1)));
+        let (least, end) = scratch.indices.iter().fold((RESTART, 0), bounds);
+        let moved = |index| i64::from(index) + i64::from(run.base_vertex);
+        Ok(moved(least.min(end))..moved(end))
+    }
+
+    /// Where restarts split a run whose indices are in a buffer, the command that draws what the kernel makes of it.
+    fn split_on_device(
         &mut self,
-        indices: &[u32],
-        base_vertex: i32,
-        assembly: &mut hal::Assembly,
-    ) -> Result<hal::DrawRange> {
-        let uploaded = self.stream_bytes(bytemuck::cast_slice(indices), IndexType::U32.bytes(), 0)?;
-        self.set_index_buffer(uploaded.buffer);
-        assembly.index_type = hal::IndexType::U32;
-        Ok(hal::DrawRange { first: (uploaded.offset / 4) as u32, count: indices.len() as u32, base_vertex })
+        rewriting: &Rewriting,
+        run: Run,
+        command: [u32; 3],
+    ) -> Result<Option<hal::BufferOffset>> {
+        let reachable = self.kernels_reach(rewriting.bytes(run.count).max(4 * run.count as usize));
+        let in_place = self.draw.device_range(Some(rewriting.ty), run).is_some();
+        let buffer = self.vertices.bound.elements.clone().filter(|_| rewriting.splits && reachable && in_place);
+        buffer.map(|buffer| self.rewrite_on_device(&buffer, rewriting, run.start, run.count, command)).transpose()
     }
 }

@@ -1,30 +1,71 @@
 //! Vertices that the device cannot fetch where they are: client arrays, missing formats and divisors, unaligned
 //! attributes, and draws with a base vertex or instance.
+//!
+//! A kernel converts an array that is in a buffer. The host converts one in the application's memory, and all of them on
+//! a device without compute shaders.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use mgl_hal::{self as hal, Changed};
+use mgl_hal::{self as hal, Changed, VertexConversion};
 use mgl_state::{gl_error, require};
 use smallvec::SmallVec;
 
 use super::Scratch;
+use super::conversions::Recipe;
+use super::kernels::{Job, Kernel, arguments};
 use crate::draw::{Call, Source};
 use crate::objects::buffer::BufferObject;
 use crate::objects::vertex_array::{Attrib, Binding};
-use crate::{AttribValue, Context, Result};
+use crate::{AttribType, AttribValue, Context, Result};
 
 /// The most bytes that one array of one draw may take.
 const MOST_BYTES: usize = 1 << 30;
 
-/// The elements of an array that a draw reads.
-fn elements(binding: &Binding, vertices: &Range<usize>, call: &Call) -> Range<usize> {
-    let first = call.base_instance as usize;
-    if binding.divisor == 0 {
-        vertices.clone()
-    } else {
-        first..first + call.instances.div_ceil(binding.divisor) as usize
+/// An array that is converted, as [`Source::Converted`] describes it.
+struct Converted {
+    attrib: Attrib,
+    binding: Binding,
+    format: hal::VertexFormat,
+    bytes: usize,
+}
+
+/// What a draw is known to fetch.
+#[derive(Default)]
+pub(super) struct Fetched {
+    vertices: Option<Range<usize>>,
+    /// The base instance, and how many there are.
+    instances: Option<(usize, usize)>,
+}
+
+impl Fetched {
+    pub fn of(call: &Call, vertices: Option<Range<i64>>) -> Self {
+        let index = |value: i64| usize::try_from(value.max(0)).unwrap_or(usize::MAX);
+        let vertices = vertices.map(|vertices| index(vertices.start)..index(vertices.end));
+        Self { vertices, instances: Some((call.base_instance as usize, call.instances as usize)) }
     }
+
+    /// The elements of an array, if they are known.
+    fn elements(&self, binding: &Binding) -> Option<Range<usize>> {
+        match binding.divisor as usize {
+            _ if binding.stride == 0 => Some(0..1),
+            0 => self.vertices.clone(),
+            divisor => self.instances.map(|(first, count)| first..first + count.div_ceil(divisor)),
+        }
+    }
+
+    /// How many converted elements some of an array's give, and how often each is repeated in place of a divisor.
+    fn repeated(&self, binding: &Binding, elements: &Range<usize>) -> (usize, usize) {
+        let instances = self.instances.filter(|_| binding.divisor > 1 && binding.stride != 0);
+        instances.map_or((elements.len(), 1), |(_, count)| (count, binding.divisor as usize))
+    }
+}
+
+/// The elements of an attribute that lie in its buffer.
+fn available(attrib: &Attrib, binding: &Binding) -> usize {
+    let end = binding.offset.saturating_add((attrib.offset + attrib.format.bytes()) as usize);
+    let spare = binding.buffer.as_ref().and_then(|buffer| buffer.size().checked_sub(end));
+    spare.map_or(0, |spare| spare.checked_div(binding.stride as usize).unwrap_or(0) + 1)
 }
 
 /// The bytes of some elements, from the start of their array.
@@ -37,10 +78,38 @@ fn span(elements: &Range<usize>, stride: usize, bytes: usize) -> Result<Range<us
 }
 
 impl Context {
-    /// Puts what the draw reads of each client or converted array into the stream.
-    pub(super) fn upload_vertices(&mut self, vertices: Range<i64>, call: &Call, scratch: &mut Scratch) -> Result<()> {
-        let index = |value: i64| usize::try_from(value.max(0)).unwrap_or(usize::MAX);
-        let vertices = index(vertices.start)..index(vertices.end);
+    /// The attribute, and its binding, of each source that is converted.
+    fn converted_arrays(&self) -> impl Iterator<Item = (&Attrib, &Binding)> {
+        let array = &*self.vertices.bound;
+        array
+            .plan
+            .iter()
+            .flat_map(|plan| &plan.sources)
+            .filter_map(|source| match *source {
+                Source::Converted { attribute, .. } => Some(&array.attribs[attribute]),
+                _ => None,
+            })
+            .map(|attrib| (attrib, &array.bindings[attrib.binding]))
+    }
+
+    fn converts_on_device(&self, attrib: &Attrib, binding: &Binding) -> bool {
+        let most = |buffer: &Arc<BufferObject>| buffer.size().max(available(attrib, binding).saturating_mul(32));
+        binding.buffer.as_ref().is_some_and(|buffer| self.kernels_reach(most(buffer)))
+    }
+
+    /// Whether the host reads an array, and so must know which vertices a draw fetches.
+    pub(super) fn host_supplies_vertices(&self) -> bool {
+        let mut sources = self.vertices.bound.plan.iter().flat_map(|plan| &plan.sources);
+        sources.any(|source| matches!(source, Source::Client { .. }))
+            || self.converted_arrays().any(|(attrib, binding)| !self.converts_on_device(attrib, binding))
+    }
+
+    pub(super) fn expands_divisors(&self) -> bool {
+        self.converted_arrays().any(|(_, binding)| binding.divisor > 1)
+    }
+
+    /// Gives the device what the draw reads of each client or converted array.
+    pub(super) fn supply_vertices(&mut self, fetched: &Fetched, scratch: &mut Scratch) -> Result<()> {
         let sources = self.vertices.bound.plan.as_ref().map(|plan| plan.sources.clone()).unwrap_or_default();
         // Each client array, as its buffer's number, its address and the addresses that are read.
         let mut client: SmallVec<[(usize, usize, Range<usize>); 8]> = SmallVec::new();
@@ -50,7 +119,7 @@ impl Context {
                     let binding = &self.vertices.bound.bindings[binding];
                     let (address, read) = (
                         binding.offset,
-                        span(&elements(binding, &vertices, call), binding.stride as usize, bytes as usize)?,
+                        span(&fetched.elements(binding).unwrap_or_default(), binding.stride as usize, bytes as usize)?,
                     );
                     if address == 0 {
                         self.draw.hal.vertex_buffers[number] =
@@ -63,11 +132,18 @@ impl Context {
                         ));
                     }
                 }
-                Source::Converted { attribute, bytes } => {
-                    self.draw.hal.vertex_buffers[number] =
-                        self.convert_attribute(attribute, bytes as usize, &vertices, call, scratch)?;
+                Source::Converted { attribute, bytes, format } => {
+                    let attrib = self.vertices.bound.attribs[attribute];
+                    let binding = self.vertices.bound.bindings[attrib.binding].clone();
+                    let array = Converted { attrib, binding, format, bytes: bytes as usize };
+                    self.draw.hal.vertex_buffers[number] = match &array.binding.buffer {
+                        Some(buffer) if self.converts_on_device(&attrib, &array.binding) => {
+                            self.convert_on_device(buffer, &array, fetched)?
+                        }
+                        _ => self.convert_on_host(&array, fetched, scratch)?,
+                    };
                 }
-                Source::Buffer(_) | Source::Current(_) => {}
+                Source::Buffer(_) | Source::Current(_) | Source::DrawValues => {}
             }
         }
         // Interleaved arrays overlap, and go up once.
@@ -119,39 +195,76 @@ impl Context {
         self.read_buffer_bytes(&buffer, start, bytes)
     }
 
-    fn convert_attribute(
+    fn convert_on_device(
         &mut self,
-        attribute: usize,
-        bytes: usize,
-        vertices: &Range<usize>,
-        call: &Call,
+        buffer: &BufferObject,
+        array: &Converted,
+        fetched: &Fetched,
+    ) -> Result<hal::BufferOffset> {
+        let Converted { attrib, binding, format, bytes } = array;
+        buffer.require_unmapped()?;
+        let all = available(attrib, binding);
+        let known = fetched.elements(binding).filter(|_| binding.divisor > 1 || !self.is_settled(buffer));
+        let elements = known.map_or(0..all, |known| known.start..known.end.min(all));
+        if elements.is_empty() {
+            return Ok(hal::BufferOffset { buffer: Some(self.placeholder_buffer(*bytes, false)?), offset: 0 });
+        }
+        let (count, repeats) = fetched.repeated(binding, &elements);
+        let written = span(&(elements.start..elements.start + count.min(elements.len() * repeats)), *bytes, *bytes)?;
+        require!(self.kernels_reach(written.len()), OutOfMemory, "an attribute has too many instances to convert");
+        let read = span(&elements, binding.stride as usize, attrib.format.bytes() as usize)?;
+        let start = binding.offset + attrib.offset as usize;
+        let from_doubles = attrib.format.ty() == AttribType::F64 && *bytes == 16;
+        let recipe = Recipe {
+            kernel: Kernel::Attribute,
+            arguments: arguments(&[
+                binding.stride,
+                repeats as u32,
+                *bytes as u32 / 4,
+                format.ty as u32,
+                format.components.into(),
+                format.conversion as u32,
+                format.bgra.into(),
+                from_doubles.into(),
+                elements.start as u32,
+            ]),
+            source: start + read.start..start + read.end,
+            bytes: written.end,
+        };
+        self.converted(buffer, &recipe, |gl, all| {
+            let (offset, size) = (all.offset + written.start as u64, written.len() as u64);
+            gl.run_kernel(&Job {
+                kernel: recipe.kernel,
+                invocations: (written.len() / bytes) as u32,
+                arguments: recipe.arguments,
+                sources: [buffer.slice(&recipe.source); 2],
+                destination: hal::BufferRange { offset, size, ..all },
+            })
+        })
+    }
+
+    fn convert_on_host(
+        &mut self,
+        array: &Converted,
+        fetched: &Fetched,
         scratch: &mut Scratch,
     ) -> Result<hal::BufferOffset> {
-        let attrib = self.vertices.bound.attribs[attribute];
-        let binding = self.vertices.bound.bindings[attrib.binding].clone();
-        let (elements, stride) = (elements(&binding, vertices, call), binding.stride as usize);
+        let &Converted { attrib, ref binding, format, bytes } = array;
+        let (elements, stride) = (fetched.elements(binding).unwrap_or_default(), binding.stride as usize);
         self.read_elements(attrib, elements.clone(), &mut scratch.bytes)?;
-        let source = &scratch.bytes;
-        // With a divisor, each element is written once for each instance that reads it.
-        let (count, repeats) = if binding.divisor == 0 {
-            (elements.len(), 1)
-        } else {
-            (call.instances as usize, binding.divisor as usize)
-        };
+        let (count, repeats) = fetched.repeated(binding, &elements);
         let written = span(&(elements.start..elements.start + count), bytes, bytes)?;
         scratch.converted.clear();
         for element in 0..count {
-            let value = match attrib.format.decode(source.get(element / repeats * stride..).unwrap_or_default()) {
+            let value = match attrib.format.decode(scratch.bytes.get(element / repeats * stride..).unwrap_or_default())
+            {
                 AttribValue::Double(values) if bytes == 16 => AttribValue::Float(values.map(|value| value as f32)),
                 value if bytes == 32 => AttribValue::Double(value.numbers()),
                 // The vertex stage converts these itself.
-                AttribValue::Float(values) if self.draw.key.attributes.from_signed >> attribute & 1 != 0 => {
-                    AttribValue::Int(values.map(|value| value as i32))
+                AttribValue::Float(values) if format.conversion == VertexConversion::Integer => {
+                    AttribValue::Uint(values.map(|value| value as i64 as u32))
                 }
-                AttribValue::Float(values) if self.draw.key.attributes.from_unsigned >> attribute & 1 != 0 => {
-                    AttribValue::Uint(values.map(|value| value as u32))
-                }
-                AttribValue::Float([r, g, b, a]) if self.draw.key.attributes.bgra >> attribute & 1 != 0 => {
+                AttribValue::Float([r, g, b, a]) if attrib.format.is_bgra() && !format.bgra => {
                     AttribValue::Float([b, g, r, a])
                 }
                 value => value,

@@ -14,6 +14,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::Label;
 use crate::context::Device;
+use crate::emulate::Conversions;
 use crate::{BufferUsage, MapFlags, Mapping, Result, StorageFlags};
 
 /// The size of the device's buffer. A uniform block's size rounds up to 16 bytes, and its buffer often does not.
@@ -33,7 +34,15 @@ impl BufferStorage {
     pub fn new(device: &Arc<Device>, size: usize, uses: hal::BufferUses) -> Result<Self> {
         let limit = device.capabilities.limits.buffer_size;
         require!(size as u64 <= limit, OutOfMemory, "a buffer of {size} bytes is above the device's limit of {limit}");
-        let desc = hal::BufferDesc { size: padded(size.max(1)) as u64, uses };
+        // The last attribute of three narrow components may be fetched with a fourth.
+        let shorts = hal::VertexFormat {
+            ty: hal::VertexType::I16,
+            components: 3,
+            conversion: hal::VertexConversion::Normalized,
+            bgra: false,
+        };
+        let slack = if device.capabilities.fetches(shorts) { 0 } else { 2 };
+        let desc = hal::BufferDesc { size: (padded((size + slack).max(1)) as u64).min(limit), uses };
         let handle = device.check(device.hal.create_buffer(&desc))?;
         Ok(Self { device: device.clone(), handle, size, uses })
     }
@@ -65,6 +74,7 @@ pub(crate) struct BufferData {
 pub(crate) struct BufferObject {
     pub name: NonZeroU32,
     pub label: Label,
+    pub conversions: Conversions,
     /// The device's buffer, as its generation above its slot.
     handle: AtomicU64,
     size: AtomicUsize,
@@ -84,6 +94,7 @@ impl BufferObject {
         Self {
             name,
             label: Label::default(),
+            conversions: Conversions::default(),
             handle: AtomicU64::new(0),
             size: AtomicUsize::new(0),
             blocked_by_map: AtomicBool::new(false),

@@ -80,10 +80,11 @@ impl Variant {
         let captured = code.feedback.iter().flat_map(|record| &record.varyings);
         let captured: Vec<hal::Slice<u8>> = captured.map(|name| name.as_str().into()).collect();
         let color_outputs = code.fragment_outputs.iter().fold(0, |mask, output| mask | 1 << output.location);
+        let locations = code.vertex_inputs.iter().map(|input| input.location).chain(code.draw_values_input);
         let layout = hal::ProgramLayout {
             bindings: bindings.as_slice().into(),
             constants_size: 4 * code.constants.words,
-            vertex_inputs: code.vertex_inputs.iter().fold(0, |mask, input| mask | 1 << input.location),
+            vertex_inputs: locations.fold(0, |mask, location| mask | 1 << location),
             color_outputs,
             captures: key.flags.contains(KeyFlags::CAPTURE),
             feedback_outputs: captured.as_slice().into(),
@@ -102,7 +103,7 @@ impl Variant {
             handle: device.create_program(&desc)?,
             device: device.clone(),
             code: code.clone(),
-            inputs: super::recipe::hash(&code.vertex_inputs) as u64,
+            inputs: super::recipe::hash(&(&code.vertex_inputs, code.draw_values_input)) as u64,
             color_outputs,
             has_per_draw_values: code.constants.hidden.iter().any(per_draw),
         })

@@ -268,3 +268,96 @@ fn draws_and_dispatches_take_turns() {
         Ok(())
     });
 }
+
+/// The `gl_VertexID`s that a draw hands to the device, as a capture sees them.
+fn captured_ids(
+    gl: &mut Context,
+    primitive: BasicPrimitive,
+    draw: impl Fn(&mut Context) -> Result<()>,
+) -> Result<Vec<i32>> {
+    let buffer = buffer_of(gl, &[-1; 4096])?;
+    gl.bind_buffer_base(IndexedTarget::TransformFeedback, 0, Some(buffer))?;
+    gl.begin_transform_feedback(primitive)?;
+    draw(gl)?;
+    gl.end_transform_feedback()?;
+    Ok(contents::<i32>(gl, buffer)?.into_iter().take_while(|&id| id >= 0).collect())
+}
+
+#[test]
+fn restarts_split_a_long_draw_of_line_loops() {
+    // Loops of 1 to 20 vertices, which straddle the segments that the kernel takes.
+    let loops: Vec<Vec<u16>> = (1..=20).map(|len| (0..len).map(|at| 100 * len + at).collect()).collect();
+    let edges =
+        loops[1..].iter().flat_map(|ring| (0..ring.len()).flat_map(|at| [ring[at], ring[(at + 1) % ring.len()]]));
+    let (indices, expected) = (loops.join(&7), edges.map(i32::from).collect::<Vec<_>>());
+    with_and_without(&["LINE_LOOPS"], |gl| {
+        crate::feedback::capture(gl, &["id"], 0)?;
+        elements(gl, &indices)?;
+        gl.enable(Capability::PrimitiveRestart)?;
+        gl.primitive_restart_index(7);
+        for _ in 0..3 {
+            let draw =
+                |gl: &mut Context| gl.draw_elements(Primitive::LineLoop, indices.len() as u32, IndexType::U16, 0);
+            assert_eq!(captured_ids(gl, BasicPrimitive::Lines, draw)?, expected);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn converted_indices_and_vertices_follow_their_buffers() {
+    with_and_without(&["BYTE_INDICES"], |gl| {
+        square(gl)?;
+        let doubles = AttribFormat::new(2, AttribType::F64, AttribKind::Float)?;
+        let colors = attribute(gl, 1, doubles, &[[1f64, 0.0]; 4])?;
+        elements(gl, &[9u8, 0, 1, 2])?;
+        let indices = gl.bound_buffer(BufferTarget::ElementArray)?;
+        let expect = |gl: &mut Context, expected| {
+            (0..3).try_for_each(|_| {
+                gl.draw_elements(Primitive::Triangles, 3, IndexType::U8, 1)?;
+                halves(gl).map(|halves| assert_eq!(halves, expected))
+            })
+        };
+        expect(gl, [RED, NOTHING])?;
+        gl.buffer_sub_data(indices, 1, &[3])?;
+        expect(gl, [NOTHING, RED])?;
+        let green = buffer_of(gl, &[[0f64, 1.0]; 4])?;
+        gl.copy_buffer_sub_data(green, colors, 0, 0, 64)?;
+        expect(gl, [NOTHING, GREEN])
+    });
+}
+
+#[test]
+fn flat_values_are_right_in_multi_draws_and_indirect_draws() {
+    let mut first_only = config("vk");
+    first_only.disabled_features.push("LAST_PROVOKING_VERTEX".into());
+    run(builder(&first_only), |gl| {
+        square(gl)?;
+        attribute(gl, 1, bytes(4), &[RED, GREEN, BLUE, [255; 4]])?;
+        elements(gl, &[3u16, 1, 2, 0, 2, 3, 1, 0])?;
+        let commands = buffer_of(gl, &[[3u32, 1, 1, 0, 0], [3, 1, 0, 0, 0]])?;
+        gl.bind_buffer(BufferTarget::DrawIndirect, Some(commands))?;
+        for _ in 0..3 {
+            gl.multi_draw_elements(Primitive::Triangles, &[3, 3], IndexType::U16, &[2, 8], None)?;
+            assert_eq!(halves(gl)?, [RED, GREEN]);
+            gl.draw_elements_indirect(Primitive::Triangles, IndexType::U16, Indirect::many(0, 2, 0))?;
+            assert_eq!(halves(gl)?, [RED, BLUE]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn three_narrow_components_have_a_fourth_of_one_on_a_phone() {
+    let mut phone = config("vk");
+    phone.device_profile = Some("adreno6".into());
+    run(builder(&phone), |gl| {
+        square(gl)?;
+        // The last vertex ends where its buffer does, at a multiple of 16.
+        attribute(gl, 1, bytes(3), &[[0u8, 0, 255]; 16])?;
+        attribute(gl, 0, floats(2), &[CORNERS; 4])?;
+        gl.draw_arrays(Primitive::TriangleStrip, 12..16)?;
+        assert_eq!(halves(gl)?, [BLUE; 2]);
+        Ok(())
+    });
+}

@@ -10,7 +10,7 @@ flat out int id; flat out int square;
 void main() { id = gl_VertexID; square = id * id; gl_Position = vec4(0.0); }";
 
 /// Captures these varyings into buffers of eight integers that start as -1.
-fn capture(gl: &mut Context, varyings: &[&str], buffers: u32) -> Result<Vec<Buffer>> {
+pub fn capture(gl: &mut Context, varyings: &[&str], buffers: u32) -> Result<Vec<Buffer>> {
     let (program, shader) = (gl.create_program(), gl.create_shader(ShaderStage::Vertex)?);
     gl.shader_source(shader, NUMBERED.as_bytes())?;
     gl.compile_shader(shader)?;

@@ -14,17 +14,20 @@ fn measure(gl: &mut Context, target: QueryTarget, work: impl FnOnce(&mut Context
 
 #[test]
 fn rendering_follows_its_condition() {
-    on_both(|gl| {
+    with_and_without(&["CONDITIONAL_RENDERING"], |gl| {
         let program = use_shaders(gl, COVER, UNIFORM_COLOR)?;
-        let hit = measure(gl, QueryTarget::AnySamplesPassed, |gl| gl.draw_arrays(Primitive::Triangles, 0..3))?;
-        let miss = measure(gl, QueryTarget::AnySamplesPassed, |gl| gl.draw_arrays(Primitive::Triangles, 0..2))?;
         set(gl, program, "color", &[0.0f32, 1.0, 0.0, 1.0])?;
         let cases = [
-            (miss, ConditionMode::Wait, NOTHING),
-            (hit, ConditionMode::WaitInverted, NOTHING),
-            (hit, ConditionMode::Wait, GREEN),
+            (2, ConditionMode::Wait, NOTHING),
+            (3, ConditionMode::WaitInverted, NOTHING),
+            (3, ConditionMode::Wait, GREEN),
         ];
-        for (query, mode, color) in cases {
+        for (vertices, mode, color) in cases {
+            // The result is not there yet when the draw comes.
+            gl.color_mask(None, [false; 4])?;
+            let query =
+                measure(gl, QueryTarget::SamplesPassed, |gl| gl.draw_arrays(Primitive::Triangles, 0..vertices))?;
+            gl.color_mask(None, [true; 4])?;
             gl.begin_conditional_render(query, mode)?;
             gl.draw_arrays(Primitive::Triangles, 0..3)?;
             gl.end_conditional_render()?;
