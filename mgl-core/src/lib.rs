@@ -15,8 +15,11 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! No safe call can cause undefined behaviour in mgl. What a shader or a draw reads outside its buffers stays inside them
+//! if the device has robust buffer access, which [`surface::Report`] tells; otherwise it is up to the driver.
 #![deny(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod api;
 mod commands;
@@ -41,5 +44,13 @@ pub use mgl_state::{Error, ErrorCode, Result, gl};
 /// Everything that drawing needs, for `use mgl_core::prelude::*`.
 pub mod prelude {
     pub use crate::api::*;
-    pub use crate::{Context, ErrorCode, gl};
+    pub use crate::{Context, ErrorCode, Profile, Version, gl};
 }
+
+// Which types may cross threads is part of the API.
+const _: () = {
+    const fn moves<T: Send>() {}
+    const fn is_shared<T: Send + Sync>() {}
+    moves::<Context>();
+    is_shared::<(surface::Display, surface::Surface, ShareGroup, Mapping, Error, CreateError)>();
+};

@@ -50,7 +50,7 @@ impl mgl_examples::Scene for Triangle {
     }
 
     fn draw(&mut self, gl: &mut dyn Gl, [width, height]: [u32; 2], seconds: f32) -> Result<()> {
-        gl.viewport(0, 0, width as i32, height as i32)?;
+        gl.viewport(0, 0, width, height)?;
         gl.clear_color([0.1, 0.1, 0.1, 1.0]);
         gl.clear(BufferMask::COLOR)?;
         gl.uniform(self.angle, (&seconds).into())?;

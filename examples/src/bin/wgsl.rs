@@ -42,7 +42,7 @@ impl mgl_examples::Scene for Rings {
     }
 
     fn draw(&mut self, gl: &mut dyn Gl, [width, height]: [u32; 2], seconds: f32) -> Result<()> {
-        gl.viewport(0, 0, width as i32, height as i32)?;
+        gl.viewport(0, 0, width, height)?;
         gl.buffer_data(
             self.frame,
             bytemuck::cast_slice(&[width as f32 / height as f32, seconds]),

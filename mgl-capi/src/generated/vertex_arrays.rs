@@ -19,7 +19,7 @@ command!(glGetVertexArrayiv(vaobj: u32, pname: u32, param: *mut i32) -> (), Defa
 command!(glGetVertexAttribIiv(index: u32, pname: u32, params: *mut i32) -> (), Default::default, [gated], |gl, compat| answer(put(params, gl.get_vertex_attrib(index, pname)?)));
 command!(glGetVertexAttribIuiv(index: u32, pname: u32, params: *mut u32) -> (), Default::default, [gated], |gl, compat| answer(put(params, gl.get_vertex_attrib(index, pname)?)));
 command!(glGetVertexAttribLdv(index: u32, pname: u32, params: *mut f64) -> (), Default::default, [gated], |gl, compat| answer(put(params, gl.get_vertex_attrib(index, pname)?)));
-command!(glGetVertexAttribPointerv(index: u32, pname: u32, pointer: *mut *mut c_void) -> (), Default::default, [gated], |gl, compat| answer(store(pointer, std::ptr::with_exposed_provenance_mut(gl.get_vertex_attrib_pointer(index, pname)?))));
+command!(glGetVertexAttribPointerv(index: u32, pname: u32, pointer: *mut *mut c_void) -> (), Default::default, [gated], |gl, compat| answer({ expect(pname, &[gl::VERTEX_ATTRIB_ARRAY_POINTER])?; store(pointer, std::ptr::with_exposed_provenance_mut(gl.get_vertex_attrib_pointer(index)?)) }));
 command!(glGetVertexAttribdv(index: u32, pname: u32, params: *mut f64) -> (), Default::default, [gated], |gl, compat| answer(put(params, gl.get_vertex_attrib(index, pname)?)));
 command!(glGetVertexAttribfv(index: u32, pname: u32, params: *mut f32) -> (), Default::default, [gated], |gl, compat| answer(put(params, gl.get_vertex_attrib(index, pname)?)));
 command!(glGetVertexAttribiv(index: u32, pname: u32, params: *mut i32) -> (), Default::default, [gated], |gl, compat| answer(put(params, gl.get_vertex_attrib(index, pname)?)));

@@ -43,6 +43,15 @@ pub fn any<T: TryFrom<u32, Error = Error>>(value: u32) -> Result<Option<T>> {
     (value != gl::DONT_CARE).then(|| T::try_from(value)).transpose()
 }
 
+/// A number, or a set of flags, that has few valid values.
+pub fn at_most(value: u32, most: u32, name: &str) -> Result<u32> {
+    if value <= most {
+        Ok(value)
+    } else {
+        Err(error!(InvalidValue, "{name} is {value:#x}, and can be at most {most:#x}"))
+    }
+}
+
 /// An enumerant that only chooses the form of a command.
 pub fn expect(value: u32, valid: &[u32]) -> Result<()> {
     if valid.contains(&value) { Ok(()) } else { Err(error!(InvalidEnum, "{value:#06x} is not among {valid:04x?}")) }

@@ -104,12 +104,21 @@ pub unsafe fn destination<'a>(format: u32, ty: u32, room: Option<i32>, pointer: 
     Ok(PixelsMut::new(format.try_into()?, ty.try_into()?, unsafe { PixelDestination::from_ptr(pointer.cast(), room) }))
 }
 
-/// The pixel of `glClearBufferData`. A bad format or type gives none, and the command then reports it.
-pub unsafe fn one_pixel<'a>(pointer: *const c_void, format: u32, ty: u32) -> Option<&'a [u8]> {
-    let (format, ty) = (PixelFormat::from_gl(format)?, PixelType::from_gl(ty)?);
-    format.check_type(ty, true).ok()?;
+/// `glClearBufferData` and its kin, for which a bad format or type is a bad value.
+pub unsafe fn clear_buffer(
+    gl: &mut Context,
+    buffer: Buffer,
+    internal_format: InternalFormat,
+    range: Option<(usize, usize)>,
+    format: u32,
+    ty: u32,
+    pointer: *const c_void,
+) -> Result<()> {
+    let (format, ty): (PixelFormat, PixelType) = (as_value(format)?, as_value(ty)?);
+    let bytes = format.check_type(ty, true).ok().map(|()| TexelLayout::client(format, ty).bytes() as i64);
     // SAFETY: the module's contract.
-    unsafe { slice(pointer.cast(), TexelLayout::client(format, ty).bytes() as i64) }.ok()
+    let pixel = bytes.and_then(|bytes| unsafe { slice(pointer.cast(), bytes) }.ok());
+    gl.clear_buffer_data(buffer, internal_format, range, format, ty, pixel)
 }
 
 /// A type that texture and sampler parameters are given in.

@@ -153,15 +153,23 @@ impl FindBuffer for NamedBuffer {
     }
 }
 
+/// `glWaitSync`, whose other arguments have one valid value each.
+pub fn wait_sync(gl: &mut Context, fence: Fence, flags: u32, timeout: u64) -> Result<()> {
+    if flags != 0 || timeout != gl::TIMEOUT_IGNORED {
+        return Err(error!(InvalidValue, "the device waits with no flags and no timeout"));
+    }
+    gl.wait_sync(fence)
+}
+
 /// `glBindBufferOffsetEXT`: the range from `offset` to the buffer's end.
 pub fn bind_buffer_offset(
     gl: &mut Context,
     target: IndexedTarget,
     index: u32,
     buffer: Option<Buffer>,
-    offset: isize,
+    offset: usize,
 ) -> Result<()> {
     let size = buffer.map(|buffer| gl.get_buffer_parameter(buffer, gl::BUFFER_SIZE)).transpose()?;
-    let rest = size.map_or(0, |size| size.integer() as isize).saturating_sub(offset);
+    let rest = size.map_or(0, |size| size.integer() as usize).saturating_sub(offset);
     gl.bind_buffer_range(target, index, buffer, offset, (rest & !3).max(4))
 }

@@ -103,3 +103,9 @@ pub fn get_object_info_log(gl: &mut Context, name: u32) -> Result<String> {
         Object::Shader(shader) => gl.get_shader_info_log(shader),
     }
 }
+
+/// `glProgramBinary`. A binary of another format fails the link too.
+pub fn program_binary(gl: &mut Context, program: Program, format: u32, binary: &[u8]) -> Result<()> {
+    gl.program_binary(program, if format == PROGRAM_BINARY_FORMAT { binary } else { &[] })?;
+    expect(format, &[PROGRAM_BINARY_FORMAT])
+}

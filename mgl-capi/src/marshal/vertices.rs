@@ -29,6 +29,16 @@ pub fn patch_level_count(name: u32) -> usize {
     }
 }
 
+/// `glPatchParameterfv`, with as many levels as [`patch_level_count`] says.
+pub fn patch_default_levels(gl: &mut Context, name: u32, levels: &[f32]) -> Result<()> {
+    match *levels {
+        [a, b, c, d] => gl.patch_default_outer_levels([a, b, c, d]),
+        [a, b] => gl.patch_default_inner_levels([a, b]),
+        _ => return Err(error!(InvalidEnum, "{name:#06x} is not a float parameter of patches")),
+    }
+    Ok(())
+}
+
 /// The kind that a letter in a command's name stands for: `glVertexAttribI`, `L`, `4N` or none.
 #[inline(always)]
 fn attrib_kind(letter: &str) -> AttribKind {

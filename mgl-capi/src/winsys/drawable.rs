@@ -42,7 +42,7 @@ impl Drawable {
             Native::None => return Err(Fault::BadWindow),
         };
         // SAFETY: the caller's promise.
-        let surface = unsafe { Surface::from_native(&screen.display, config.into(), native, size) }?;
+        let surface = unsafe { Surface::from_native(&screen.display, config.into(), native, size[0], size[1]) }?;
         Ok(Arc::new(Self { surface, screen: screen.clone(), kind }))
     }
 

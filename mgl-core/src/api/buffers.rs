@@ -2,7 +2,7 @@
 
 use mgl_state::gl_enum;
 
-use super::{Buffer, Sealed, Value};
+use super::{Buffer, InternalFormat, PixelFormat, PixelType, Sealed, Value};
 use crate::Result;
 pub use crate::raw::mapping::Mapping;
 
@@ -121,11 +121,11 @@ pub trait Buffers: Sealed {
         target: IndexedTarget,
         index: u32,
         buffer: Option<Buffer>,
-        offset: isize,
-        size: isize,
+        offset: usize,
+        size: usize,
     ) -> Result<()>;
     /// Binds buffers at consecutive indices: whole, or the `offsets` and `sizes` in `ranges`. An entry that fails
-    /// does not stop the others.
+    /// does not stop the others, which is why these numbers may be negative.
     fn bind_buffers(
         &mut self,
         target: IndexedTarget,
@@ -156,14 +156,13 @@ pub trait Buffers: Sealed {
         size: usize,
     ) -> Result<()>;
     /// Fills a buffer, or the offset and size in `range`, with one pixel; with zeros if there is none.
-    /// `internal_format`, `format` and `ty` are GL enumerants.
     fn clear_buffer_data(
         &mut self,
         buffer: Buffer,
-        internal_format: u32,
+        internal_format: InternalFormat,
         range: Option<(usize, usize)>,
-        format: u32,
-        ty: u32,
+        format: PixelFormat,
+        ty: PixelType,
         pixel: Option<&[u8]>,
     ) -> Result<()>;
     /// Says that a buffer's data, or that at the offset and size in `range`, is no longer needed.

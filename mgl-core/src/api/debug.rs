@@ -60,7 +60,7 @@ gl_enum! {
 }
 
 /// A message of the debug output.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct DebugMessage {
     /// Where it comes from.

@@ -1,6 +1,6 @@
 //! Draws and dispatches (GL 4.6 §10.4, §19).
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 pub use mgl_state::vertex::{BasicPrimitive, IndexType, Primitive};
 
@@ -8,7 +8,7 @@ use super::{Sealed, TransformFeedback};
 use crate::Result;
 
 /// Where the arguments of indirect draws are. Offsets count bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Indirect {
     pub(crate) offset: usize,
     pub(crate) draws: u32,
@@ -60,11 +60,11 @@ pub trait Draws: Sealed {
         base_vertex: i32,
         base_instance: u32,
     ) -> Result<()>;
-    /// Draws indexed vertices whose indices are said to lie from `bounds.0` to `bounds.1`.
+    /// Draws indexed vertices whose indices are said to lie within `bounds`.
     fn draw_range_elements(
         &mut self,
         mode: Primitive,
-        bounds: (u32, u32),
+        bounds: RangeInclusive<u32>,
         count: u32,
         ty: IndexType,
         offset: usize,

@@ -13,15 +13,15 @@ pub trait Feedback: Sealed {
     fn delete_transform_feedbacks(&mut self, feedbacks: &[Option<TransformFeedback>]) -> Result<()>;
     /// Whether this names a feedback object.
     fn is_transform_feedback(&mut self, feedback: TransformFeedback) -> bool;
-    /// Chooses the feedback object that the other commands use. `target` is `GL_TRANSFORM_FEEDBACK`.
-    fn bind_transform_feedback(&mut self, target: u32, feedback: Option<TransformFeedback>) -> Result<()>;
+    /// Chooses the feedback object that the other commands use.
+    fn bind_transform_feedback(&mut self, feedback: Option<TransformFeedback>) -> Result<()>;
     /// Sets the buffer of a binding point: all of it, or the offset and size in `range`.
     fn transform_feedback_buffer(
         &mut self,
         feedback: Option<TransformFeedback>,
         index: u32,
         buffer: Option<Buffer>,
-        range: Option<(isize, isize)>,
+        range: Option<(usize, usize)>,
     ) -> Result<()>;
     /// Starts capturing primitives of one kind, at the start of each buffer's range.
     fn begin_transform_feedback(&mut self, mode: BasicPrimitive) -> Result<()>;

@@ -26,17 +26,19 @@ pub trait FixedFunction: Sealed {
 
     /// Sets the index that restarts a primitive.
     fn primitive_restart_index(&mut self, index: u32);
-    /// `glPatchParameteri`: `name` is `GL_PATCH_VERTICES`.
-    fn patch_parameter(&mut self, name: u32, value: i32) -> Result<()>;
-    /// `glPatchParameterfv`: sets the four outer or two inner levels that apply without a control shader.
-    fn patch_default_levels(&mut self, name: u32, levels: &[f32]) -> Result<()>;
+    /// Sets how many vertices each patch has.
+    fn patch_vertices(&mut self, count: u32) -> Result<()>;
+    /// Sets the outer tessellation levels that apply without a control shader.
+    fn patch_default_outer_levels(&mut self, levels: [f32; 4]);
+    /// Sets the inner tessellation levels that apply without a control shader.
+    fn patch_default_inner_levels(&mut self, levels: [f32; 2]);
     /// Chooses the vertex that gives a primitive its flat values.
     fn provoking_vertex(&mut self, convention: ProvokingVertex);
     /// Sets how clip coordinates map to the window.
     fn clip_control(&mut self, origin: Origin, depth: ClipDepth);
 
     /// Sets every viewport.
-    fn viewport(&mut self, x: i32, y: i32, width: i32, height: i32) -> Result<()>;
+    fn viewport(&mut self, x: i32, y: i32, width: u32, height: u32) -> Result<()>;
     /// Sets consecutive viewports to x, y, width and height.
     fn viewport_array(&mut self, first: u32, viewports: &[[f32; 4]]) -> Result<()>;
     /// Sets every viewport's depth range.
@@ -44,7 +46,7 @@ pub trait FixedFunction: Sealed {
     /// Sets consecutive viewports' depth ranges.
     fn depth_range_array(&mut self, first: u32, ranges: &[[f64; 2]]) -> Result<()>;
     /// Sets every viewport's scissor box.
-    fn scissor(&mut self, x: i32, y: i32, width: i32, height: i32) -> Result<()>;
+    fn scissor(&mut self, x: i32, y: i32, width: u32, height: u32) -> Result<()>;
     /// Sets consecutive scissor boxes to x, y, width and height.
     fn scissor_array(&mut self, first: u32, boxes: &[[i32; 4]]) -> Result<()>;
 

@@ -40,9 +40,15 @@ pub(crate) use sealed::Sealed;
 /// All of OpenGL 4.6's core profile. [`Context`](crate::Context) implements it, and it works as `dyn Gl`.
 ///
 /// Methods are named after their GL commands, and name the object that they work on. Where GL also has a command for
-/// the object that is bound, get that from the `bound_*` method. A command that fails changes nothing.
+/// the object that is bound, get that from the `bound_*` method.
+///
+/// # Errors
+/// A method fails with the code that its chapter of the specification gives, and a sentence that names the cause; it has
+/// then changed nothing. Any may fail with [`OutOfMemory`](crate::ErrorCode::OutOfMemory) or
+/// [`ContextLost`](crate::ErrorCode::ContextLost). None panics.
 pub trait Gl:
-    Buffers
+    std::fmt::Debug
+    + Buffers
     + VertexArrays
     + Shaders
     + Programs

@@ -33,11 +33,12 @@ pub trait Shaders: Sealed {
     fn shader_source(&mut self, shader: Shader, source: &[u8]) -> Result<()>;
     /// Starts to compile a shader. `GL_COMPILE_STATUS` and the info log tell how it went.
     fn compile_shader(&mut self, shader: Shader) -> Result<()>;
-    /// Gives shaders a SPIR-V module; `format` is `GL_SHADER_BINARY_FORMAT_SPIR_V`.
-    fn shader_binary(&mut self, shaders: &[Shader], format: u32, binary: &[u8]) -> Result<()>;
+    /// Gives shaders a SPIR-V module.
+    fn shader_binary(&mut self, shaders: &[Shader], binary: &[u8]) -> Result<()>;
     /// Compiles an entry point of a shader's SPIR-V, with values for the constants that have these ids.
     fn specialize_shader(&mut self, shader: Shader, entry_point: &str, ids: &[u32], values: &[u32]) -> Result<()>;
     /// Compiles an entry point of a WGSL module into a shader, which links as one made from SPIR-V does.
+    /// Without the crate's `wgsl` feature, the compile fails and its log says so.
     fn compile_shader_wgsl(&mut self, shader: Shader, source: &str, entry_point: &str) -> Result<()>;
     /// `glGetShaderiv`.
     fn get_shader(&mut self, shader: Shader, name: u32) -> Result<Value>;
@@ -60,6 +61,32 @@ pub trait Programs: Sealed {
     /// Compiles one shader and links it into a separable program, whose log has both steps' messages.
     fn create_shader_program(&mut self, stage: ShaderStage, source: &[u8]) -> Result<Program>;
     /// Compiles and links these stages. Unlike the single steps, it fails with the log if they do.
+    ///
+    /// ```
+    /// use mgl_core::prelude::*;
+    ///
+    /// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// let mut gl = Context::builder().headless(8, 8)?;
+    /// let vertex = "#version 330
+    ///     void main() { gl_Position = vec4(gl_VertexID & 1, gl_VertexID >> 1, 0.25, 0.5) * 4.0 - 1.0; }";
+    /// let fragment = "#version 330
+    ///     uniform vec4 tint; out vec4 color;
+    ///     void main() { color = tint; }";
+    /// let program = gl.build_program(&[(ShaderStage::Vertex, vertex), (ShaderStage::Fragment, fragment)])?;
+    /// let tint = gl.get_uniform_location(program, "tint")?.ok_or("the uniform is inactive")?;
+    /// gl.program_uniform(program, tint, (&[0.0f32, 1.0, 0.0, 1.0]).into())?;
+    ///
+    /// let array = gl.create_vertex_array();
+    /// gl.bind_vertex_array(Some(array))?;
+    /// gl.use_program(Some(program))?;
+    /// gl.draw_arrays(Primitive::Triangles, 0..3)?;
+    ///
+    /// let mut pixel = [0; 4];
+    /// gl.read_pixels(4, 4, 1, 1, PixelsMut::rgba8(&mut pixel))?;
+    /// assert_eq!(pixel, [0, 255, 0, 255]);
+    /// # Ok(())
+    /// # }
+    /// ```
     fn build_program(&mut self, stages: &[(ShaderStage, &str)]) -> Result<Program>;
     /// Deletes a program, once no context uses it.
     fn delete_program(&mut self, program: Program) -> Result<()>;
@@ -77,8 +104,8 @@ pub trait Programs: Sealed {
     fn bind_frag_data_location_indexed(&mut self, program: Program, color: u32, index: u32, name: &str) -> Result<()>;
     /// Names what transform feedback captures from the next link on.
     fn transform_feedback_varyings(&mut self, program: Program, varyings: &[&str], mode: FeedbackMode) -> Result<()>;
-    /// Sets a switch to 0 or 1.
-    fn program_parameter(&mut self, program: Program, parameter: ProgramParameter, value: i32) -> Result<()>;
+    /// Sets a switch.
+    fn program_parameter(&mut self, program: Program, parameter: ProgramParameter, value: bool) -> Result<()>;
     /// Starts to link a program. `GL_LINK_STATUS` and the info log tell how it went.
     fn link_program(&mut self, program: Program) -> Result<()>;
     /// Chooses the program that draws, dispatches and [`Uniforms::uniform`](super::Uniforms::uniform) use.
@@ -92,7 +119,7 @@ pub trait Programs: Sealed {
     /// A linked program as bytes of [`PROGRAM_BINARY_FORMAT`], which later releases and other devices can load.
     fn get_program_binary(&mut self, program: Program) -> Result<Vec<u8>>;
     /// Links a program from its binary. If that is damaged or foreign, the link fails.
-    fn program_binary(&mut self, program: Program, format: u32, binary: &[u8]) -> Result<()>;
+    fn program_binary(&mut self, program: Program, binary: &[u8]) -> Result<()>;
 
     /// Describes one of a program's lists of resources.
     fn get_program_interface(

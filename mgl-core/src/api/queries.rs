@@ -1,5 +1,7 @@
 //! Queries, fences and barriers (GL 4.6 §4, §7.13, §10.9).
 
+use std::time::Duration;
+
 use mgl_state::gl_enum;
 
 use super::{Buffer, Fence, Query, Sealed, Value};
@@ -83,8 +85,8 @@ pub trait Queries: Sealed {
     fn begin_query(&mut self, target: QueryTarget, index: u32, query: Query) -> Result<()>;
     /// Ends the query that runs.
     fn end_query(&mut self, target: QueryTarget, index: u32) -> Result<()>;
-    /// Records the time at which earlier commands have finished. `target` is [`QueryTarget::Timestamp`].
-    fn query_counter(&mut self, query: Query, target: QueryTarget) -> Result<()>;
+    /// Records the time at which earlier commands have finished.
+    fn query_counter(&mut self, query: Query) -> Result<()>;
     /// `glGetQueryIndexediv`.
     fn get_query(&mut self, target: QueryTarget, index: u32, name: u32) -> Result<Value>;
     /// Asks about a query. `None` is a result that is not there yet and was not to be waited for.
@@ -156,17 +158,16 @@ pub trait Synchronization: Sealed {
     fn flush(&mut self) -> Result<()>;
     /// Waits for the commands so far.
     fn finish(&mut self) -> Result<()>;
-    /// Makes a fence that signals when the commands so far have finished. `condition` is
-    /// `GL_SYNC_GPU_COMMANDS_COMPLETE`, and `flags` is 0.
-    fn fence_sync(&mut self, condition: u32, flags: u32) -> Result<Fence>;
+    /// Makes a fence that signals when the commands so far have finished. It submits them too.
+    fn fence_sync(&mut self) -> Result<Fence>;
     /// Deletes a fence.
     fn delete_sync(&mut self, fence: Fence) -> Result<()>;
     /// Whether this names a fence.
     fn is_sync(&mut self, fence: Fence) -> bool;
-    /// Waits for a fence for at most `timeout` nanoseconds. `flags` is 0 or `GL_SYNC_FLUSH_COMMANDS_BIT`.
-    fn client_wait_sync(&mut self, fence: Fence, flags: u32, timeout: u64) -> Result<WaitStatus>;
-    /// Makes later commands wait for a fence. `flags` is 0, and `timeout` is `GL_TIMEOUT_IGNORED`.
-    fn wait_sync(&mut self, fence: Fence, flags: u32, timeout: u64) -> Result<()>;
+    /// Waits for a fence for at most `timeout`.
+    fn client_wait_sync(&mut self, fence: Fence, timeout: Duration) -> Result<WaitStatus>;
+    /// Makes later commands wait for a fence.
+    fn wait_sync(&mut self, fence: Fence) -> Result<()>;
     /// `glGetSynciv`.
     fn get_sync(&mut self, fence: Fence, name: u32) -> Result<Value>;
     /// Orders shader stores before later uses.

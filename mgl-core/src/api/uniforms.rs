@@ -31,6 +31,14 @@ pub enum UniformData<'a> {
 ///
 /// A reference to a number, to an array of numbers, or to an array of columns converts into a scalar, a vector or a
 /// matrix: `(&[1.0f32, 0.5, 0.0]).into()` is a `vec3`.
+///
+/// ```
+/// use mgl_core::UniformValue;
+///
+/// let int = UniformValue::from(&7i32);
+/// let mat2 = UniformValue::from(&[[1.0f32, 0.0], [0.0, 1.0]]);
+/// assert_ne!(mat2, UniformValue::from(&[1.0f32, 0.0, 0.0, 1.0]));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UniformValue<'a> {
     pub(crate) data: UniformData<'a>,

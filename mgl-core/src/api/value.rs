@@ -17,21 +17,25 @@ enum Numbers {
 
 impl Value {
     /// Integers, booleans or enumerants.
+    #[doc(hidden)]
     pub fn integers<T: Into<i64>>(values: impl IntoIterator<Item = T>) -> Self {
         Self(Numbers::Integers(values.into_iter().map(Into::into).collect()))
     }
 
     /// A mask of 32 bits.
+    #[doc(hidden)]
     pub fn bits(mask: u32) -> Self {
         Self(Numbers::Bits(mask))
     }
 
     /// Floats, which round to integers.
+    #[doc(hidden)]
     pub fn floats<T: Into<f64>>(values: impl IntoIterator<Item = T>) -> Self {
         Self(Numbers::Floats(values.into_iter().map(Into::into).collect()))
     }
 
     /// Colours or depths, where 1.0 is the greatest integer.
+    #[doc(hidden)]
     pub fn normalized<T: Into<f64>>(values: impl IntoIterator<Item = T>) -> Self {
         Self(Numbers::Normalized(values.into_iter().map(Into::into).collect()))
     }
@@ -84,10 +88,21 @@ impl Value {
     pub fn integer(&self) -> i64 {
         self.to_i64s().first().copied().unwrap_or(0)
     }
+
+    /// The first number as a float, or 0 if there is none.
+    pub fn float(&self) -> f64 {
+        self.to_f64s().first().copied().unwrap_or(0.0)
+    }
+
+    /// Whether there is a first number, and it is not 0.
+    pub fn boolean(&self) -> bool {
+        self.float() != 0.0
+    }
 }
 
 macro_rules! from_scalar {
     ($($constructor:ident: $($type:ty),+;)+) => {$($(
+        #[doc(hidden)]
         impl From<$type> for Value {
             fn from(value: $type) -> Self {
                 Self::$constructor([value])
@@ -101,12 +116,14 @@ from_scalar! {
     floats: f32, f64;
 }
 
+#[doc(hidden)]
 impl From<u64> for Value {
     fn from(value: u64) -> Self {
         i64::try_from(value).unwrap_or(i64::MAX).into()
     }
 }
 
+#[doc(hidden)]
 impl From<usize> for Value {
     fn from(value: usize) -> Self {
         (value as u64).into()

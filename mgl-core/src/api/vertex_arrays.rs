@@ -70,8 +70,8 @@ pub trait VertexArrays: Sealed {
 
     /// `glGetVertexAttrib*`.
     fn get_vertex_attrib(&mut self, index: u32, name: u32) -> Result<Value>;
-    /// `glGetVertexAttribPointerv`.
-    fn get_vertex_attrib_pointer(&mut self, index: u32, name: u32) -> Result<usize>;
+    /// The offset that an attribute was last given with its format.
+    fn get_vertex_attrib_pointer(&mut self, index: u32) -> Result<usize>;
     /// `glGetVertexArrayiv`.
     fn get_vertex_array(&mut self, array: Option<VertexArray>, name: u32) -> Result<Value>;
     /// `glGetVertexArrayIndexed*`.

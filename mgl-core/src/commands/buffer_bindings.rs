@@ -113,9 +113,9 @@ impl Context {
 
     /// Checks the offset and size of a range at an indexed binding point; `None` is the whole buffer.
     #[inline]
-    pub(super) fn checked_range(&self, target: IndexedTarget, range: Option<(isize, isize)>) -> Result<(usize, usize)> {
+    pub(super) fn checked_range(&self, target: IndexedTarget, range: Option<(usize, usize)>) -> Result<(usize, usize)> {
         let Some((offset, size)) = range else { return Ok((0, 0)) };
-        require!(offset >= 0 && size > 0, InvalidValue, "a range cannot have {size} bytes at offset {offset}");
+        require!(size > 0, InvalidValue, "a range cannot be empty");
         let limits = &self.device.capabilities.limits;
         let (offset_unit, size_unit) = match target {
             IndexedTarget::Uniform => (limits.uniform_block_alignment, 1),
@@ -123,7 +123,6 @@ impl Context {
             IndexedTarget::AtomicCounter => (4, 1),
             IndexedTarget::TransformFeedback => (4, 4),
         };
-        let (offset, size) = (offset as usize, size as usize);
         require!(
             offset.is_multiple_of(offset_unit.max(1) as usize),
             InvalidValue,
@@ -146,7 +145,7 @@ impl Context {
         target: IndexedTarget,
         index: u32,
         buffer: Option<Buffer>,
-        range: Option<(isize, isize)>,
+        range: Option<(usize, usize)>,
     ) -> Result<()> {
         self.require_rebindable(target)?;
         let count = self.indexed_bindings(target).len();

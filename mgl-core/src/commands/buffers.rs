@@ -207,8 +207,8 @@ impl Buffers for Context {
         target: IndexedTarget,
         index: u32,
         buffer: Option<Buffer>,
-        offset: isize,
-        size: isize,
+        offset: usize,
+        size: usize,
     ) -> Result<()> {
         self.bind_at_index(target, index, buffer, Some((offset, size)))
     }
@@ -227,7 +227,8 @@ impl Buffers for Context {
         require!(complete, InvalidValue, "there are fewer offsets or sizes than buffers");
         bind_each(buffers.iter().enumerate().map(|(entry, &buffer)| {
             let range = ranges.filter(|_| buffer.is_some()).map(|(offsets, sizes)| (offsets[entry], sizes[entry]));
-            let range = self.checked_range(target, range)?;
+            require!(range.is_none_or(|(offset, size)| (offset | size) >= 0), InvalidValue, "a range is negative");
+            let range = self.checked_range(target, range.map(|(offset, size)| (offset as usize, size as usize)))?;
             self.set_indexed(target, first as usize + entry, buffer, range)
         }))
     }
@@ -288,10 +289,10 @@ impl Buffers for Context {
     fn clear_buffer_data(
         &mut self,
         buffer: Buffer,
-        internal_format: u32,
+        internal_format: InternalFormat,
         range: Option<(usize, usize)>,
-        format: u32,
-        ty: u32,
+        format: PixelFormat,
+        ty: PixelType,
         pixel: Option<&[u8]>,
     ) -> Result<()> {
         let buffer = self.buffer_contents(buffer)?;

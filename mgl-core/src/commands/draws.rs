@@ -1,6 +1,6 @@
 //! Draws and dispatches (GL 4.6 §10.4, §19).
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use mgl_hal as hal;
 use mgl_state::require;
@@ -75,14 +75,14 @@ impl Draws for Context {
     fn draw_range_elements(
         &mut self,
         mode: Primitive,
-        bounds: (u32, u32),
+        bounds: RangeInclusive<u32>,
         count: u32,
         ty: IndexType,
         offset: usize,
         base_vertex: i32,
     ) -> Result<()> {
         // Programs get the bounds wrong, so they are not relied on.
-        require!(bounds.0 <= bounds.1, InvalidValue, "the range of indices ends at {}, before it starts", bounds.1);
+        require!(!bounds.is_empty(), InvalidValue, "the range of indices ends at {}, before it starts", bounds.end());
         self.draw_elements_instanced(mode, count, ty, offset, 1, base_vertex, 0)
     }
 

@@ -167,8 +167,7 @@ impl Feedback for Context {
         self.feedback.objects.get(feedback.name()).is_some()
     }
 
-    fn bind_transform_feedback(&mut self, target: u32, feedback: Option<TransformFeedback>) -> Result<()> {
-        require!(target == gl::TRANSFORM_FEEDBACK, InvalidEnum, "{target:#06x} is not GL_TRANSFORM_FEEDBACK");
+    fn bind_transform_feedback(&mut self, feedback: Option<TransformFeedback>) -> Result<()> {
         require!(!self.feedback.is_capturing(), InvalidOperation, "transform feedback is active");
         let name = feedback.map_or(0, TransformFeedback::name);
         self.feedback.objects.bind(name, false, FeedbackObject::default);
@@ -183,7 +182,7 @@ impl Feedback for Context {
         feedback: Option<TransformFeedback>,
         index: u32,
         buffer: Option<Buffer>,
-        range: Option<(isize, isize)>,
+        range: Option<(usize, usize)>,
     ) -> Result<()> {
         require!(self.feedback.object(feedback)?.active.is_none(), InvalidOperation, "transform feedback is active");
         let buffer = buffer.map(|buffer| self.buffer_object(buffer)).transpose()?;

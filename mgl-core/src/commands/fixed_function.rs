@@ -134,24 +134,19 @@ impl FixedFunction for Context {
         self.set(Dirty::ROUTE, |state| &mut state.restart_index, index);
     }
 
-    fn patch_parameter(&mut self, name: u32, value: i32) -> Result<()> {
-        require!(name == gl::PATCH_VERTICES, InvalidEnum, "{name:#06x} is not an integer parameter of patches");
+    fn patch_vertices(&mut self, count: u32) -> Result<()> {
         let most = self.device.limits.max_patch_vertices;
-        require!(value > 0 && value as u32 <= most, InvalidValue, "a patch has 1 to {most} vertices, not {value}");
-        self.set(Dirty::RASTER | Dirty::KEY, |state| &mut state.patch_vertices, value as u32);
+        require!((1..=most).contains(&count), InvalidValue, "a patch has 1 to {most} vertices, not {count}");
+        self.set(Dirty::RASTER | Dirty::KEY, |state| &mut state.patch_vertices, count);
         Ok(())
     }
 
-    fn patch_default_levels(&mut self, name: u32, levels: &[f32]) -> Result<()> {
-        let place = match name {
-            gl::PATCH_DEFAULT_OUTER_LEVEL => self.pipeline.patch_outer_level.as_mut_slice(),
-            gl::PATCH_DEFAULT_INNER_LEVEL => self.pipeline.patch_inner_level.as_mut_slice(),
-            _ => return Err(gl_error!(InvalidEnum, "{name:#06x} is not a float parameter of patches")),
-        };
-        require!(levels.len() >= place.len(), InvalidValue, "there are {} such levels", place.len());
-        place.copy_from_slice(&levels[..place.len()]);
-        self.dirty |= Dirty::HIDDEN;
-        Ok(())
+    fn patch_default_outer_levels(&mut self, levels: [f32; 4]) {
+        self.set(Dirty::HIDDEN, |state| &mut state.patch_outer_level, levels);
+    }
+
+    fn patch_default_inner_levels(&mut self, levels: [f32; 2]) {
+        self.set(Dirty::HIDDEN, |state| &mut state.patch_inner_level, levels);
     }
 
     fn provoking_vertex(&mut self, convention: ProvokingVertex) {
@@ -163,9 +158,8 @@ impl FixedFunction for Context {
         self.set(Dirty::RASTER | Dirty::KEY, |state| &mut state.clip_depth, depth);
     }
 
-    fn viewport(&mut self, x: i32, y: i32, width: i32, height: i32) -> Result<()> {
-        require_size(width as f32, height as f32)?;
-        self.store_viewport(0, [x, y, width, height].map(|value| value as f32));
+    fn viewport(&mut self, x: i32, y: i32, width: u32, height: u32) -> Result<()> {
+        self.store_viewport(0, [x as f32, y as f32, width as f32, height as f32]);
         let all = [self.pipeline.viewports[0]; MAX_VIEWPORTS];
         self.set(Dirty::VIEWPORTS, |state| &mut state.viewports, all);
         Ok(())
@@ -187,8 +181,8 @@ impl FixedFunction for Context {
         Ok(())
     }
 
-    fn scissor(&mut self, x: i32, y: i32, width: i32, height: i32) -> Result<()> {
-        require_size(width as f32, height as f32)?;
+    fn scissor(&mut self, x: i32, y: i32, width: u32, height: u32) -> Result<()> {
+        let [width, height] = [width, height].map(|size| i32::try_from(size).unwrap_or(i32::MAX));
         self.set(Dirty::SCISSORS, |state| &mut state.scissors, [[x, y, width, height]; MAX_VIEWPORTS]);
         Ok(())
     }

@@ -180,12 +180,11 @@ impl Programs for Context {
         })
     }
 
-    fn program_parameter(&mut self, program: Program, parameter: ProgramParameter, value: i32) -> Result<()> {
+    fn program_parameter(&mut self, program: Program, parameter: ProgramParameter, value: bool) -> Result<()> {
         let mut data = self.program_object(program)?.data.lock();
-        require!(matches!(value, 0 | 1), InvalidValue, "{parameter} is 0 or 1, not {value}");
         match parameter {
-            ProgramParameter::Separable => data.recipe.separable = value == 1,
-            ProgramParameter::BinaryRetrievableHint => data.retrievable_hint = value == 1,
+            ProgramParameter::Separable => data.recipe.separable = value,
+            ProgramParameter::BinaryRetrievableHint => data.retrievable_hint = value,
         }
         Ok(())
     }
@@ -262,15 +261,8 @@ impl Programs for Context {
         Ok(linked(self.program_object(program)?)?.binary().to_vec())
     }
 
-    fn program_binary(&mut self, program: Program, format: u32, binary: &[u8]) -> Result<()> {
+    fn program_binary(&mut self, program: Program, binary: &[u8]) -> Result<()> {
         let object = self.relinkable(program)?;
-        if format != PROGRAM_BINARY_FORMAT {
-            self.start_link(
-                &object,
-                Link::failed("error: the program binary is of another implementation's format\n".into()),
-            );
-            return Err(gl_error!(InvalidEnum, "{format:#x} is not a program binary format"));
-        }
         let link = Link::of_binary(&self.device.programs.translator, &self.programs.options, binary);
         if let Some(executable) = link.executable() {
             object.data.lock().recipe.separable = executable.reflection().separable;

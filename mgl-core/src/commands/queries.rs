@@ -369,9 +369,8 @@ impl Queries for Context {
             .map_or(Ok(()), |device| self.device.check(self.queue.end_query(device)))
     }
 
-    fn query_counter(&mut self, query: Query, target: QueryTarget) -> Result<()> {
-        require!(target == QueryTarget::Timestamp, InvalidEnum, "{target} is not a timestamp");
-        match self.reset_query(query, target, 0)? {
+    fn query_counter(&mut self, query: Query) -> Result<()> {
+        match self.reset_query(query, QueryTarget::Timestamp, 0)? {
             Some(device) => {
                 self.device.check(self.queue.end_query(device))?;
                 self.queries.object(query)?.pending = true;

@@ -87,9 +87,8 @@ impl Shaders for Context {
         Ok(())
     }
 
-    fn shader_binary(&mut self, shaders: &[Shader], format: u32, binary: &[u8]) -> Result<()> {
+    fn shader_binary(&mut self, shaders: &[Shader], binary: &[u8]) -> Result<()> {
         let shaders = shaders.iter().map(|&shader| self.shader_object(shader)).collect::<Result<Vec<_>>>()?;
-        require!(format == gl::SHADER_BINARY_FORMAT_SPIR_V, InvalidEnum, "{format:#06x} is not a shader binary format");
         let magic = binary.first_chunk().map(|bytes| [u32::from_le_bytes(*bytes), u32::from_be_bytes(*bytes)]);
         let is_spirv = binary.len().is_multiple_of(4) && magic.is_some_and(|magic| magic.contains(&SPIRV_MAGIC));
         require!(is_spirv, InvalidValue, "the binary is not a SPIR-V module");

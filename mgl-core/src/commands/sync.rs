@@ -1,6 +1,7 @@
 //! Fences, flushes and barriers (GL 4.6 §2.3.3, §4.1, §7.13).
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use mgl_hal as hal;
 use mgl_state::{gl, gl_error, require};
@@ -94,13 +95,7 @@ impl Synchronization for Context {
         self.new_fence()?.wait(u64::MAX).map(drop)
     }
 
-    fn fence_sync(&mut self, condition: u32, flags: u32) -> Result<Fence> {
-        require!(
-            condition == gl::SYNC_GPU_COMMANDS_COMPLETE,
-            InvalidEnum,
-            "{condition:#06x} is not the condition of a fence"
-        );
-        require!(flags == 0, InvalidValue, "a fence has no flags");
+    fn fence_sync(&mut self) -> Result<Fence> {
         let object = Arc::new(self.new_fence()?);
         Ok(Fence(self.share.0.fences.lock().create(|_| object)))
     }
@@ -115,10 +110,8 @@ impl Synchronization for Context {
         self.fence_object(fence).is_ok()
     }
 
-    fn client_wait_sync(&mut self, fence: Fence, flags: u32, timeout: u64) -> Result<WaitStatus> {
-        let fence = self.fence_object(fence)?;
-        // A fence is submitted when it is made, so there is nothing to flush.
-        require!(flags & !gl::SYNC_FLUSH_COMMANDS_BIT == 0, InvalidValue, "{flags:#x} has an unknown flag");
+    fn client_wait_sync(&mut self, fence: Fence, timeout: Duration) -> Result<WaitStatus> {
+        let (fence, timeout) = (self.fence_object(fence)?, u64::try_from(timeout.as_nanos()).unwrap_or(u64::MAX));
         Ok(if fence.wait(0)? {
             WaitStatus::AlreadySignaled
         } else if timeout > 0 && fence.wait(timeout)? {
@@ -128,13 +121,8 @@ impl Synchronization for Context {
         })
     }
 
-    fn wait_sync(&mut self, fence: Fence, flags: u32, timeout: u64) -> Result<()> {
+    fn wait_sync(&mut self, fence: Fence) -> Result<()> {
         let fence = self.fence_object(fence)?;
-        require!(
-            flags == 0 && timeout == gl::TIMEOUT_IGNORED,
-            InvalidValue,
-            "the device waits with no flags and no timeout"
-        );
         self.device.check(self.queue.wait_for(fence.handle))
     }
 

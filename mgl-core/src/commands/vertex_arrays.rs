@@ -304,13 +304,8 @@ impl VertexArrays for Context {
         })
     }
 
-    fn get_vertex_attrib_pointer(&mut self, index: u32, name: u32) -> Result<usize> {
-        let index = checked("attribute", index)?;
-        if name == gl::VERTEX_ATTRIB_ARRAY_POINTER {
-            Ok(self.vertices.bound.pointers[index].1)
-        } else {
-            Err(unknown_parameter(name))
-        }
+    fn get_vertex_attrib_pointer(&mut self, index: u32) -> Result<usize> {
+        Ok(self.vertices.bound.pointers[checked("attribute", index)?].1)
     }
 
     fn get_vertex_array(&mut self, array: Option<VertexArray>, name: u32) -> Result<Value> {

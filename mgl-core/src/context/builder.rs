@@ -58,6 +58,26 @@ bitflags::bitflags! {
 }
 
 /// Describes a context. The default is the highest core version on the best device, with [`Config::from_env`].
+///
+/// ```
+/// use mgl_core::prelude::*;
+///
+/// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let mut gl = Context::builder().version(Version::new(3, 3)).headless(64, 64)?;
+/// let mut loader = Context::builder().share(&gl.share_group()).build()?;
+/// loader.release_thread()?;
+///
+/// let upload = std::thread::spawn(move || {
+///     let buffer = loader.create_buffer();
+///     loader.buffer_storage(buffer, &[1, 2, 3, 4], StorageFlags::empty())?;
+///     loader.fence_sync().map(|fence| (buffer, fence))
+/// });
+/// let (buffer, fence) = upload.join().unwrap()?;
+/// gl.wait_sync(fence)?;
+/// assert!(gl.is_buffer(buffer));
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ContextBuilder {
@@ -137,12 +157,18 @@ impl ContextBuilder {
     }
 
     /// Makes a context that has no default framebuffer until [`Context::set_surfaces`] gives it one.
+    ///
+    /// # Errors
+    /// If there is no device that works, it does not offer the version, or the settings contradict each other.
     pub fn build(self) -> Result<Context, CreateError> {
         let device = self.device(Display::headless)?;
         self.build_on(device)
     }
 
     /// Makes a context whose default framebuffer is an image of this size.
+    ///
+    /// # Errors
+    /// As [`build`](Self::build) and [`Surface::offscreen`].
     pub fn headless(self, width: u32, height: u32) -> Result<Context, CreateError> {
         let device = self.device(Display::headless)?;
         let surface = Surface::new(&device, self.framebuffer, [width, height], None)?;
@@ -151,13 +177,17 @@ impl ContextBuilder {
 
     /// Makes a context that draws to a window, whose inner size in pixels is given. The context keeps the window
     /// alive; pass an `Arc` of it. Call [`Context::resize`] when its size changes.
+    ///
+    /// # Errors
+    /// As [`build`](Self::build) and [`Surface::for_window`].
     pub fn window<W>(self, window: W, width: u32, height: u32) -> Result<Context, CreateError>
     where
         W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
     {
         let window = Arc::new(window);
         let device = self.device(|config| Display::for_window_system(window.clone(), config))?;
-        let surface = Surface::of_window(&device, self.framebuffer, window, [width, height])?;
+        let surface =
+            Surface::for_window(&Display { device: device.clone() }, self.framebuffer, window, width, height)?;
         self.build_with(device, &surface)
     }
 

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Version, features, limits, target};
 use crate::program::DevicePrograms;
+use crate::surface::Report;
 use crate::{Config, Error, Result};
 
 /// A sampler's description as bits, so that it can be hashed.
@@ -30,12 +31,38 @@ pub(crate) struct Device {
     pub programs: DevicePrograms,
     samplers: Mutex<FxHashMap<SamplerKey, hal::Sampler>>,
     lost: AtomicBool,
-    /// The connection, and what keeps it open. It is last, so that it is dropped after the device.
-    pub window_system: (hal::NativeDisplay, Option<Arc<dyn Any + Send + Sync>>),
+    pub report: Report,
+    pub window_system: hal::NativeDisplay,
 }
 
+/// What keeps a Rust window or its connection open.
+pub(crate) type Owner = Option<Arc<dyn Any + Send + Sync>>;
+
+/// A backend's device, and after it its connection, which so outlives it whoever lets go last.
+struct Connected(Box<dyn hal::Device>, #[expect(dead_code, reason = "it is only kept")] Owner);
+
+impl std::ops::Deref for Connected {
+    type Target = dyn hal::Device;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.0
+    }
+}
+
+struct Unchanged;
+
+impl hal::DeviceLayer for Unchanged {}
+
 impl Device {
-    pub fn new(hal: Box<dyn hal::Device>, backend: &str, adapter: &hal::Adapter, config: &Config) -> Self {
+    pub fn new(
+        hal: Box<dyn hal::Device>,
+        adapter: &hal::Adapter,
+        report: Report,
+        config: &Config,
+        (window_system, owner): (hal::NativeDisplay, Owner),
+    ) -> Self {
+        let hal = if owner.is_some() { hal::DeviceLayer::wrap(Unchanged, Connected(hal, owner)) } else { hal };
+        let backend = &report.adapters[report.chosen].backend;
         let mut capabilities = adapter.capabilities;
         let hal = crate::emulate::complete(hal, &mut capabilities);
         let (hal, staged) = mgl_staged::wrap(hal, &mut capabilities);
@@ -52,7 +79,8 @@ impl Device {
             config: config.clone(),
             samplers: Mutex::default(),
             lost: AtomicBool::new(false),
-            window_system: Default::default(),
+            report,
+            window_system,
             capabilities,
         }
     }

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub(crate) use builder::ContextFlags;
 pub use builder::{ContextBuilder, CreateError};
-pub(crate) use device::Device;
+pub(crate) use device::{Device, Owner};
 pub(crate) use dirty::Dirty;
 use mgl_hal as hal;
 use mgl_state::pipeline::PipelineState;
@@ -27,7 +27,7 @@ use crate::commands::{BufferState, FeedbackState, QueryState, VertexState};
 use crate::draw::DrawState;
 use crate::image::ImageState;
 use crate::program::ProgramState;
-use crate::surface::Surface;
+use crate::surface::{Display, Surface};
 use crate::{ErrorCode, Gl};
 
 /// An OpenGL context. [`Context::builder`] makes one, and [`Gl`] is what it can do.
@@ -87,6 +87,11 @@ impl Context {
     /// The context's profile.
     pub fn profile(&self) -> Profile {
         self.profile
+    }
+
+    /// The display that it is on.
+    pub fn display(&self) -> Display {
+        Display { device: self.device.clone() }
     }
 
     /// The objects that it shares, for [`ContextBuilder::share`].

@@ -67,6 +67,14 @@ impl ShareGroup {
     }
 }
 
+impl PartialEq for ShareGroup {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for ShareGroup {}
+
 impl std::fmt::Debug for ShareGroup {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("ShareGroup").field("contexts", &self.0.contexts).finish_non_exhaustive()

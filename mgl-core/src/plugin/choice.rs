@@ -3,8 +3,8 @@
 use mgl_hal::{self as hal, NativeDisplay};
 
 use super::discovery::{candidates, search_path};
-use crate::context::Device;
 use crate::context::features::{self, Support};
+use crate::context::{Device, Owner};
 use crate::surface::{AdapterReport, Report};
 use crate::{Config, CreateError};
 
@@ -12,7 +12,7 @@ use crate::{Config, CreateError};
 ///
 /// # Safety
 /// The display's connection outlives the device.
-pub(crate) unsafe fn open_best(config: &Config, display: &NativeDisplay) -> Result<(Device, Report), CreateError> {
+pub(crate) unsafe fn open_best(config: &Config, display: &NativeDisplay, owner: Owner) -> Result<Device, CreateError> {
     let mut skipped = Vec::new();
     let mut adapters = Vec::new();
     for candidate in candidates(config) {
@@ -43,14 +43,15 @@ pub(crate) unsafe fn open_best(config: &Config, display: &NativeDisplay) -> Resu
     });
     skipped.iter().for_each(|reason| log::info!("skipped {reason}"));
     let (chosen, device) = opened.ok_or_else(|| no_device(config, &skipped))?;
-    let (backend, adapter) = &adapters[chosen];
+    let adapter = &adapters[chosen].1;
     let lowered = config.device_profile.is_some() || !config.disabled_features.is_empty();
     let device = if lowered { hal::checked(device, &adapter.capabilities) } else { device };
-    let device = Device::new(device, backend.name().as_str(), adapter, config);
     let reason = reason(adapter, adapters.get(chosen + 1).map(|(_, next)| next));
-    log::info!("using {}: {reason}", device.renderer.to_string_lossy());
     let adapters = adapters.iter().map(|(backend, adapter)| AdapterReport::new(backend.name().as_str(), adapter));
-    Ok((device, Report { adapters: adapters.collect(), chosen, reason, skipped }))
+    let report = Report { adapters: adapters.collect(), chosen, reason, skipped };
+    let device = Device::new(device, adapter, report, config, (*display, owner));
+    log::info!("using {}: {}", device.renderer.to_string_lossy(), device.report.reason);
+    Ok(device)
 }
 
 /// Masks off what the configuration says that the device lacks.

@@ -22,9 +22,10 @@ fn behind(layer: impl DeviceLayer + Clone, test: impl Fn(&mut Context, Program) 
         let adapter = unsafe { backend.probe(&headless) }.unwrap()[0];
         // SAFETY: as above.
         let device = layer.clone().wrap(unsafe { backend.open(&headless, &adapter) }.unwrap());
-        let device = Arc::new(Device::new(device, backend.name().as_str(), &adapter, &Config::default()));
-        let report = Arc::new(Report { adapters: Vec::new(), chosen: 0, reason: String::new(), skipped: Vec::new() });
-        let mut gl = Context::builder().display(&Display { device, report }).debug(true).headless(1, 1).unwrap();
+        let adapters = vec![crate::surface::AdapterReport::new(backend.name().as_str(), &adapter)];
+        let report = Report { adapters, chosen: 0, reason: String::new(), skipped: Vec::new() };
+        let device = Arc::new(Device::new(device, &adapter, report, &Config::default(), (headless, None)));
+        let mut gl = Context::builder().display(&Display { device }).debug(true).headless(1, 1).unwrap();
         let (program, array) = (gl.build_program(&STAGES).unwrap(), gl.create_vertex_array());
         gl.use_program(Some(program)).and(gl.bind_vertex_array(Some(array))).unwrap();
         test(&mut gl, program).unwrap();

@@ -63,6 +63,14 @@ impl Executable {
         self.values.reflection()
     }
 
+    /// The GLSL that a stage was linked from.
+    pub fn sources(&self, stage: ShaderStage) -> impl Iterator<Item = &[u8]> {
+        self.program.recipe.shaders.iter().filter_map(move |shader| match &shader.code {
+            ShaderCode::Glsl(source) if shader.stage == stage.to_gl() => Some(&source[..]),
+            _ => None,
+        })
+    }
+
     /// The program's binary. It is made once, since its length and its bytes are asked for apart.
     pub fn binary(&self) -> &[u8] {
         self.binary.get_or_init(|| {

@@ -30,17 +30,20 @@ impl Context {
 
     /// Keeps debug messages for [`take_deferred_messages`](Self::take_deferred_messages), in place of the callback
     /// and the log.
+    #[doc(hidden)]
     pub fn defer_debug_messages(&mut self, defer: bool) {
         self.debug.defers = defer;
     }
 
     /// Whether debug messages are waiting to be taken.
     #[inline]
+    #[doc(hidden)]
     pub fn has_deferred_messages(&self) -> bool {
         !self.debug.deferred.is_empty()
     }
 
     /// Takes the debug messages that are waiting.
+    #[doc(hidden)]
     pub fn take_deferred_messages(&mut self) -> Vec<DebugMessage> {
         std::mem::take(&mut self.debug.deferred)
     }

@@ -19,6 +19,11 @@ impl StageProgram {
     pub fn uniforms(&self) -> &UniformValues {
         &self.0.values
     }
+
+    /// The GLSL that one of its stages was linked from.
+    pub fn sources(&self, stage: ShaderStage) -> impl Iterator<Item = &[u8]> {
+        self.0.sources(stage)
+    }
 }
 
 impl std::ops::Deref for StageProgram {
@@ -76,6 +81,22 @@ impl Context {
         self.programs.current.is_some()
             && self.programs.uniform_target.as_ref().is_some_and(suffices)
             && self.seen_epoch == self.share.epoch()
+    }
+
+    /// Runs commands as if no program, pipeline or transform feedback were in use, and then puts those back.
+    pub fn with_programs_aside<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        use std::mem::take;
+        self.end_capture()?;
+        let programs = &mut self.programs;
+        let saved = (programs.current.take(), take(&mut programs.bound_pipeline), take(&mut programs.subroutines));
+        let feedback = take(&mut self.feedback);
+        self.programs_changed();
+        let result = run(self);
+        ((self.programs.current, self.programs.bound_pipeline, self.programs.subroutines), self.feedback) =
+            (saved, feedback);
+        self.programs_changed();
+        self.dirty = Dirty::all();
+        result
     }
 
     /// Compiles and links one separable stage.

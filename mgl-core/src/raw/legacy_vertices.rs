@@ -82,6 +82,7 @@ impl ArrayElements {
 /// The bound vertex array and its contents.
 pub struct SavedArrays(Option<VertexArray>, Box<VertexArrayObject>);
 
+#[doc(hidden)]
 impl Context {
     /// The current value of a slot.
     #[inline]

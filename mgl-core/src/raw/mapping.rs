@@ -13,6 +13,21 @@ use crate::{MapFlags, Result};
 ///
 /// It copies in and out, because the device may write the memory at any time. Once the buffer is unmapped, replaced
 /// or deleted, every access is an error.
+///
+/// ```
+/// use mgl_core::prelude::*;
+///
+/// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let mut gl = Context::builder().build()?;
+/// let buffer = gl.create_buffer();
+/// gl.buffer_storage_size(buffer, 16, StorageFlags::MAP_WRITE)?;
+/// let map = gl.map_buffer_range(buffer, 0, 16, MapFlags::WRITE)?;
+/// map.write(4, &[1, 2, 3])?;
+/// gl.unmap_buffer(buffer)?;
+/// assert!(map.write(4, &[0]).is_err());
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct Mapping(Arc<Map>);
 
@@ -68,6 +83,9 @@ impl Mapping {
     }
 
     /// Copies bytes in, at an offset from the start of the map.
+    ///
+    /// # Errors
+    /// If the bytes lie outside the map, it was not made for writing, or it has ended.
     pub fn write(&self, offset: usize, data: &[u8]) -> Result<()> {
         self.access(MapFlags::WRITE, offset, data.len(), |start| {
             // SAFETY: `access` gives the address of that many mapped bytes, which no slice can refer to.
@@ -76,6 +94,9 @@ impl Mapping {
     }
 
     /// Copies bytes out, from an offset from the start of the map.
+    ///
+    /// # Errors
+    /// If the bytes lie outside the map, it was not made for reading, or it has ended.
     pub fn read(&self, offset: usize, data: &mut [u8]) -> Result<()> {
         self.access(MapFlags::READ, offset, data.len(), |start| {
             // SAFETY: as in `write`.

@@ -1,17 +1,14 @@
 //! Displays and surfaces from a window system's own handles.
 
-use std::any::Any;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
 use mgl_hal::{NativeDisplay, Platform, SurfaceDesc};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
 
-use crate::context::Device;
+use crate::context::{Device, Owner};
 use crate::surface::{Display, FramebufferConfig, Surface, Window};
 use crate::{Config, CreateError};
-
-type Owner = Option<Arc<dyn Any + Send + Sync>>;
 
 fn unusable(error: impl std::fmt::Display) -> CreateError {
     CreateError::Window(error.to_string())
@@ -33,16 +30,23 @@ fn native_display(owner: &impl HasDisplayHandle) -> Result<NativeDisplay, Create
 
 impl Display {
     /// Opens the best device, for rendering without windows.
+    ///
+    /// # Errors
+    /// If no backend has a device that works; the error gives each one's reason.
     pub fn headless(config: &Config) -> Result<Self, CreateError> {
         // SAFETY: there is no connection.
         unsafe { Self::from_native(&NativeDisplay::default(), config) }
     }
 
     /// Opens the best device for the windows of a window system, which it keeps alive.
-    pub fn for_window_system<D>(system: Arc<D>, config: &Config) -> Result<Self, CreateError>
+    ///
+    /// # Errors
+    /// If it is not X11, Wayland or Android, and as [`headless`](Self::headless).
+    pub fn for_window_system<D>(system: D, config: &Config) -> Result<Self, CreateError>
     where
         D: HasDisplayHandle + Send + Sync + 'static,
     {
+        let system = Arc::new(system);
         let native = native_display(&*system)?;
         // SAFETY: a display handle is valid for as long as its owner lives, and the device keeps the owner.
         unsafe { Self::open(&native, config, Some(system)) }
@@ -59,38 +63,28 @@ impl Display {
 
     unsafe fn open(native: &NativeDisplay, config: &Config, owner: Owner) -> Result<Self, CreateError> {
         // SAFETY: the caller vouches for the connection.
-        let (mut device, report) = unsafe { crate::plugin::open_best(config, native) }?;
-        device.window_system = (*native, owner);
-        Ok(Self { device: Arc::new(device), report: Arc::new(report) })
+        Ok(Self { device: Arc::new(unsafe { crate::plugin::open_best(config, native, owner) }?) })
     }
 }
 
 impl Surface {
     /// A surface for a window of the display's window system, which it keeps alive. The size is the window's inner
     /// size in pixels.
+    ///
+    /// # Errors
+    /// If the window is another window system's, is gone or has a surface, and as [`offscreen`](Self::offscreen).
     pub fn for_window<W>(
         display: &Display,
         config: FramebufferConfig,
-        window: Arc<W>,
+        window: W,
         width: u32,
         height: u32,
     ) -> Result<Self, CreateError>
     where
         W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
     {
-        Self::of_window(&display.device, config, window, [width, height])
-    }
-
-    pub(crate) fn of_window<W>(
-        device: &Arc<Device>,
-        config: FramebufferConfig,
-        window: Arc<W>,
-        size: [u32; 2],
-    ) -> Result<Self, CreateError>
-    where
-        W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
-    {
-        if native_display(&*window)? != device.window_system.0 {
+        let (device, window, size) = (&display.device, Arc::new(window), [width, height]);
+        if native_display(&*window)? != device.window_system {
             return Err(unusable("the display was not opened for this window's window system"));
         }
         #[allow(clippy::useless_conversion, reason = "an Xlib window has 32 bits on some targets")]
@@ -114,10 +108,11 @@ impl Surface {
         display: &Display,
         config: FramebufferConfig,
         window: u64,
-        size: [u32; 2],
+        width: u32,
+        height: u32,
     ) -> Result<Self, CreateError> {
         // SAFETY: the caller vouches for the window.
-        unsafe { Self::open(&display.device, config, window, size, None) }
+        unsafe { Self::open(&display.device, config, window, [width, height], None) }
     }
 
     unsafe fn open(
@@ -129,6 +124,11 @@ impl Surface {
     ) -> Result<Self, CreateError> {
         // SAFETY: the caller vouches for the window.
         let handle = unsafe { device.hal.create_surface(&SurfaceDesc { window }) }.map_err(unusable)?;
-        Self::new(device, config, size, Some(Window { handle, device: device.clone(), _owner: owner }))
+        Self::new(
+            device,
+            config,
+            size,
+            Some(Window { handle, device: device.clone(), _owner: owner, lost: false.into() }),
+        )
     }
 }

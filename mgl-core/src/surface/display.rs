@@ -10,13 +10,12 @@ use crate::context::Device;
 #[derive(Clone)]
 pub struct Display {
     pub(crate) device: Arc<Device>,
-    pub(crate) report: Arc<Report>,
 }
 
 impl Display {
     /// The adapters that were found, and why this one was chosen.
     pub fn report(&self) -> &Report {
-        &self.report
+        &self.device.report
     }
 
     /// The version that its contexts have.
@@ -39,6 +38,14 @@ impl Display {
         self.device.is_lost()
     }
 }
+
+impl PartialEq for Display {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.device, &other.device)
+    }
+}
+
+impl Eq for Display {}
 
 impl std::fmt::Debug for Display {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

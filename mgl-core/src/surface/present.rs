@@ -4,14 +4,18 @@ use std::sync::Arc;
 
 use mgl_hal as hal;
 use mgl_state::{gl_error, require};
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::Surface;
 use crate::context::Dirty;
-use crate::{Context, FixedFunction, Result};
+use crate::{Context, CreateError, FixedFunction, Result};
 
 impl Context {
     /// Chooses the default framebuffers to draw to and to read from. The first surface that a context draws to sets
     /// its viewport and scissor box. Nothing of the context or of a surface is lost by a change.
+    ///
+    /// # Errors
+    /// If a surface is another display's, or [is lost](Surface::is_lost).
     pub fn set_surfaces(&mut self, draw: Option<&Surface>, read: Option<&Surface>) -> Result<()> {
         for surface in draw.iter().chain(&read) {
             require!(
@@ -28,11 +32,29 @@ impl Context {
         self.surface = draw.cloned();
         self.dirty |= Dirty::TARGETS;
         if let Some(surface) = draw.filter(|_| !std::mem::replace(&mut self.had_surface, true)) {
-            let [width, height] = surface.size().map(|size| size as i32);
+            let [width, height] = surface.size();
             self.viewport(0, 0, width, height)?;
             self.scissor(0, 0, width, height)?;
         }
         Ok(())
+    }
+
+    /// Draws to another window of the same window system, with the config and swap interval of the present surface. The
+    /// size is the window's inner size in pixels. The viewport stays as it is.
+    ///
+    /// # Errors
+    /// As [`Surface::for_window`]. The context then has no surface.
+    pub fn set_window<W>(&mut self, window: W, width: u32, height: u32) -> Result<(), CreateError>
+    where
+        W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
+    {
+        let old = self.surface.as_ref().map(|surface| (surface.config(), surface.swap_interval()));
+        let (config, interval) = old.unwrap_or((Default::default(), 1));
+        // A window has only one surface at a time, and this may be the same window.
+        self.set_surfaces(None, None)?;
+        let surface = Surface::for_window(&self.display(), config, window, width, height)?;
+        surface.set_swap_interval(interval);
+        Ok(self.set_surfaces(Some(&surface), Some(&surface))?)
     }
 
     /// The surface that the context draws to.
@@ -47,11 +69,17 @@ impl Context {
     }
 
     /// Shows the back buffer of the surface that the context draws to.
+    ///
+    /// # Errors
+    /// If there is none, and as [`present`](Self::present).
     pub fn swap_buffers(&mut self) -> Result<()> {
         self.present(&self.drawn_surface()?)
     }
 
     /// Shows a surface's back buffer, and then gives the surface its window's size.
+    ///
+    /// # Errors
+    /// If the surface is another display's or [is lost](Surface::is_lost), or the device is lost.
     pub fn present(&mut self, surface: &Surface) -> Result<()> {
         require!(Arc::ptr_eq(&surface.0.device, &self.device), InvalidOperation, "the surface is another display's");
         self.take_front_drawn();
@@ -81,6 +109,6 @@ impl Context {
         let Some(window) = &surface.0.window else { return self.device.check(self.queue.flush()) };
         let texture = self.frame_to_present(&surface.0.framebuffer, swap)?;
         let interval = if swap { surface.swap_interval() } else { 0 };
-        self.device.check(self.queue.present(window.handle, &hal::Present { texture, interval }))
+        window.check(self.queue.present(window.handle, &hal::Present { texture, interval }))
     }
 }

@@ -7,7 +7,7 @@ use crate::Version;
 use crate::context::features;
 
 /// The adapters that were found, and the choice among them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
     /// The best first.
@@ -21,7 +21,7 @@ pub struct Report {
 }
 
 /// One adapter of one backend.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AdapterReport {
     /// The backend's name.

@@ -1,13 +1,12 @@
 //! A default framebuffer, and the window that shows it if there is one.
 
-use std::any::Any;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use mgl_hal as hal;
 
 use super::{Display, FramebufferConfig};
-use crate::context::Device;
+use crate::context::{Device, Owner};
 use crate::image::DefaultFramebuffer;
 use crate::{CreateError, Result};
 
@@ -28,7 +27,18 @@ pub(crate) struct Window {
     pub handle: hal::Surface,
     pub device: Arc<Device>,
     /// Keeps a Rust window alive.
-    pub _owner: Option<Arc<dyn Any + Send + Sync>>,
+    pub _owner: Owner,
+    pub lost: AtomicBool,
+}
+
+impl Window {
+    /// Turns a failure into a GL error, and remembers if the window is gone.
+    pub fn check<T>(&self, result: hal::Result<T>) -> Result<T> {
+        if result.as_ref().is_err_and(|error| error.kind() == hal::ErrorKind::SurfaceLost) {
+            self.lost.store(true, Ordering::Relaxed);
+        }
+        self.device.check(result)
+    }
 }
 
 impl Drop for Window {
@@ -39,6 +49,9 @@ impl Drop for Window {
 
 impl Surface {
     /// An image of this size that is never shown.
+    ///
+    /// # Errors
+    /// If the display does not offer the config or the size, or memory runs out.
     pub fn offscreen(
         display: &Display,
         config: FramebufferConfig,
@@ -80,10 +93,16 @@ impl Surface {
         if self.size() == [width, height] { Ok(()) } else { self.0.framebuffer.resize([width, height]).map(drop) }
     }
 
+    /// Whether its window was found to be gone. The context still works, and
+    /// [`Context::set_window`](crate::Context::set_window) gives it another.
+    pub fn is_lost(&self) -> bool {
+        self.0.window.as_ref().is_some_and(|window| window.lost.load(Ordering::Relaxed))
+    }
+
     /// Takes the size of its window, where the window system knows one.
-    pub fn follow_window(&self) -> Result<()> {
+    pub(super) fn follow_window(&self) -> Result<()> {
         let Some(window) = &self.0.window else { return Ok(()) };
-        let [width, height] = self.0.device.check(self.0.device.hal.surface_size(window.handle))?;
+        let [width, height] = window.check(self.0.device.hal.surface_size(window.handle))?;
         if width == 0 || height == 0 { Ok(()) } else { self.resize(width, height) }
     }
 
@@ -97,6 +116,14 @@ impl Surface {
         self.0.interval.load(Ordering::Relaxed)
     }
 }
+
+impl PartialEq for Surface {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Surface {}
 
 impl std::fmt::Debug for Surface {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -84,7 +84,14 @@ fn copies_and_clears_change_only_their_range() {
     on_both(|gl| {
         let buffer = buffer_of(gl, &[1u16, 2, 3, 4, 5, 6])?;
         gl.copy_buffer_sub_data(buffer, buffer, 0, 8, 4)?;
-        gl.clear_buffer_data(buffer, gl::R16UI, Some((2, 4)), gl::RED_INTEGER, gl::UNSIGNED_BYTE, Some(&[9]))?;
+        gl.clear_buffer_data(
+            buffer,
+            InternalFormat::R16Ui,
+            Some((2, 4)),
+            PixelFormat::RedInteger,
+            PixelType::UnsignedByte,
+            Some(&[9]),
+        )?;
         assert_eq!(contents::<u16>(gl, buffer)?, [1, 9, 9, 4, 1, 2]);
         Ok(())
     });

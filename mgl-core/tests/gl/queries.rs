@@ -63,7 +63,7 @@ fn a_result_is_written_to_a_buffer() {
 fn timestamps_never_go_back() {
     with_and_without(&["TIMESTAMPS"], |gl| {
         let queries = [gl.gen_query(), gl.gen_query()];
-        queries.iter().try_for_each(|&query| gl.query_counter(query, QueryTarget::Timestamp))?;
+        queries.iter().try_for_each(|&query| gl.query_counter(query))?;
         let [first, second] = queries.map(|query| gl.get_query_object(query, QueryParameter::Result).unwrap());
         assert!(Some(0) < first && first <= second);
         Ok(())
@@ -73,11 +73,11 @@ fn timestamps_never_go_back() {
 #[test]
 fn a_fence_signals_once_its_commands_have_finished() {
     on_both(|gl| {
-        let fence = gl.fence_sync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0)?;
+        let fence = gl.fence_sync()?;
         gl.finish()?;
-        assert_eq!(gl.client_wait_sync(fence, 0, 0)?, WaitStatus::AlreadySignaled);
+        assert_eq!(gl.client_wait_sync(fence, Default::default())?, WaitStatus::AlreadySignaled);
         gl.delete_sync(fence)?;
-        assert_eq!(error_of(gl.client_wait_sync(fence, 0, 0)), ErrorCode::InvalidValue);
+        assert_eq!(error_of(gl.client_wait_sync(fence, Default::default())), ErrorCode::InvalidValue);
         Ok(())
     });
 }

@@ -15,7 +15,7 @@ fn contexts_on_their_own_threads_share_buffers_and_programs() {
             let program =
                 other.build_program(&[(ShaderStage::Vertex, COVER), (ShaderStage::Fragment, fragment)]).unwrap();
             let buffer = buffer_of(&mut other, &color).unwrap();
-            (program, buffer, other.fence_sync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0).unwrap())
+            (program, buffer, other.fence_sync().unwrap())
         };
         let made = std::thread::scope(|scope| {
             [[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]]
@@ -23,7 +23,7 @@ fn contexts_on_their_own_threads_share_buffers_and_programs() {
                 .map(|thread| thread.join().unwrap())
         });
         for ((program, buffer, fence), color) in made.into_iter().zip([RED, BLUE]) {
-            gl.wait_sync(fence, 0, gl::TIMEOUT_IGNORED)?;
+            gl.wait_sync(fence)?;
             gl.use_program(Some(program))?;
             gl.bind_buffer_base(IndexedTarget::Uniform, 0, Some(buffer))?;
             gl.draw_arrays(Primitive::Triangles, 0..3)?;

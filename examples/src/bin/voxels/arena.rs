@@ -40,8 +40,8 @@ impl Arena {
             map.write(0, bytemuck::cast_slice(mesh))?;
             gl.copy_buffer_sub_data(staging, vertices, 0, used * size_of::<Vertex>(), size_of_val(&mesh[..]))?;
             // The next mesh may be written only once this one has been copied.
-            let fence = gl.fence_sync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0)?;
-            gl.client_wait_sync(fence, 0, u64::MAX)?;
+            let fence = gl.fence_sync()?;
+            gl.client_wait_sync(fence, std::time::Duration::MAX)?;
             gl.delete_sync(fence)?;
             base_vertices.push(used as i32);
             used += mesh.len();

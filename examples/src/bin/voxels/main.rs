@@ -53,7 +53,7 @@ impl Targets {
 
     fn begin(&self, gl: &mut dyn Gl, program: Program) -> Result<()> {
         gl.bind_framebuffer(FramebufferTarget::Draw, Some(self.framebuffer))?;
-        gl.viewport(0, 0, self.size[0] as i32, self.size[1] as i32)?;
+        gl.viewport(0, 0, self.size[0], self.size[1])?;
         gl.clear(BufferMask::COLOR | BufferMask::DEPTH)?;
         Ok(gl.use_program(Some(program))?)
     }

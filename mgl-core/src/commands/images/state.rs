@@ -167,20 +167,16 @@ impl Context {
     /// The bytes of one texel of a buffer, with the errors of `glClearBufferData`. Without a pixel they are zeros.
     pub(crate) fn encode_buffer_texel(
         &self,
-        internal_format: u32,
-        format: u32,
-        ty: u32,
+        internal: InternalFormat,
+        format: PixelFormat,
+        ty: PixelType,
         pixel: Option<&[u8]>,
     ) -> Result<SmallVec<[u8; 16]>> {
-        let internal = InternalFormat::try_from(internal_format)?;
         self.require_offered(internal)?;
         let pixels = internal.exact_client_pixels().filter(|_| internal.is_buffer_format());
         let (own_format, own_type) = pixels.ok_or_else(|| gl_error!(InvalidEnum, "a buffer cannot hold {internal}"))?;
-        let known = PixelFormat::from_gl(format).zip(PixelType::from_gl(ty));
-        let known =
-            known.filter(|&(format, ty)| format.is_color() && format.check_type(ty, self.is_compatibility()).is_ok());
-        let (format, ty) = known
-            .ok_or_else(|| gl_error!(InvalidValue, "{format:#06x} and {ty:#06x} are not a colour's format and type"))?;
+        let is_color = format.is_color() && format.check_type(ty, self.is_compatibility()).is_ok();
+        require!(is_color, InvalidValue, "{format} and {ty} are not a colour's format and type");
         format.check_upload_to(internal)?;
         let (from, to) = (TexelLayout::client(format, ty), TexelLayout::client(own_format, own_type));
         let mut texel = SmallVec::from_elem(0, to.bytes());

@@ -59,7 +59,7 @@ fn describe(gl: &mut Context, program: Program) -> Result<String> {
 
 fn loaded(gl: &mut Context, binary: &[u8]) -> Result<Program> {
     let program = gl.create_program();
-    gl.program_binary(program, PROGRAM_BINARY_FORMAT, binary).map(|()| program)
+    gl.program_binary(program, binary).map(|()| program)
 }
 
 /// Ways in which stored bytes go wrong: cut short, one bit flipped, a later format, and something else entirely.
@@ -97,7 +97,6 @@ fn a_damaged_binary_fails_to_link_and_says_why() {
             let program = loaded(gl, &bytes)?;
             assert!(!is_linked(gl, program)? && gl.get_program_info_log(program)?.contains("binary"));
         }
-        assert_eq!(error_of(gl.program_binary(program, 1, &binary)), ErrorCode::InvalidEnum);
         Ok(())
     });
 }

@@ -80,7 +80,7 @@ fn changes_after_a_link_starts_do_not_reach_it() {
         gl.bind_attrib_location(program, 5, "unused")?;
         gl.bind_frag_data_location_indexed(program, 2, 0, "result")?;
         gl.transform_feedback_varyings(program, &["missing"], FeedbackMode::Separate)?;
-        gl.program_parameter(program, ProgramParameter::Separable, 1)?;
+        gl.program_parameter(program, ProgramParameter::Separable, true)?;
 
         assert_eq!(gl.get_attrib_location(program, "unused")?, Some(3));
         assert_eq!(gl.get_frag_data_location(program, "result")?, Some(0));
@@ -99,7 +99,7 @@ fn a_running_link_gives_way_to_a_relink_a_binary_or_a_deletion() {
         let [relinked, loaded, deleted] = [(); 3].map(|()| covering(gl, &lengthy()).unwrap());
         [relinked, loaded, deleted].into_iter().try_for_each(|program| gl.link_program(program))?;
         gl.delete_program(deleted)?;
-        gl.program_binary(loaded, PROGRAM_BINARY_FORMAT, &binary)?;
+        gl.program_binary(loaded, &binary)?;
         let fragment = attached(gl, relinked, gl::FRAGMENT_SHADER)?;
         gl.shader_source(fragment, SOLID_GREEN.as_bytes())?;
         gl.compile_shader(fragment)?;

@@ -23,7 +23,7 @@ fn modules(suffix: &str, source: &str) -> [Vec<u8>; 2] {
 
 fn specialized(gl: &mut Context, stage: ShaderStage, module: &[u8], ids: &[u32], values: &[u32]) -> Result<Shader> {
     let shader = gl.create_shader(stage)?;
-    gl.shader_binary(&[shader], gl::SHADER_BINARY_FORMAT_SPIR_V, module)?;
+    gl.shader_binary(&[shader], module)?;
     gl.specialize_shader(shader, "main", ids, values).map(|()| shader)
 }
 

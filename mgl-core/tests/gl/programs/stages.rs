@@ -9,14 +9,14 @@ fn a_pipeline_takes_only_what_was_separable_at_its_last_link() {
     on_both(|gl| {
         let (pipeline, program) = (gl.create_program_pipeline(), covering(gl, UNIFORM_COLOR)?);
         gl.link_program(program)?;
-        gl.program_parameter(program, ProgramParameter::Separable, 1)?;
+        gl.program_parameter(program, ProgramParameter::Separable, true)?;
         assert_eq!(
             error_of(gl.use_program_stages(pipeline, ShaderStages::VERTEX, Some(program))),
             ErrorCode::InvalidOperation
         );
 
         let program = gl.create_shader_program(ShaderStage::Fragment, UNIFORM_COLOR.as_bytes())?;
-        gl.program_parameter(program, ProgramParameter::Separable, 0)?;
+        gl.program_parameter(program, ProgramParameter::Separable, false)?;
         gl.use_program_stages(pipeline, ShaderStages::FRAGMENT, Some(program))
     });
 }
