@@ -66,7 +66,7 @@ fn names_avoid_keywords_and_precise_and_invariant_survive() {
         void main() {
           float t_4;
           float t_5;
-          float t_6 = 0.0;
+          float t_6;
           { precise float mgl_exact = shared_0.x * shared_0.y; t_5 = mgl_exact; }
           t_4 = packHalf2x16_f0(b_2.buffer_m0.x);
           { precise float mgl_exact = t_5 + t_4; t_6 = mgl_exact; }

@@ -20,8 +20,6 @@ pub const PARAMETERS: usize = 256;
 pub const NESTING: u32 = 256;
 /// The nesting that fits in a caller's stack of 256 KiB, even unoptimized. A deeper shader gets a thread of its own.
 pub const SHALLOW_NESTING: u32 = 48;
-/// The stack of that thread.
-pub const DEEP_STACK_BYTES: usize = 4 << 20;
 /// Arrays and structures within one another.
 pub const TYPE_NESTING: u32 = 16;
 /// Members of one structure or block, with those of the structures within it.
@@ -30,11 +28,15 @@ pub const TYPE_MEMBERS: u32 = 1 << 14;
 pub const VARIABLE_SCALARS: u32 = 1 << 20;
 /// The same for a storage block, which takes no memory of the compiler's.
 pub const BUFFER_SCALARS: u32 = 1 << 28;
-/// Scalars in constant arrays and members of structures, counted each time one is made or used whole.
+/// Scalars in constant arrays and members of structures, counted each time one is declared, made or used whole.
 pub const AGGREGATE_WORK: u64 = 1 << 22;
+/// What a member counts for when its structure or block is defined, since it takes the memory of that many scalars.
+pub const MEMBER_WEIGHT: u32 = 32;
 /// Choices and indices within the initializer of a local sampler, which is repeated at each use.
 pub const SAMPLER_NESTING: u32 = 5;
 /// Overloads of one function name.
 pub const OVERLOADS: usize = 256;
 /// Errors, and also warnings, in the log.
 pub const MESSAGES: usize = 50;
+/// Warnings that are put into words, to see whether they are new.
+pub const WARNINGS_COMPARED: usize = 4096;

@@ -127,6 +127,7 @@ impl<'a> Dialect<'a> {
     }
 
     /// Notes the use of a feature, and reports it if its gate is closed.
+    #[inline]
     pub fn require(&self, gate: Gate, at: Position, feature: impl fmt::Display) {
         if !self.is_at_least(gate.desktop, gate.es) && !(self.enabled - self.warned).intersects(gate.extensions) {
             self.report_closed(gate, at, &feature, self.admits(gate));
@@ -143,7 +144,7 @@ impl<'a> Dialect<'a> {
     #[cold]
     fn report_closed(&self, gate: Gate, at: Position, feature: &dyn fmt::Display, is_allowed: bool) {
         // A feature may be used thousands of times, and one warning is enough.
-        if is_allowed && !self.forgiven.borrow_mut().insert(feature.to_string()) {
+        if is_allowed && !(self.reporter.takes_warning() && self.forgiven.borrow_mut().insert(feature.to_string())) {
             return;
         }
         let first = if self.es { gate.es } else { gate.desktop };
@@ -170,12 +171,13 @@ impl<'a> Dialect<'a> {
         }
     }
 
+    #[inline]
     pub fn check_depth(&self, depth: u32, at: Position) -> Result<()> {
         if depth <= self.nesting {
             return Ok(());
         }
         self.is_too_deep.set(true);
-        Err(self.reporter.error(at, format_args!("nesting exceeds the limit of {} levels", self.nesting)))
+        Err(self.reporter.give_up(at, format_args!("nesting exceeds the limit of {} levels", self.nesting)))
     }
 
     pub fn name(&self) -> Version {

@@ -68,7 +68,15 @@ pub struct Lexer<'a> {
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 impl<'a> Lexer<'a> {
@@ -110,6 +118,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline(never)]
     fn skip_space(&mut self) {
         loop {
             match self.rest() {
@@ -127,6 +136,19 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Passes the rest of a line without making tokens of it.
+    pub fn skip_line(&mut self) {
+        loop {
+            self.skip_while(|byte| !matches!(byte, b'/' | b'\r' | b'\n'));
+            match self.rest() {
+                [b'/', b'/' | b'*', ..] => self.skip_space(),
+                [b'/', ..] => self.offset += 1,
+                [] => return,
+                _ => return self.end_line(),
+            }
+        }
+    }
+
     /// Passes a number with whatever letters follow it; the parser judges it.
     fn skip_number(&mut self) {
         self.skip_while(|byte| byte.is_ascii_digit());
@@ -140,9 +162,13 @@ impl<'a> Lexer<'a> {
         self.skip_while(is_word_byte);
     }
 
+    #[inline]
     pub fn next(&mut self) -> Lexeme<'a> {
         let before = self.offset;
-        self.skip_space();
+        self.skip_while(|byte| byte == b' ');
+        if let [..b' ' | b'/' | 0xEF, ..] = self.rest() {
+            self.skip_space();
+        }
         let (start, at) = (self.offset, self.position());
         let kind = match self.rest() {
             [] => Kind::End,
@@ -168,6 +194,7 @@ impl<'a> Lexer<'a> {
     }
 }
 
+#[inline]
 fn punctuation(bytes: &[u8]) -> Kind {
     match bytes {
         [b'(', ..] => Kind::LeftParen,

@@ -57,12 +57,10 @@ pub fn compile(stage: Stage, source: &[u8], options: &Options) -> Compilation {
     if !is_deeper {
         return shallow;
     }
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(bounds::DEEP_STACK_BYTES);
-        match thread.spawn_scoped(scope, || attempt(stage, source, options, bounds::NESTING).0) {
-            Ok(deep) => deep.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(_) => shallow,
-        }
+    mgl_ir::stack::run_deep(|| attempt(stage, source, options, bounds::NESTING).0).unwrap_or_else(|error| {
+        let reporter = log::Reporter::default();
+        reporter.error(token::Position::START, format_args!("{error}"));
+        Compilation { module: None, log: reporter.take_log() }
     })
 }
 
@@ -79,8 +77,12 @@ fn translate(source: &[u8], dialect: &mut dialect::Dialect<'_>) -> log::Result<M
         let message = format_args!("the source exceeds the limit of {limit} bytes");
         return Err(dialect.reporter.error(token::Position::START, message));
     }
+    if matches!(source, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+        let message = format_args!("the source is in UTF-16; save it as UTF-8");
+        return Err(dialect.reporter.error(token::Position::START, message));
+    }
     let source = lexer::join_continued_lines(source);
-    let mut names = token::Names::default();
+    let mut names = token::Names::for_source(&source);
     let unit = parse::parse(&preprocess::preprocess(&source, &mut names, dialect)?, &names, dialect)?;
     Ok(check::check(&unit, &names, dialect))
 }

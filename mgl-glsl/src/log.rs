@@ -65,6 +65,7 @@ pub(crate) struct Reporter {
     log: RefCell<Log>,
     errors: Cell<usize>,
     warnings: Cell<usize>,
+    warnings_compared: Cell<usize>,
 }
 
 impl Reporter {
@@ -77,10 +78,24 @@ impl Reporter {
         Reported
     }
 
+    /// Logs that a limit is exceeded, which ends the compilation.
+    #[cold]
+    pub fn give_up(&self, at: Position, message: fmt::Arguments<'_>) -> Reported {
+        let reported = self.error(at, message);
+        self.errors.set(bounds::MESSAGES);
+        reported
+    }
+
+    /// Whether one more warning is worth putting into words. A shader may repeat a fault thousands of times.
+    pub fn takes_warning(&self) -> bool {
+        self.warnings_compared.set(self.warnings_compared.get() + 1);
+        self.warnings.get() < bounds::MESSAGES && self.warnings_compared.get() <= bounds::WARNINGS_COMPARED
+    }
+
     /// Logs a warning, unless the same words are there already.
     #[cold]
     pub fn warning(&self, at: Position, message: fmt::Arguments<'_>) {
-        if self.warnings.get() < bounds::MESSAGES {
+        if self.takes_warning() {
             let message = message.to_string();
             if self.log.borrow().diagnostics.iter().all(|earlier| earlier.message != message) {
                 self.warnings.set(self.warnings.get() + 1);

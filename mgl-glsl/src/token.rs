@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// A place in the source, as the log shows it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,17 +42,24 @@ impl Symbol {
 }
 
 /// The text of every symbol.
-#[derive(Default)]
 pub struct Names<'a> {
     symbols: FxHashMap<Cow<'a, [u8]>, Symbol>,
     texts: Vec<Cow<'a, str>>,
 }
 
 impl<'a> Names<'a> {
+    /// An empty table with room for the symbols that a source of this length usually has.
+    pub fn for_source(source: &[u8]) -> Self {
+        let count = (source.len() / 64).min(4096);
+        Self { symbols: FxHashMap::with_capacity_and_hasher(count, FxBuildHasher), texts: Vec::with_capacity(count) }
+    }
+
+    #[inline]
     pub fn intern(&mut self, text: Cow<'a, [u8]>) -> Symbol {
-        if let Some(&symbol) = self.symbols.get(&*text) {
-            return symbol;
-        }
+        self.symbols.get(&*text).copied().unwrap_or_else(|| self.add(text))
+    }
+
+    fn add(&mut self, text: Cow<'a, [u8]>) -> Symbol {
         let symbol = Symbol(self.texts.len() as u32);
         self.texts.push(match &text {
             Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),

@@ -5,6 +5,8 @@
 
 use std::cell::{Cell, RefCell, RefMut};
 
+use smallvec::SmallVec;
+
 use crate::{
     BinaryOp, Block, BuiltIn, Callee, Constant, Expr, ExprId, ExprKind, FunctionId, Intrinsic, Module, Name,
     Qualifiers, Scalar, ScalarKind, Span, Statement, StatementKind, Storage, Swizzle, Texture, Type, UnaryOp, VarId,
@@ -31,33 +33,38 @@ macro_rules! literals {
     ($($method:ident $variant:ident $rust:ty)*) => {$(
         #[doc = concat!("A `", stringify!($method), "` literal.")]
         pub fn $method(&self, value: $rust) -> ExprId {
-            self.constant(Scalar::$variant(value))
+            self.module().literal(Scalar::$variant(value), self.span.get())
         }
     )*};
 }
 
 impl<'m> Builder<'m> {
+    #[inline]
     pub(crate) fn new(module: &'m mut Module, span: Span) -> Self {
         Self { module: RefCell::new(module), block: RefCell::default(), span: Cell::new(span) }
     }
 
     /// The module. Let go of it before the next call on the builder: take what you need in a `let` of its own.
+    #[inline]
     pub fn module(&self) -> RefMut<'_, Module> {
         RefMut::map(self.module.borrow_mut(), |module| &mut **module)
     }
 
     /// Sets the position of what is made from now on.
+    #[inline]
     pub fn at(&self, span: Span) -> &Self {
         self.span.set(span);
         self
     }
 
     /// The position of what is made now.
+    #[inline]
     pub fn span(&self) -> Span {
         self.span.get()
     }
 
     /// An expression's type.
+    #[inline]
     pub fn ty(&self, expr: ExprId) -> Type {
         self.module().ty(expr).clone()
     }
@@ -78,11 +85,8 @@ impl<'m> Builder<'m> {
         self.at(span).node(kind, self.ty(original), precise)
     }
 
-    pub(crate) fn node(&self, kind: ExprKind, constructed: Type, precise: bool) -> ExprId {
-        let mut module = self.module();
-        let ty = module.infer(&kind).unwrap_or(constructed);
-        let depth = 1 + kind.operands().iter().map(|&operand| module[operand].depth).max().unwrap_or(0);
-        module.expressions.push(Expr { kind, ty, span: self.span.get(), depth, precise })
+    fn node(&self, kind: ExprKind, constructed: Type, precise: bool) -> ExprId {
+        self.module().node(kind, constructed, self.span.get(), precise)
     }
 
     pub fn constant(&self, constant: impl Into<Constant>) -> ExprId {
@@ -101,7 +105,7 @@ impl<'m> Builder<'m> {
     }
 
     pub fn var(&self, variable: VarId) -> ExprId {
-        self.expr(ExprKind::Variable(variable))
+        self.module().mention(variable, self.span.get())
     }
 
     pub fn index(&self, base: ExprId, index: ExprId) -> ExprId {
@@ -128,10 +132,12 @@ impl<'m> Builder<'m> {
 
     /// Components of a vector or a scalar. A swizzle of a swizzle becomes one.
     pub fn swizzle(&self, base: ExprId, components: &[u8]) -> ExprId {
-        match (self.kind(base), self.ty(base)) {
-            (ExprKind::Swizzle(inner, first), _) => {
+        let earlier =
+            if let ExprKind::Swizzle(inner, first) = self.module()[base].kind { Some((inner, first)) } else { None };
+        match (earlier, self.ty(base)) {
+            (Some((inner, first)), _) => {
                 let pick = |&index: &u8| first.components().get(usize::from(index)).copied().unwrap_or(0);
-                self.swizzle(inner, &components.iter().map(pick).collect::<Vec<_>>())
+                self.swizzle(inner, &components.iter().map(pick).collect::<SmallVec<[u8; 4]>>())
             }
             (_, Type::Scalar(_)) if components.len() == 1 => base,
             (_, Type::Scalar(kind)) => self.construct(Type::vector(kind, components.len() as u8), &[base]),
@@ -144,7 +150,7 @@ impl<'m> Builder<'m> {
         if start == 0 && count == self.ty(base).rows() {
             return base;
         }
-        self.swizzle(base, &(start..start + count).collect::<Vec<_>>())
+        self.swizzle(base, &(start..start + count).collect::<SmallVec<[u8; 4]>>())
     }
 
     pub fn unary(&self, op: UnaryOp, value: ExprId) -> ExprId {
@@ -175,7 +181,7 @@ impl<'m> Builder<'m> {
     }
 
     pub fn construct(&self, ty: Type, operands: &[ExprId]) -> ExprId {
-        self.node(ExprKind::Construct(operands.into()), ty, false)
+        self.node(ExprKind::Construct(SmallVec::from_slice(operands)), ty, false)
     }
 
     /// The same shape with another scalar kind; the value itself if it has that kind.
@@ -207,7 +213,7 @@ impl<'m> Builder<'m> {
     }
 
     pub fn intrinsic(&self, intrinsic: Intrinsic, operands: &[ExprId]) -> ExprId {
-        self.expr(ExprKind::Intrinsic(intrinsic, operands.into()))
+        self.expr(ExprKind::Intrinsic(intrinsic, SmallVec::from_slice(operands)))
     }
 
     pub fn texture(&self, texture: Texture) -> ExprId {
@@ -245,6 +251,10 @@ impl<'m> Builder<'m> {
         match &mut kind {
             ExprKind::Index(base, index) => (*base, *index) = (self.pin(*base), self.pin_index(*index)),
             ExprKind::Member(base, _) | ExprKind::Swizzle(base, _) => *base = self.pin(*base),
+            // A choice of samplers cannot be copied, so it is kept as a place is.
+            ExprKind::Conditional(condition, accept, reject) => {
+                (*condition, *accept, *reject) = (self.keep(*condition), self.pin(*accept), self.pin(*reject));
+            }
             _ => return place,
         }
         self.remake(place, kind)
@@ -257,6 +267,7 @@ impl<'m> Builder<'m> {
         if is_input { index } else { self.keep(index) }
     }
 
+    #[inline]
     pub fn push(&self, kind: StatementKind) {
         self.block.borrow_mut().push(Statement { kind, span: self.span.get() });
     }

@@ -148,6 +148,10 @@ impl Constant {
 
     /// All components, columns, elements or members.
     pub fn parts(&self) -> impl Iterator<Item = Constant> {
-        (0..self.ty.part_count().unwrap_or(0)).filter_map(|index| self.part(index))
+        let mut rest = &self.values[..];
+        (0..self.ty.part_count().unwrap_or(0)).map_while(move |index| {
+            let ty = self.ty.part(index)?;
+            Some(Self { values: rest.split_off(..ty.scalar_count() as usize)?.into(), ty })
+        })
     }
 }

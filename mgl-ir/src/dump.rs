@@ -3,14 +3,15 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    AtomicTarget, Callee, Constant, ExprId, ExprKind, Lod, Module, Qualifiers, Scalar, StageLayout, Statement,
+    AtomicTarget, Callee, Constant, ExprId, ExprKind, Lod, Module, Name, Qualifiers, Scalar, StageLayout, Statement,
     StatementKind, Storage, Texture, Type, UnaryOp, VarId,
 };
 
 impl Module {
     /// The declared globals and the defined functions, as text.
     pub fn dump(&self) -> String {
-        let mut dump = Dump { module: self, text: String::new(), names: Default::default(), taken: Default::default() };
+        let (text, names, taken, numbers) = Default::default();
+        let mut dump = Dump { module: self, text, names, taken, numbers };
         if self.layout != StageLayout::default() {
             dump.line(0, format!("layout({})", said(&self.layout, &StageLayout::default())));
         }
@@ -71,6 +72,8 @@ struct Dump<'a> {
     text: String,
     names: FxHashMap<VarId, String>,
     taken: FxHashSet<String>,
+    /// The suffixes that each name has not tried yet.
+    numbers: FxHashMap<Name, std::ops::RangeFrom<u32>>,
 }
 
 impl Dump<'_> {
@@ -79,10 +82,10 @@ impl Dump<'_> {
     }
 
     fn name(&mut self, id: VarId) -> String {
-        let (name, taken) = (&self.module[id].name, &mut self.taken);
-        let first = if name.is_empty() { taken.iter().filter(|name| name.starts_with('_')).count() + 1 } else { 0 };
+        let name = &self.module[id].name;
+        let numbers = self.numbers.entry(name.clone()).or_insert(u32::from(name.is_empty())..);
         let spell = |number| if number == 0 { name.to_string() } else { format!("{name}_{number}") };
-        let fresh = || (first..).map(spell).find(|name| taken.insert(name.clone())).unwrap_or_default();
+        let fresh = || numbers.map(spell).find(|name| self.taken.insert(name.clone())).unwrap_or_default();
         self.names.entry(id).or_insert_with(fresh).clone()
     }
 

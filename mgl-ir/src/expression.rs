@@ -124,42 +124,13 @@ pub enum ExprKind {
 
 impl ExprKind {
     /// The whole that an `Index`, a `Member` or a `Swizzle` takes a part of.
+    #[inline]
     pub fn base(&self) -> Option<ExprId> {
         if let Self::Index(base, _) | Self::Member(base, _) | Self::Swizzle(base, _) = self {
             Some(*base)
         } else {
             None
         }
-    }
-
-    /// Visits each operand in order, to change it.
-    pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
-        match self {
-            Self::Constant(_) | Self::Variable(_) => {}
-            Self::Member(a, _)
-            | Self::Swizzle(a, _)
-            | Self::Unary(_, a)
-            | Self::ArrayLength(a)
-            | Self::ImageSize(a)
-            | Self::ImageSamples(a) => visit(a),
-            Self::Index(a, b) | Self::Binary(_, a, b) => [a, b].into_iter().for_each(visit),
-            Self::Conditional(a, b, c) => [a, b, c].into_iter().for_each(visit),
-            Self::Construct(operands) | Self::Intrinsic(_, operands) => operands.iter_mut().for_each(visit),
-            Self::Texture(texture) => texture.for_each_operand_mut(visit),
-            Self::ImageLoad(texel) => texel.for_each_operand_mut(visit),
-        }
-    }
-
-    /// The operands, in order.
-    pub fn operands(&self) -> Operands {
-        let mut operands = Operands::new();
-        match self {
-            Self::Constant(_) | Self::Variable(_) => {}
-            Self::Index(a, b) | Self::Binary(_, a, b) => operands.extend([*a, *b]),
-            Self::Construct(own) | Self::Intrinsic(_, own) => operands.extend_from_slice(own),
-            _ => self.clone().for_each_operand_mut(|operand| operands.push(*operand)),
-        }
-        operands
     }
 }
 
@@ -171,6 +142,8 @@ pub struct Expr {
     pub span: Span,
     /// 1 for a leaf, else one more than the deepest operand.
     pub depth: u32,
+    /// The nodes in the expression if none were shared, saturating: what a walk over it visits.
+    pub size: u32,
     /// Whether this operation must be done as written, because it feeds a `precise` variable.
     pub precise: bool,
 }

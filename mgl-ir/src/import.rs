@@ -12,12 +12,13 @@ pub struct Import<'a> {
     pub variables: FxHashMap<VarId, VarId>,
     /// The target's function for each of the source's. Fill it first to resolve prototypes.
     pub functions: FxHashMap<FunctionId, FunctionId>,
-    expressions: FxHashMap<ExprId, ExprId>,
+    expressions: Vec<Option<ExprId>>,
 }
 
 impl<'a> Import<'a> {
     pub fn new(source: &'a Module) -> Self {
-        Self { source, variables: Default::default(), functions: Default::default(), expressions: Default::default() }
+        let expressions = vec![None; source.expressions.len()];
+        Self { source, variables: Default::default(), functions: Default::default(), expressions }
     }
 
     /// The target's twin of a variable. A new global is declared there.
@@ -30,7 +31,7 @@ impl<'a> Import<'a> {
         if let Some(&twin) = self.functions.get(&id) {
             return twin;
         }
-        let twin = target.functions.push(Function::new("", Vec::new(), crate::Type::Void, Block::new()));
+        let twin = target.functions.push(blank());
         self.define(target, id, twin);
         twin
     }
@@ -60,7 +61,7 @@ impl<'a> Import<'a> {
 
     /// The target's twin of an expression, typed by the target's variables.
     pub fn expression(&mut self, target: &mut Module, id: ExprId) -> ExprId {
-        if let Some(&twin) = self.expressions.get(&id) {
+        if let Some(twin) = self.expressions[id.index()] {
             return twin;
         }
         let mut expr = self.source[id].clone();
@@ -68,8 +69,39 @@ impl<'a> Import<'a> {
         if let ExprKind::Variable(variable) = &mut expr.kind {
             *variable = self.variable(target, *variable);
         }
-        let twin = target.build(expr.span).node(expr.kind, expr.ty, expr.precise);
-        self.expressions.insert(id, twin);
-        twin
+        *self.expressions[id.index()].insert(target.node(expr.kind, expr.ty, expr.span, expr.precise))
     }
+}
+
+impl Module {
+    /// A copy without the functions that the entry point cannot reach, or the nodes and locals that no code uses.
+    ///
+    /// Most of a shader pack's shader is libraries that it never calls. Every id changes. All functions stay if any is
+    /// a subroutine, or if there is no entry point.
+    pub fn trimmed(&self) -> Module {
+        let (mut copy, mut import) = (Module::new(self.stage), Import::new(self));
+        (copy.version, copy.layout) = (self.version, self.layout.clone());
+        (copy.extensions, copy.subroutine_types) = (self.extensions.clone(), self.subroutine_types.clone());
+        for &global in &self.globals {
+            import.variable(&mut copy, global);
+        }
+        let keeps_all =
+            self.entry.is_none() || self.functions.iter().any(|(_, function)| function.subroutine.is_some());
+        let mut kept = if keeps_all { self.functions.ids().collect() } else { self.call_order() };
+        kept.sort_unstable();
+        // Every function gets its twin first, so that copying a body never recurses into its callees.
+        for &id in &kept {
+            import.functions.insert(id, copy.functions.push(blank()));
+        }
+        for id in kept {
+            import.define(&mut copy, id, import.functions[&id]);
+        }
+        copy.entry = self.entry.map(|entry| import.functions[&entry]);
+        copy.initializers = import.block(&mut copy, self.initializers.clone());
+        copy
+    }
+}
+
+fn blank() -> Function {
+    Function::new("", Vec::new(), crate::Type::Void, Block::new())
 }

@@ -25,8 +25,10 @@ mod import;
 mod intrinsic;
 pub mod layout;
 mod module;
+mod operands;
 pub mod passes;
 mod qualifiers;
+pub mod stack;
 mod statement;
 mod texture;
 mod types;
@@ -43,8 +45,8 @@ pub use expression::{BinaryOp, Expr, ExprId, ExprKind, MAX_EXPRESSION_DEPTH, Ope
 pub use import::Import;
 pub use intrinsic::Intrinsic;
 pub use module::{
-    DepthLayout, Direction, Function, FunctionId, Module, Name, Primitive, Profile, Spacing, Span, Stage, StageLayout,
-    Storage, Subroutine, SubroutineType, VarId, Variable, Version, Winding,
+    DepthLayout, Direction, Function, FunctionId, MAX_OPERATIONS, Module, Name, Primitive, Profile, Spacing, Span,
+    Stage, StageLayout, Storage, Subroutine, SubroutineType, VarId, Variable, Version, Winding,
 };
 pub use qualifiers::{Flags, ImageFormat, Interpolation, MatrixOrder, Packing, Qualifiers};
 pub use statement::{AtomicOp, AtomicTarget, Barrier, Block, Callee, Case, MAX_BLOCK_DEPTH, Statement, StatementKind};

@@ -3,7 +3,12 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use crate::{Arena, Block, Builder, BuiltIn, Constant, Expr, ExprId, ExprKind, Id, Qualifiers, Type};
+use rustc_hash::FxHashMap;
+
+use crate::{Arena, Block, Builder, BuiltIn, Constant, Expr, ExprId, ExprKind, Flags, Id, Qualifiers, Scalar, Type};
+
+/// A front end refuses a shader whose [`Module::operations`] exceed this, which bounds the memory of every later step.
+pub const MAX_OPERATIONS: usize = 400_000;
 
 /// An identifier.
 pub type Name = Arc<str>;
@@ -132,14 +137,25 @@ impl Variable {
         }
     }
 
-    /// What a private or local variable holds before any store.
+    /// Whether a private or local variable that has no initialiser holds zero before any store.
     ///
-    /// Shaders that were only ever run on desktop drivers count on zero, so a user's variable gets it, unless it is an
+    /// Shaders that were only ever run on desktop drivers count on that, so a user's variable does, unless it is an
     /// array, for which that would be slow.
+    pub fn starts_at_zero(&self) -> bool {
+        matches!(self.storage, Storage::Local | Storage::Private)
+            && self.initializer.is_none()
+            && !self.qualifiers.flags.contains(Flags::INITIALIZED)
+            && !self.name.is_empty()
+            && !self.ty.contains(&|ty| ty.is_array() || ty.is_opaque())
+    }
+
+    /// What a private or local variable holds before any store.
     pub fn first_value(&self) -> Option<Constant> {
-        let is_own = matches!(self.storage, Storage::Local | Storage::Private);
-        let is_zeroed = !self.name.is_empty() && !self.ty.contains(&|ty| ty.is_array() || ty.is_opaque());
-        is_own.then(|| self.initializer.clone().or_else(|| is_zeroed.then(|| Constant::splat(&self.ty, 0.0))))?
+        match self.storage {
+            _ if self.starts_at_zero() => Some(Constant::splat(&self.ty, 0.0)),
+            Storage::Local | Storage::Private => self.initializer.clone(),
+            _ => None,
+        }
     }
 
     /// The same variable with qualifiers.
@@ -291,6 +307,9 @@ pub struct Module {
     /// What gives globals their non-constant first values. The linker moves it to the head of `main`.
     pub initializers: Block,
     pub subroutine_types: Vec<SubroutineType>,
+    /// The node that mentions of each variable share. With the literals, those would be half of all nodes.
+    mentions: Vec<Option<ExprId>>,
+    literals: FxHashMap<Scalar, ExprId>,
 }
 
 impl Module {
@@ -308,7 +327,55 @@ impl Module {
             entry: None,
             initializers: Block::new(),
             subroutine_types: Vec::new(),
+            mentions: Vec::new(),
+            literals: FxHashMap::default(),
         }
+    }
+
+    /// A measure of its size: a node counts once, and a variable, which takes more memory, four times.
+    #[inline]
+    pub fn operations(&self) -> usize {
+        self.expressions.len() + 4 * self.variables.len()
+    }
+
+    /// The node for a variable's value or place.
+    pub fn mention(&mut self, variable: VarId, span: Span) -> ExprId {
+        let known = self.mentions.get(variable.index()).copied().flatten();
+        known.filter(|&known| self[known].ty == self[variable].ty).unwrap_or_else(|| {
+            let node = self.push_node(ExprKind::Variable(variable), self[variable].ty.clone(), span, false);
+            self.mentions.resize(self.mentions.len().max(self.variables.len()), None);
+            *self.mentions[variable.index()].insert(node)
+        })
+    }
+
+    /// The node for a scalar constant.
+    pub fn literal(&mut self, value: Scalar, span: Span) -> ExprId {
+        self.literals.get(&value).copied().unwrap_or_else(|| {
+            let node = self.push_node(ExprKind::Constant(value.into()), Type::Scalar(value.kind()), span, false);
+            self.literals.insert(value, node);
+            node
+        })
+    }
+
+    /// The node for any expression. `constructed` is the type of a constructor; other nodes work out their own.
+    #[inline]
+    pub fn node(&mut self, kind: ExprKind, constructed: Type, span: Span, precise: bool) -> ExprId {
+        match kind {
+            ExprKind::Variable(variable) => self.mention(variable, span),
+            _ => {
+                let ty = self.infer(&kind).unwrap_or(constructed);
+                self.push_node(kind, ty, span, precise)
+            }
+        }
+    }
+
+    fn push_node(&mut self, kind: ExprKind, ty: Type, span: Span, precise: bool) -> ExprId {
+        let (mut below, mut size) = (0, 1u32);
+        kind.for_each_operand(|&operand| {
+            let operand = &self[operand];
+            (below, size) = (below.max(operand.depth), size.saturating_add(operand.size));
+        });
+        self.expressions.push(Expr { kind, ty, span, depth: below + 1, size, precise })
     }
 
     /// Adds a variable, and declares it if it is global.
@@ -327,6 +394,7 @@ impl Module {
     }
 
     /// Starts building expressions and statements. It costs nothing, so one for a single node is fine.
+    #[inline]
     pub fn build(&mut self, span: Span) -> Builder<'_> {
         Builder::new(self, span)
     }
@@ -342,11 +410,13 @@ impl Module {
     }
 
     /// An expression's type.
+    #[inline]
     pub fn ty(&self, expr: ExprId) -> &Type {
         &self[expr].ty
     }
 
     /// The value of a `Constant` node.
+    #[inline]
     pub fn as_constant(&self, expr: ExprId) -> Option<&Constant> {
         if let ExprKind::Constant(constant) = &self[expr].kind { Some(constant) } else { None }
     }
@@ -357,6 +427,7 @@ impl Module {
     }
 
     /// The variable that a place is part of; `None` if the expression is no place.
+    #[inline]
     pub fn root(&self, mut place: ExprId) -> Option<VarId> {
         loop {
             match self[place].kind {
@@ -365,10 +436,17 @@ impl Module {
             }
         }
     }
+
+    /// The same, if that variable is a global.
+    #[inline]
+    pub fn global_root(&self, place: ExprId) -> Option<VarId> {
+        self.root(place).filter(|&root| self[root].storage.is_global())
+    }
 }
 
 impl Index<ExprId> for Module {
     type Output = Expr;
+    #[inline]
     fn index(&self, id: ExprId) -> &Expr {
         &self.expressions[id]
     }
@@ -376,12 +454,14 @@ impl Index<ExprId> for Module {
 
 impl Index<VarId> for Module {
     type Output = Variable;
+    #[inline]
     fn index(&self, id: VarId) -> &Variable {
         &self.variables[id]
     }
 }
 
 impl IndexMut<VarId> for Module {
+    #[inline]
     fn index_mut(&mut self, id: VarId) -> &mut Variable {
         &mut self.variables[id]
     }
@@ -389,12 +469,14 @@ impl IndexMut<VarId> for Module {
 
 impl Index<FunctionId> for Module {
     type Output = Function;
+    #[inline]
     fn index(&self, id: FunctionId) -> &Function {
         &self.functions[id]
     }
 }
 
 impl IndexMut<FunctionId> for Module {
+    #[inline]
     fn index_mut(&mut self, id: FunctionId) -> &mut Function {
         &mut self.functions[id]
     }

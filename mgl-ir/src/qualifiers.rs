@@ -17,6 +17,8 @@ bitflags::bitflags! {
         const READONLY = 1 << 8;
         const WRITEONLY = 1 << 9;
         const CONST = 1 << 10;
+        /// A local that is declared with a value, and so is stored to before it is read.
+        const INITIALIZED = 1 << 11;
         /// All the memory qualifiers.
         const MEMORY = 0b11111 << 5;
     }

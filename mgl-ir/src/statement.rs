@@ -139,45 +139,6 @@ impl From<StatementKind> for Statement {
 }
 
 impl StatementKind {
-    /// Visits the statement's own expressions, places included, but not those of nested blocks.
-    pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
-        match self {
-            Self::Store { place, value } => [place, value].into_iter().for_each(visit),
-            Self::Call { callee, arguments, .. } => {
-                if let Callee::Subroutine(uniform) = callee {
-                    visit(uniform);
-                }
-                arguments.iter_mut().for_each(visit);
-            }
-            Self::Atomic { target, value, compare, .. } => {
-                match target {
-                    AtomicTarget::Place(place) => visit(place),
-                    AtomicTarget::Texel(texel) => texel.for_each_operand_mut(&mut visit),
-                }
-                compare.iter_mut().chain([value]).for_each(visit);
-            }
-            Self::ImageStore { texel, value } => {
-                texel.for_each_operand_mut(&mut visit);
-                visit(value);
-            }
-            Self::If { condition: value, .. } | Self::Switch { selector: value, .. } | Self::Return(Some(value)) => {
-                visit(value);
-            }
-            _ => {}
-        }
-    }
-
-    /// The statement's own expressions, places included, but not those of nested blocks.
-    pub fn operands(&self) -> Operands {
-        let mut operands = Operands::new();
-        match self {
-            Self::If { condition: value, .. } | Self::Switch { selector: value, .. } => operands.push(*value),
-            Self::Loop { .. } => {}
-            _ => self.clone().for_each_operand_mut(|operand| operands.push(*operand)),
-        }
-        operands
-    }
-
     /// The local that a call or an atomic operation writes its result to.
     pub fn result(&self) -> Option<VarId> {
         if let Self::Call { result, .. } | Self::Atomic { result, .. } = self { *result } else { None }
@@ -186,6 +147,12 @@ impl StatementKind {
     /// The same, to change.
     pub fn result_mut(&mut self) -> Option<&mut VarId> {
         if let Self::Call { result, .. } | Self::Atomic { result, .. } = self { result.as_mut() } else { None }
+    }
+
+    /// Whether it is an `if`, a loop or a switch.
+    #[inline]
+    pub fn has_blocks(&self) -> bool {
+        matches!(self, Self::If { .. } | Self::Loop { .. } | Self::Switch { .. })
     }
 
     /// The blocks directly inside.

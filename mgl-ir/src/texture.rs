@@ -49,17 +49,6 @@ impl Texture {
     pub fn new(op: TextureOp, sampler: ExprId, coordinate: Option<ExprId>) -> Self {
         Self { op, sampler, coordinate, projector: None, compare: None, lod: Lod::Implicit, offset: None, sample: None }
     }
-
-    pub(crate) fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
-        visit(&mut self.sampler);
-        [&mut self.coordinate, &mut self.projector, &mut self.compare].into_iter().flatten().for_each(&mut visit);
-        match &mut self.lod {
-            Lod::Implicit => {}
-            Lod::Bias(value) | Lod::Level(value) => visit(value),
-            Lod::Gradient(x, y) => [x, y].into_iter().for_each(&mut visit),
-        }
-        [&mut self.offset, &mut self.sample].into_iter().flatten().for_each(visit);
-    }
 }
 
 /// One texel of an image.
@@ -69,10 +58,4 @@ pub struct Texel {
     /// Signed integers, as `imageLoad` takes them.
     pub coordinate: ExprId,
     pub sample: Option<ExprId>,
-}
-
-impl Texel {
-    pub(crate) fn for_each_operand_mut(&mut self, visit: impl FnMut(&mut ExprId)) {
-        [&mut self.image, &mut self.coordinate].into_iter().chain(&mut self.sample).for_each(visit);
-    }
 }

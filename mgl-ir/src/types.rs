@@ -1,6 +1,7 @@
 //! Types. They are values that are cheap to clone and compare by structure, so the linker needs no table to match them.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::{Name, Qualifiers};
@@ -106,11 +107,18 @@ pub struct ArrayType {
 }
 
 /// A member of a struct or an interface block.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Member {
     pub name: Name,
     pub ty: Type,
     pub qualifiers: Qualifiers,
+}
+
+/// Leaves out the qualifiers, which are most of the bytes and seldom all of the difference.
+impl Hash for Member {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.name, &self.ty).hash(state);
+    }
 }
 
 impl Member {
@@ -186,6 +194,7 @@ impl Type {
     }
 
     /// Kind, columns and rows of a scalar (1 × 1), vector (1 × n) or matrix.
+    #[inline]
     pub fn shape(&self) -> Option<(ScalarKind, u8, u8)> {
         match *self {
             Self::Scalar(kind) => Some((kind, 1, 1)),
@@ -196,16 +205,19 @@ impl Type {
     }
 
     /// The kind of a scalar, vector or matrix.
+    #[inline]
     pub fn kind(&self) -> Option<ScalarKind> {
         self.shape().map(|(kind, ..)| kind)
     }
 
     /// A vector's components or a matrix's rows; 1 for anything else.
+    #[inline]
     pub fn rows(&self) -> u8 {
         self.shape().map_or(1, |(_, _, rows)| rows)
     }
 
     /// A matrix's columns; 1 for anything else.
+    #[inline]
     pub fn columns(&self) -> u8 {
         self.shape().map_or(1, |(_, columns, _)| columns)
     }
@@ -241,10 +253,12 @@ impl Type {
         self.innermost().as_struct().is_some_and(|structure| structure.is_block)
     }
 
+    #[inline]
     pub fn as_array(&self) -> Option<&ArrayType> {
         if let Self::Array(array) = self { Some(array) } else { None }
     }
 
+    #[inline]
     pub fn as_struct(&self) -> Option<&StructType> {
         if let Self::Struct(structure) = self { Some(structure) } else { None }
     }
@@ -255,11 +269,13 @@ impl Type {
     }
 
     /// A struct's members; none for any other type.
+    #[inline]
     pub fn members(&self) -> &[Member] {
         self.as_struct().map_or(&[], |structure| &structure.members)
     }
 
     /// What indexing gives: an element, a column or a component.
+    #[inline]
     pub fn element(&self) -> Option<Type> {
         match self {
             Self::Vector(kind, _) => Some(Self::Scalar(*kind)),
@@ -309,6 +325,11 @@ impl Type {
             Self::Struct(_) => self.members().iter().fold(0, |sum, m| m.ty.scalar_count().saturating_add(sum)),
             _ => u32::from(self.columns() * self.rows()),
         }
+    }
+
+    /// The members at all levels, which is what a walk over the type visits.
+    pub fn member_count(&self) -> usize {
+        self.innermost().members().iter().map(|member| 1 + member.ty.member_count()).sum()
     }
 
     /// Whether this type, or an element or member at any depth, passes the test.

@@ -3,21 +3,28 @@
 use rustc_hash::FxHashMap;
 
 use crate::{
-    AtomicTarget, Block, Builder, Callee, Direction, ExprId, ExprKind, FunctionId, Module, Operands, Span, Statement,
-    StatementKind, Storage, VarId,
+    AtomicTarget, Block, Builder, Callee, Direction, Expr, ExprId, ExprKind, FunctionId, Module, Operands, Span,
+    Statement, StatementKind, Storage, VarId,
 };
 
 /// Visits each statement at any depth, outer ones first.
 pub fn for_each_statement<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
-    let mut pending = vec![block.iter()];
-    while let Some(statements) = pending.last_mut() {
-        match statements.next() {
-            Some(statement) => {
-                visit(statement);
-                pending.extend(statement.kind.blocks().into_iter().rev().map(|inner| inner.iter()));
+    walk_statements(block, |statement, _| visit(statement));
+}
+
+/// The same, with the number of blocks around each statement. It does not recurse.
+pub(crate) fn walk_statements<'a>(block: &'a [Statement], mut visit: impl FnMut(&'a Statement, u32)) {
+    let (mut next, mut pending) = (Some((block.iter(), 0)), Vec::new());
+    while let Some((mut statements, depth)) = next {
+        while let Some(statement) = statements.next() {
+            visit(statement, depth);
+            if statement.kind.has_blocks() {
+                pending.push((statements, depth));
+                pending.extend(statement.kind.blocks().iter().rev().map(|inner| (inner.iter(), depth + 1)));
+                break;
             }
-            None => drop(pending.pop()),
         }
+        next = pending.pop();
     }
 }
 
@@ -25,7 +32,9 @@ pub fn for_each_statement<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a
 pub fn for_each_statement_mut(block: &mut [Statement], visit: &mut impl FnMut(&mut Statement)) {
     for statement in block {
         visit(statement);
-        statement.kind.blocks_mut().into_iter().for_each(|inner| for_each_statement_mut(inner, visit));
+        if statement.kind.has_blocks() {
+            statement.kind.blocks_mut().into_iter().for_each(|inner| for_each_statement_mut(inner, visit));
+        }
     }
 }
 
@@ -39,12 +48,14 @@ pub fn any_statement(block: &[Statement], mut test: impl FnMut(&Statement) -> bo
 /// Visits an expression and then everything under it.
 pub fn for_each_expression(module: &Module, expr: ExprId, visit: &mut impl FnMut(ExprId)) {
     visit(expr);
-    module[expr].kind.operands().into_iter().for_each(|operand| for_each_expression(module, operand, visit));
+    module[expr].kind.for_each_operand(|&operand| for_each_expression(module, operand, visit));
 }
 
 /// Whether an expression, or anything under it, passes the test.
 pub fn any_expression(module: &Module, expr: ExprId, test: &mut impl FnMut(ExprId) -> bool) -> bool {
-    test(expr) || module[expr].kind.operands().into_iter().any(|operand| any_expression(module, operand, test))
+    let mut found = test(expr);
+    module[expr].kind.for_each_operand(|&operand| found = found || any_expression(module, operand, test));
+    found
 }
 
 /// Replaces each statement of the module, inner ones first, by what `replace` gives the builder.
@@ -86,8 +97,10 @@ impl Builder<'_> {
     pub fn rewrite_block(&self, block: Block, replace: &mut impl FnMut(&Self, StatementKind)) {
         self.reserve(block.len());
         for Statement { mut kind, span } in block {
-            for inner in kind.blocks_mut() {
-                *inner = self.block(|| self.rewrite_block(std::mem::take(inner), replace));
+            if kind.has_blocks() {
+                for inner in kind.blocks_mut().into_iter().filter(|inner| !inner.is_empty()) {
+                    *inner = self.block(|| self.rewrite_block(std::mem::take(inner), replace));
+                }
             }
             replace(self.at(span), kind);
         }
@@ -95,45 +108,71 @@ impl Builder<'_> {
 
     /// [`rewrite_expressions`] for a statement's own expressions.
     pub fn rewrite_operands(&self, statement: &mut StatementKind, replace: &mut impl Replace) {
-        let (span, mut done) = (self.span(), FxHashMap::default());
+        let (span, mut done) = (self.span(), Rewritten::default());
         statement.for_each_operand_mut(|operand| *operand = self.rewrite_once(*operand, &mut done, replace));
         self.at(span);
     }
 
     /// [`rewrite_expressions`] for one expression.
     pub fn rewrite(&self, expr: ExprId, replace: &mut impl FnMut(&Builder<'_>, ExprId) -> Option<ExprId>) -> ExprId {
-        self.rewrite_once(expr, &mut FxHashMap::default(), replace)
+        self.rewrite_once(expr, &mut Rewritten::default(), replace)
     }
 
-    fn rewrite_once(&self, expr: ExprId, done: &mut FxHashMap<ExprId, ExprId>, replace: &mut impl Replace) -> ExprId {
-        let (span, depth) = {
-            let expr = &self.module()[expr];
-            (expr.span, expr.depth)
-        };
-        // A shared node stays shared, or a rewrite could take exponential time. A leaf is not worth remembering.
-        if depth == 1 {
-            return replace(self.at(span), expr).unwrap_or(expr);
-        }
-        if let Some(&result) = done.get(&expr) {
-            return result;
-        }
-        let rebuilt = self.map_operands(expr, |operand| self.rewrite_once(operand, done, replace));
-        let result = replace(self.at(span), rebuilt).unwrap_or(rebuilt);
-        done.insert(expr, result);
-        result
+    #[inline]
+    fn rewrite_once(&self, expr: ExprId, done: &mut Rewritten, replace: &mut impl Replace) -> ExprId {
+        let Expr { span, depth, .. } = self.module()[expr];
+        if depth == 1 { replace(self.at(span), expr).unwrap_or(expr) } else { self.rewrite_node(expr, done, replace) }
+    }
+
+    fn rewrite_node(&self, expr: ExprId, done: &mut Rewritten, replace: &mut impl Replace) -> ExprId {
+        done.get(expr).unwrap_or_else(|| {
+            let rebuilt = self.map_operands(expr, |operand| self.rewrite_once(operand, done, replace));
+            let span = self.module()[expr].span;
+            done.note(self, expr, replace(self.at(span), rebuilt).unwrap_or(rebuilt))
+        })
     }
 
     /// The same node on other operands, for a rewrite that goes from the top down. Unchanged if they all are.
+    #[inline]
     pub fn map_operands(&self, expr: ExprId, mut map: impl FnMut(ExprId) -> ExprId) -> ExprId {
-        if self.module()[expr].depth == 1 {
-            return expr;
-        }
-        let (mut kind, mut changed) = (self.kind(expr), false);
-        kind.for_each_operand_mut(|operand| {
+        let (mut operands, mut changed) = (self.module()[expr].kind.operands(), false);
+        for operand in &mut operands {
             let mapped = map(*operand);
             changed |= std::mem::replace(operand, mapped) != mapped;
-        });
-        if changed { self.remake(expr, kind) } else { expr }
+        }
+        if changed { self.with_operands(expr, &operands) } else { expr }
+    }
+
+    fn with_operands(&self, expr: ExprId, operands: &[ExprId]) -> ExprId {
+        let (mut kind, mut operands) = (self.kind(expr), operands.iter());
+        kind.for_each_operand_mut(|operand| *operand = *operands.next().unwrap_or(operand));
+        self.remake(expr, kind)
+    }
+}
+
+/// What a rewrite has made of the large nodes of one statement.
+///
+/// A large node that is shared must stay so, or the rewrite could take exponential time. A small one is rewritten again
+/// faster than it is remembered.
+#[derive(Default)]
+pub struct Rewritten(FxHashMap<ExprId, ExprId>);
+
+impl Rewritten {
+    const LARGEST_FORGOTTEN: u32 = 24;
+
+    /// What a node became, if that is remembered.
+    #[inline]
+    pub fn get(&self, expr: ExprId) -> Option<ExprId> {
+        self.0.get(&expr).copied()
+    }
+
+    /// Notes what a node became, and gives that.
+    #[inline]
+    pub fn note(&mut self, builder: &Builder<'_>, expr: ExprId, result: ExprId) -> ExprId {
+        if builder.module()[expr].size > Self::LARGEST_FORGOTTEN {
+            self.0.insert(expr, result);
+        }
+        result
     }
 }
 
@@ -151,9 +190,12 @@ impl Module {
     pub fn call_order(&self) -> Vec<FunctionId> {
         let subroutines = || self.functions.iter().filter(|(_, f)| f.subroutine.is_some()).map(|(id, _)| id);
         let add_callees = |block: &[Statement], pending: &mut Vec<_>| {
+            let mut has_subroutines = false;
             for_each_statement(block, &mut |statement| match statement.kind {
                 StatementKind::Call { callee: Callee::Function(callee), .. } => pending.push((callee, false)),
-                StatementKind::Call { .. } => pending.extend(subroutines().map(|callee| (callee, false))),
+                StatementKind::Call { .. } if !std::mem::replace(&mut has_subroutines, true) => {
+                    pending.extend(subroutines().map(|callee| (callee, false)));
+                }
                 _ => {}
             });
         };
@@ -176,15 +218,18 @@ impl Module {
         let mut used = vec![false; self.expressions.len()];
         for body in self.bodies() {
             for_each_statement(body, &mut |statement| {
-                statement.kind.operands().into_iter().for_each(|operand| used[operand.index()] = true);
+                statement.kind.for_each_operand(|operand| used[operand.index()] = true);
             });
         }
-        for (id, expr) in self.expressions.iter().rev() {
+        let mut found = Vec::with_capacity(used.len());
+        for id in self.expressions.ids().rev() {
             if used[id.index()] {
-                expr.kind.operands().into_iter().for_each(|operand| used[operand.index()] = true);
+                self[id].kind.for_each_operand(|operand| used[operand.index()] = true);
+                found.push(id);
             }
         }
-        self.expressions.ids().filter(|id| used[id.index()]).collect()
+        found.reverse();
+        found
     }
 
     /// The places that a statement writes, without the local that takes its result.
@@ -203,7 +248,11 @@ impl Module {
 
     /// The variables that a statement itself writes, wholly or in part.
     pub fn written_variables(&self, statement: &StatementKind) -> impl Iterator<Item = VarId> {
-        self.written_places(statement).into_iter().filter_map(|place| self.root(place)).chain(statement.result())
+        let (whole, places) = match *statement {
+            StatementKind::Store { place, .. } => (self.root(place), None),
+            _ => (statement.result(), Some(self.written_places(statement))),
+        };
+        places.into_iter().flatten().filter_map(|place| self.root(place)).chain(whole)
     }
 
     /// Which way each of a callee's parameters is copied.

@@ -14,6 +14,11 @@ pub struct WgslError(String);
 /// `@binding(n)` is GL's binding point or unit n, and every resource must be in `@group(0)`. A texture is sampled with
 /// the sampler state of its unit, so WGSL's samplers bind nothing. Clip space is whatever `glClipControl` says.
 pub fn from_wgsl(source: &str, stage: Stage, entry_point: &str) -> Result<Module, WgslError> {
+    // naga recurses, and its own limits are meant for a main thread's stack.
+    mgl_ir::stack::run_deep(|| translate(source, stage, entry_point)).map_err(|error| WgslError(error.to_string()))?
+}
+
+fn translate(source: &str, stage: Stage, entry_point: &str) -> Result<Module, WgslError> {
     let shader_stage = match stage {
         Stage::Vertex => naga::ShaderStage::Vertex,
         Stage::Fragment => naga::ShaderStage::Fragment,
@@ -40,5 +45,5 @@ pub fn from_wgsl(source: &str, stage: Stage, entry_point: &str) -> Result<Module
     };
     let pipeline = spv::PipelineOptions { shader_stage, entry_point: entry_point.into() };
     let words = spv::write_vec(&parsed, &info, &options, Some(&pipeline)).map_err(|error| plain(&error))?;
-    crate::read(&words, stage, entry_point, &[]).map_err(|error| plain(&error))
+    crate::read::read_here(&words, stage, entry_point, &[]).map_err(|error| plain(&error))
 }

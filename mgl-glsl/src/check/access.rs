@@ -1,7 +1,6 @@
 //! Taking a part of a value: indexing, members, swizzles and `.length()` (GLSL 4.60 §5.5 to §5.7).
 
-use mgl_ir::{BuiltIn, ExprId, ExprKind, Flags, Qualifiers, Scalar, Stage, Storage, Type, VarId, Variable};
-use smallvec::SmallVec;
+use mgl_ir::{BuiltIn, ExprId, ExprKind, Flags, Qualifiers, Scalar, Stage, Storage, Swizzle, Type, VarId, Variable};
 
 use super::Checker;
 use super::value::Value;
@@ -16,6 +15,18 @@ struct Declared {
     variable: VarId,
     member: Option<u32>,
     builtin: Option<BuiltIn>,
+}
+
+/// The components that some letters pick, if they are all of one set and within a vector's `rows`.
+fn parse_swizzle(letters: &str, rows: u8) -> Option<Swizzle> {
+    let mut components = [0; 4];
+    let picked = components.get_mut(..letters.len())?;
+    let first = letters.as_bytes().first()?;
+    let set = [b"xyzw", b"rgba", b"stpq"].into_iter().find(|set| set.iter().any(|known| known == first))?;
+    for (component, letter) in picked.iter_mut().zip(letters.bytes()) {
+        *component = (0..rows).find(|&index| set[usize::from(index)] == letter)?;
+    }
+    Some(Swizzle::new(picked))
 }
 
 impl Checker<'_> {
@@ -173,21 +184,17 @@ impl Checker<'_> {
 
     fn swizzle(&mut self, mut base: Value, letters: &str, at: Position) -> Result<Value> {
         let ty = self.ty(base);
-        let from_set = |set: &str| -> Option<SmallVec<[u8; 4]>> {
-            let component = |letter| set.bytes().position(|known| known == letter).map(|index| index as u8);
-            letters.bytes().map(|letter| component(letter).filter(|&index| index < ty.rows())).collect()
-        };
-        let Some(picked) = ["xyzw", "rgba", "stpq"].into_iter().find_map(from_set).filter(|picked| picked.len() <= 4)
-        else {
+        let Some(swizzle) = parse_swizzle(letters, ty.rows()) else {
             fail!(self, at, "`{letters}` is not a swizzle of `{ty}`");
         };
+        let picked = swizzle.components();
         if ty.is_scalar() {
             self.dialect.require(PACK_420, at, "a swizzle of a scalar");
             if picked.len() > 1 {
                 base = Value { place: None, ..self.note_read(base)? };
             }
         }
-        let id = self.module.build(at.into()).swizzle(base.id, &picked);
+        let id = self.module.build(at.into()).swizzle(base.id, picked);
         self.part(id, &[base], at)
     }
 
@@ -198,7 +205,7 @@ impl Checker<'_> {
         let gate = if ty.is_array() { GLSL_120 } else { Gate { es: 310, ..PACK_420 } };
         self.dialect.require(gate, at, format_args!("`length` of `{ty}`"));
         if let Some(length) = ty.part_count() {
-            return Ok(self.constant(Scalar::Int(length as i32), at));
+            return Ok(self.scalar(Scalar::Int(length as i32), at));
         }
         let array = self.declared_array(base.id);
         let is_per_vertex =

@@ -10,6 +10,7 @@ use super::qualifiers::{Declared, Words};
 use super::scope::Binding;
 use super::types::{dimensions, lacks_size};
 use crate::ast::{Block, Name, Variables};
+use crate::bounds;
 use crate::dialect::{ENHANCED_LAYOUTS, GLSL_150, NEVER, UNIFORM_BLOCKS};
 use crate::keyword::Qualifier;
 use crate::log::Result;
@@ -63,7 +64,6 @@ impl Checker<'_> {
             }
         }
         let Some(instance) = &block.instance else { return Ok(()) };
-
         self.declare(instance.name, Binding::Variable(id))
     }
 
@@ -127,7 +127,9 @@ impl Checker<'_> {
         members: &mut Vec<Member>,
     ) -> Result<()> {
         let at = group.ty.at;
-        self.forbid_definition(&group.ty, "a block");
+        if self.dialect.is_at_least(150, 300) {
+            self.forbid_definition(&group.ty, "a block");
+        }
         let (declared, base) = (self.qualifiers(&group.qualifiers)?, self.specified_type(&group.ty)?);
         let has_own_storage = declared.storage.is_some_and(|own| Some(own) != block.storage);
         ensure!(self, !has_own_storage, at, "a member's storage qualifier must be its block's");
@@ -152,6 +154,7 @@ impl Checker<'_> {
         qualifiers.interpolation = qualifiers.interpolation.or(block.ir.interpolation);
         for declarator in &group.declarators {
             let (ty, at) = (self.declared_type(&base, declarator)?, declarator.name.at);
+            self.charge(bounds::MEMBER_WEIGHT, at)?;
             if is_varying {
                 self.check_varying(&ty, &qualifiers, storage, at)?;
                 self.check_patch_and_invariant(qualifiers.flags, storage, at)?;

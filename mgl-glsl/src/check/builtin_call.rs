@@ -234,7 +234,7 @@ impl Checker<'_> {
         let (compare, value) = match operands {
             [compare, value] => (Some(compare.id), value.id),
             [value] => (None, value.id),
-            _ => (None, self.constant(Scalar::Uint(1), at).id),
+            _ => (None, self.scalar(Scalar::Uint(1), at).id),
         };
         let (result, id) = self.temporary(Type::Scalar(kind), at);
         self.emit(StatementKind::Atomic { op, target, value, compare, result: Some(result) }, at);

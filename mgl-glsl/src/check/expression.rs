@@ -15,6 +15,7 @@ impl Checker<'_> {
     /// Checks an expression that may yet be read or written.
     pub(super) fn expression(&mut self, id: ast::ExprId) -> Result<Value> {
         let at = self.unit.expr(id).at;
+        self.check_room(at)?;
         match self.unit.expr(id).kind {
             ast::ExprKind::Literal(literal) => Ok(self.literal(literal, at)),
             ast::ExprKind::Name(symbol) => self.name_used_whole(symbol, at),
@@ -62,8 +63,8 @@ impl Checker<'_> {
         }
         if let Some(place) = value.place {
             let is_write_only = self.note_use(place).contains(Flags::WRITEONLY);
-            let is_image = matches!(self.ty(value).innermost(), Type::Image(_));
-            ensure!(self, !is_write_only || is_image, value.at, "a `writeonly` variable cannot be read");
+            let is_image = || matches!(self.ty(value).innermost(), Type::Image(_));
+            ensure!(self, !is_write_only || is_image(), value.at, "a `writeonly` variable cannot be read");
         }
         Ok(value)
     }
@@ -121,7 +122,7 @@ impl Checker<'_> {
             Literal::Float(value) => Scalar::Float(value),
             Literal::Double(value) => Scalar::Double(value),
         };
-        self.constant(scalar, at)
+        self.scalar(scalar, at)
     }
 
     pub(super) fn name(&mut self, symbol: Symbol, at: Position) -> Result<Value> {
@@ -170,7 +171,6 @@ impl Checker<'_> {
 
     fn sequence(&mut self, left: Value, right: ast::ExprId) -> Result<Value> {
         let right = self.read(right)?;
-
         let may_be_constant = self.dialect.version <= 110 || !self.dialect.options.strict;
         Ok(Value { constant: left.constant && right.constant && may_be_constant, place: None, ..right })
     }

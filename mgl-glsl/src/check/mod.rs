@@ -141,7 +141,8 @@ impl<'a> Checker<'a> {
         if self.retyped {
             self.module.retype();
         }
-        Module { initializers: self.block, ..self.module }
+        self.module.initializers = self.block;
+        self.module
     }
 
     fn text(&self, symbol: Symbol) -> &'a str {

@@ -2,6 +2,8 @@
 //!
 //! Which of them may stand where is for each kind of declaration to say, through [`Checker::allow`].
 
+use std::fmt::Display;
+
 use mgl_ir::{Flags, Interpolation, Stage, StageLayout};
 use smallvec::SmallVec;
 
@@ -140,7 +142,7 @@ impl Checker<'_> {
     }
 
     /// Checks that a declaration of `what` has no other qualifiers than these.
-    pub(super) fn allow(&self, declared: &Declared, words: Words, ids: Ids, what: &str) -> Result<()> {
+    pub(super) fn allow(&self, declared: &Declared, words: Words, ids: Ids, what: impl Display) -> Result<()> {
         for &(word, at) in &declared.words {
             ensure!(self, (words | Words::LAYOUT).contains(meaning(word).0), at, "{what} cannot be `{}`", word.text());
         }

@@ -8,6 +8,7 @@ use super::qualifiers::{Declared, Words};
 use super::scope::Binding;
 use super::types::{dimensions, lacks_size};
 use crate::ast::{self, Name};
+use crate::bounds;
 use crate::builtin::variables;
 use crate::dialect::{DESKTOP, NEVER};
 use crate::log::{Reported, Result};
@@ -87,7 +88,7 @@ impl Checker<'_> {
             }
         };
         self.dialect.require(gate, at, format_args!("declaring `{text}` again"));
-        self.allow(declared, Words::INTERFACE, ids, &format!("`{text}`"))?;
+        self.allow(declared, Words::INTERFACE, ids, format_args!("`{text}`"))?;
         if self.builtins.redeclared_blocks.contains(&storage) && self.loose_members(storage).contains(&text) {
             tolerate!(self, at, "`{text}` cannot be declared outside the block that it was declared in again");
         }
@@ -210,11 +211,10 @@ impl Checker<'_> {
             self.check_patch_and_invariant(flags, self.module[id].storage, at)?;
             let variable = &self.module[id];
             if let Binding::Member(_, index) = binding {
-                let (name, mut members) = (variable.ty.to_string(), variable.ty.members().to_vec());
-                if !members[index as usize].qualifiers.flags.contains(flags) {
+                if !variable.ty.members()[index as usize].qualifiers.flags.contains(flags) {
+                    let (name, mut members) = (variable.ty.to_string(), variable.ty.members().to_vec());
                     members[index as usize].qualifiers.flags |= flags;
-                    // The block's type is copied, and a member takes the room of many scalars.
-                    self.charge(members.len() as u32 * 16, at)?;
+                    self.charge(members.len() as u32 * bounds::MEMBER_WEIGHT, at)?;
                     self.set_type(id, Type::block(name, members));
                 }
                 continue;

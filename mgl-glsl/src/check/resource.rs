@@ -23,7 +23,7 @@ impl Checker<'_> {
             Type::Subroutine(_) => (Words::SUBROUTINE, Ids::LOCATION, 0),
             _ => (Words::PRECISE, Ids::LOCATION, 0),
         };
-        self.allow(declared, words | Words::STORAGE | Words::PRECISION, ids, &format!("a uniform `{ty}`"))?;
+        self.allow(declared, words | Words::STORAGE | Words::PRECISION, ids, format_args!("a uniform `{ty}`"))?;
         if declared.ir.location.is_some() {
             self.dialect.require(UNIFORM_LOCATIONS, at, "a location for a uniform");
         }
@@ -89,6 +89,7 @@ impl Checker<'_> {
     }
 
     fn place_counter(&mut self, variable: &mut Variable, at: Position) -> Result<()> {
+        variable.qualifiers.binding = variable.qualifiers.binding.or(self.defaults.counter_binding);
         let binding = self.counter_binding(&variable.qualifiers, at)?;
         let next = self.defaults.counter_offsets.entry(binding).or_default();
         let offset = *variable.qualifiers.offset.get_or_insert(*next);

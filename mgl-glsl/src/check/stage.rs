@@ -20,6 +20,8 @@ pub struct Defaults {
     blocks: [(Option<Packing>, Option<MatrixOrder>); 2],
     pub stream: Option<u32>,
     pub xfb_buffer: u32,
+    /// The binding of an atomic counter that has none, which only `GL_ARB_shader_atomic_counters` allows.
+    pub counter_binding: Option<u32>,
     /// The offset of the next atomic counter, by binding.
     pub counter_offsets: FxHashMap<u32, u32>,
 }
@@ -46,7 +48,7 @@ impl Checker<'_> {
         ensure!(self, self.scopes.is_global() && !declared.items.is_empty(), at, "this declares nothing");
         let is_for_counters = declared.ir.offset.is_some() && self.dialect.has(ATOMIC_COUNTERS);
         let ids = match (declared.storage, self.stage()) {
-            // ARB_shader_atomic_counters sets a binding's offset so, without naming the type.
+            // ARB_shader_atomic_counters sets the next counter's place so, without naming the type.
             (Some(Qualifier::Uniform), _) if is_for_counters => Ids::BINDING | Ids::OFFSET,
             (Some(Qualifier::Uniform | Qualifier::Buffer), _) => Ids::PACKING | Ids::MATRIX_ORDER,
             (Some(Qualifier::In), Stage::TessEvaluation) => {
@@ -64,7 +66,10 @@ impl Checker<'_> {
         };
         self.allow(&declared, Words::STORAGE, ids, "this declaration of defaults")?;
         match declared.storage {
-            _ if is_for_counters => self.default_counter_offset(&declared, at),
+            _ if is_for_counters => {
+                self.defaults.counter_binding = declared.ir.binding;
+                self.default_counter_offset(&declared, at)
+            }
             Some(Qualifier::In) => self.input_layout(&declared, at),
             Some(Qualifier::Out) => self.output_layout(&declared, at),
             Some(Qualifier::Buffer) => self.block_defaults(&declared, Storage::Buffer, at),

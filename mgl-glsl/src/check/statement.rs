@@ -107,7 +107,7 @@ impl Checker<'_> {
 
     /// A condition, or a stand-in for one that has an error, so that what it guards is still checked.
     fn guard(&mut self, condition: ast::ExprId) -> ExprId {
-        self.condition(condition).unwrap_or_else(|_| self.constant(Scalar::Bool(false), Position::START)).id
+        self.condition(condition).unwrap_or_else(|_| self.scalar(Scalar::Bool(false), Position::START)).id
     }
 
     fn if_chain(&mut self, arms: &[(ast::ExprId, Statement)], otherwise: Option<&Statement>, at: Position) {

@@ -96,8 +96,12 @@ impl Checker<'_> {
         Ok(length as u32)
     }
 
-    /// Checks a type against the bounds. It may be larger `in_buffer`.
+    /// Checks the type of something new against the bounds. It may be larger `in_buffer`.
     pub(super) fn check_size(&self, ty: &Type, in_buffer: bool, at: Position) -> Result<()> {
+        self.check_room(at)?;
+        if ty.shape().is_some() {
+            return Ok(());
+        }
         let facts = self.facts.of(ty);
         let scalars = if in_buffer { bounds::BUFFER_SCALARS } else { bounds::VARIABLE_SCALARS };
         let measures = [
@@ -108,7 +112,8 @@ impl Checker<'_> {
         for (measure, limit, unit) in measures {
             ensure!(self, measure <= limit, at, "the type exceeds the limit of {limit} {unit}");
         }
-        Ok(())
+        // Every later step walks a variable's members.
+        self.charge(facts.members, at)
     }
 
     /// The type of one name that a declaration declares.
@@ -170,6 +175,7 @@ impl Checker<'_> {
             let ty = self.declared_type(&base, declarator)?;
             ensure!(self, !self.facts.of(&ty).lacks_size, declarator.name.at, "an array in a structure needs a size");
             self.check_member_name(declarator.name, seen)?;
+            self.charge(bounds::MEMBER_WEIGHT, declarator.name.at)?;
             members.push(Member::new(self.text(declarator.name.symbol), ty));
         }
         Ok(())

@@ -4,12 +4,13 @@
 //! value a later operand's effect could change is first kept in a temporary.
 
 use mgl_ir::{
-    Block, Constant, ExprId, ExprKind, MAX_EXPRESSION_DEPTH, Statement, StatementKind, Storage, Type, VarId, Variable,
+    Block, Constant, ExprId, ExprKind, MAX_EXPRESSION_DEPTH, MAX_OPERATIONS, Scalar, Statement, StatementKind, Storage,
+    Type, VarId, Variable,
 };
 use smallvec::SmallVec;
 
 use super::Checker;
-use crate::log::Result;
+use crate::log::{Reported, Result};
 use crate::token::Position;
 use crate::{ast, bounds};
 
@@ -37,12 +38,17 @@ impl Checker<'_> {
         self.module.ty(value.id)
     }
 
+    #[inline]
     pub(super) fn node(&mut self, kind: ExprKind, at: Position) -> ExprId {
-        self.module.build(at.into()).expr(kind)
+        self.module.node(kind, Type::Void, at.into(), false)
     }
 
-    pub(super) fn constant(&mut self, constant: impl Into<Constant>, at: Position) -> Value {
-        Value { constant: true, ..Value::computed(self.node(ExprKind::Constant(constant.into()), at), at) }
+    pub(super) fn constant(&mut self, constant: Constant, at: Position) -> Value {
+        Value { constant: true, ..Value::computed(self.node(ExprKind::Constant(constant), at), at) }
+    }
+
+    pub(super) fn scalar(&mut self, scalar: Scalar, at: Position) -> Value {
+        Value { constant: true, ..Value::computed(self.module.literal(scalar, at.into()), at) }
     }
 
     pub(super) fn constant_of(&self, value: Value) -> Option<&Constant> {
@@ -50,6 +56,7 @@ impl Checker<'_> {
     }
 
     /// The value of a node that was just made from `operands`. It is folded if they are all constant.
+    #[inline]
     pub(super) fn result(&mut self, id: ExprId, operands: &[Value], at: Position) -> Value {
         if operands.iter().all(|operand| operand.constant) {
             let id = self.module.fold(id);
@@ -74,8 +81,22 @@ impl Checker<'_> {
     pub(super) fn charge(&self, scalars: u32, at: Position) -> Result<()> {
         let (total, limit) = (self.aggregate_work.get() + u64::from(scalars), bounds::AGGREGATE_WORK);
         self.aggregate_work.set(total);
-        ensure!(self, total <= limit, at, "the use of arrays and structures exceeds the limit of {limit} scalars");
-        Ok(())
+        if total <= limit {
+            return Ok(());
+        }
+        let message = format_args!("the use of arrays and structures exceeds the limit of {limit} scalars");
+        Err(self.dialect.reporter.give_up(at, message))
+    }
+
+    /// Checks that the module may grow.
+    #[inline]
+    pub(super) fn check_room(&self, at: Position) -> Result<()> {
+        if self.module.operations() <= MAX_OPERATIONS { Ok(()) } else { Err(self.out_of_room(at)) }
+    }
+
+    #[cold]
+    fn out_of_room(&self, at: Position) -> Reported {
+        self.dialect.reporter.give_up(at, format_args!("the shader exceeds the limit of {MAX_OPERATIONS} operations"))
     }
 
     pub(super) fn emit(&mut self, kind: StatementKind, at: Position) {
@@ -94,8 +115,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn temporary(&mut self, ty: Type, at: Position) -> (VarId, ExprId) {
-        let variable = Variable { span: at.into(), ..Variable::new(self.no_name.clone(), ty, Storage::Local) };
-        let variable = self.module.add_variable(variable);
+        let variable = self.module.add_variable(Variable::new(self.no_name.clone(), ty, Storage::Local));
+        self.module[variable].span = at.into();
         (variable, self.node(ExprKind::Variable(variable), at))
     }
 

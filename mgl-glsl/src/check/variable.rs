@@ -46,7 +46,6 @@ impl Checker<'_> {
         if self.facts.of(ty).lacks_size {
             self.dialect.require(DESKTOP, at, "an array without a size");
         }
-
         Ok(())
     }
 
@@ -97,8 +96,8 @@ impl Checker<'_> {
             }
             self.check_initializer(declared, storage, value)?;
         }
-        let variable = Variable::new(self.text(name.symbol), ty, storage).with(declared.ir.clone());
-        let mut variable = Variable { span: at.into(), ..variable };
+        let mut variable = Variable::new(self.text(name.symbol), ty, storage);
+        (variable.qualifiers, variable.span) = (declared.ir.clone(), at.into());
         self.check_variable(declared, &mut variable, at)?;
         if let Some(id) = self.resize_array(name, &variable)? {
             return value.map_or(Ok(()), |value| self.initialize(id, value));
@@ -118,7 +117,6 @@ impl Checker<'_> {
         }
         let id = self.module.add_variable(variable);
         self.declare(name, if is_const { Binding::ReadOnly(id) } else { Binding::Variable(id) })?;
-
         value.map_or(Ok(()), |value| self.initialize(id, value))
     }
 
@@ -193,7 +191,9 @@ impl Checker<'_> {
             self.module[variable].initializer = self.constant_of(value).cloned();
         } else {
             let place = self.node(ExprKind::Variable(variable), value.at);
-            self.module[variable].statically_written = true;
+            let Variable { statically_written, qualifiers, storage, .. } = &mut self.module[variable];
+            *statically_written = true;
+            qualifiers.flags.set(Flags::INITIALIZED, *storage == Storage::Local);
             self.store(place, value.id, value.at);
         }
         Ok(())

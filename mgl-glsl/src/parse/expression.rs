@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use crate::ast::{Expr, ExprId, ExprKind, ExprList, Literal};
-
 use crate::dialect::{DOUBLES, GLSL_120, GLSL_130, INTEGERS, PACK_420};
 use crate::keyword::{Keyword, Word};
 use crate::lexer::integer_value;
@@ -12,6 +11,7 @@ use crate::log::Result;
 use crate::token::{Kind, Position, Token};
 
 impl Parser<'_> {
+    #[inline]
     fn node(&mut self, kind: ExprKind, at: Position) -> Result<ExprId> {
         let depth_of = |id: ExprId| self.unit.expr(id).depth;
         let deepest = |list| self.unit.list(list).iter().map(|&id| depth_of(id)).max().unwrap_or(0);
@@ -166,7 +166,9 @@ impl Parser<'_> {
         let kind = match self.word(0) {
             None if token.kind == Kind::Number => {
                 self.next += 1;
-                ExprKind::Literal(self.number(self.names.text(token.symbol), token.at)?)
+                let known = self.literals[token.symbol.index()];
+                let literal = known.map_or_else(|| self.number(self.names.text(token.symbol), token.at), Ok)?;
+                ExprKind::Literal(*self.literals[token.symbol.index()].insert(literal))
             }
             Some(Word::Keyword(keyword @ (Keyword::True | Keyword::False))) => {
                 self.next += 1;

@@ -7,11 +7,11 @@ mod declaration;
 mod expression;
 mod statement;
 
-use crate::ast::{Name, Unit};
+use crate::ast::{Literal, Name, Unit};
 use crate::dialect::Dialect;
 use crate::keyword::{self, Keyword, Word};
 use crate::log::{Reported, Result};
-use crate::token::{Kind, Names, Position, Token};
+use crate::token::{Kind, Names, Position, Symbol, Token};
 
 struct Parser<'a> {
     /// Ends with [`Kind::End`].
@@ -21,6 +21,8 @@ struct Parser<'a> {
     dialect: &'a Dialect<'a>,
     /// What each symbol is.
     words: Vec<Word>,
+    /// The value of each symbol that has been read as a number.
+    literals: Vec<Option<Literal>>,
     unit: Unit,
     depth: u32,
     in_switch: bool,
@@ -29,11 +31,12 @@ struct Parser<'a> {
 pub fn parse(tokens: &[Token], names: &Names<'_>, dialect: &Dialect<'_>) -> Result<Unit> {
     let words = names.texts().map(|text| keyword::classify(text, dialect)).collect();
     let unit = Unit { expressions: Vec::with_capacity(tokens.len() * 2 / 3), ..Unit::default() };
-    let mut parser = Parser { tokens, next: 0, names, dialect, words, unit, depth: 0, in_switch: false };
+    let literals = vec![None; names.texts().len()];
+    let mut parser = Parser { tokens, next: 0, names, dialect, words, literals, unit, depth: 0, in_switch: false };
     while parser.peek().kind != Kind::End {
         let at = parser.peek().at;
         if parser.eat(Kind::Semicolon) {
-            dialect.advise(gate!(460, 100), at, "a stray `;` outside functions");
+            dialect.require(gate!(460, 100), at, "a stray `;` outside functions");
         } else {
             let declaration = parser.declaration()?;
             parser.unit.declarations.push(declaration);
@@ -44,7 +47,7 @@ pub fn parse(tokens: &[Token], names: &Names<'_>, dialect: &Dialect<'_>) -> Resu
 
 impl Parser<'_> {
     fn ahead(&self, distance: usize) -> &Token {
-        &self.tokens[(self.next + distance).min(self.tokens.len() - 1)]
+        self.tokens.get(self.next + distance).unwrap_or_else(|| &self.tokens[self.tokens.len() - 1])
     }
 
     fn peek(&self) -> &Token {
@@ -129,10 +132,19 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     fn name(&mut self) -> Result<Name> {
         let Token { symbol, at, .. } = *self.peek();
+        if self.word(0) != Some(Word::Name) {
+            self.check_unusual_name(symbol, at)?;
+        }
+        self.next += 1;
+        Ok(Name { symbol, at })
+    }
+
+    #[cold]
+    fn check_unusual_name(&mut self, symbol: Symbol, at: Position) -> Result<()> {
         match self.word(0) {
-            Some(Word::Name) => {}
             // The two words of `unsigned int` go on as one name.
             Some(Word::Reserved) if self.is_text(0, "unsigned") && self.is_text(1, "int") => self.next += 1,
             None | Some(Word::Keyword(_)) => return Err(self.unexpected("a name")),
@@ -143,11 +155,11 @@ impl Parser<'_> {
                 }
             }
         }
-        self.next += 1;
-        Ok(Name { symbol, at })
+        Ok(())
     }
 
     /// Goes one level down. An error ends the parse, so only success needs to come up again.
+    #[inline]
     fn descend(&mut self) -> Result<()> {
         self.depth += 1;
         self.dialect.check_depth(self.depth, self.peek().at)

@@ -12,6 +12,7 @@ use crate::token::{Kind, Position, Symbol, Token};
 
 impl Preprocessor<'_, '_, '_> {
     /// Reads a directive, from after its `#` to the end of its line.
+    #[inline(never)]
     pub(super) fn directive(&mut self, at: Position) -> Result<()> {
         let name = self.lexer.next();
         match name.text {
@@ -19,7 +20,7 @@ impl Preprocessor<'_, '_, '_> {
             b"if" | b"ifdef" | b"ifndef" => self.open_conditional(name.text, at),
             b"elif" | b"else" | b"endif" => self.continue_conditional(name.text, at),
             _ if !self.is_active() => {
-                self.skip_line();
+                self.lexer.skip_line();
                 Ok(())
             }
             b"define" => self.define(at),
@@ -62,7 +63,7 @@ impl Preprocessor<'_, '_, '_> {
     fn open_conditional(&mut self, directive: &[u8], at: Position) -> Result<()> {
         let reachable = self.is_active();
         let active = if !reachable {
-            self.skip_line();
+            self.lexer.skip_line();
             false
         } else if directive == b"if" {
             self.condition(at)?
@@ -87,7 +88,7 @@ impl Preprocessor<'_, '_, '_> {
             let line = self.rest_of_line()?;
             self.expect_no_more(&line);
         } else {
-            self.skip_line();
+            self.lexer.skip_line();
         }
         if directive != b"endif" {
             let (settled, seen_else) = (open.settled || active, directive == b"else");

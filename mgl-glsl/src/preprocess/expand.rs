@@ -3,12 +3,17 @@
 //! A replacement is pushed back onto the input, above a marker that ends it. So a macro whose body names another takes
 //! no recursion; only a call within a call's arguments does.
 
+use std::borrow::Cow;
+
+use smallvec::{SmallVec, smallvec};
+
 use super::{Macro, Meaning, Preprocessor};
 use crate::lexer::Lexer;
 use crate::log::Result;
 use crate::token::{Kind, Position, Symbol, Token};
 
 impl Preprocessor<'_, '_, '_> {
+    #[inline]
     fn next_unexpanded(&mut self) -> Result<Token> {
         while let Some(mut token) = self.pending.pop() {
             match token.kind {
@@ -27,32 +32,49 @@ impl Preprocessor<'_, '_, '_> {
         self.next_in_source()
     }
 
+    #[inline]
     pub(super) fn next_expanded(&mut self) -> Result<Token> {
         loop {
             let token = self.next_unexpanded()?;
-            if token.kind != Kind::Identifier || token.painted {
+            if !self.may_expand(token) || !self.replace(token)? {
                 return Ok(token);
             }
-            let definition = match self.meaning(token.symbol) {
-                Meaning::Macro(definition) => definition.clone(),
-                Meaning::Line => return Ok(self.number(token.at.line, token.at)),
-                Meaning::File => return Ok(self.number(token.at.source.into(), token.at)),
-                _ => return Ok(token),
-            };
-            let mut arguments = Vec::new();
-            if let Some(count) = definition.parameters {
-                let next = self.next_unexpanded()?;
-                if next.kind != Kind::LeftParen {
-                    self.pending.push(next);
-                    return Ok(token);
-                }
-                arguments = self.arguments(token, count)?;
-            }
-            let replacement = self.substitute(&definition, &arguments, token.at)?;
-            *self.meaning(token.symbol) = Meaning::Expanding(definition);
-            self.pending.push(Token::new(Kind::EndOfMacro, token.symbol, token.at));
-            self.pending.extend(replacement.into_iter().rev());
         }
+    }
+
+    #[inline]
+    fn may_expand(&mut self, token: Token) -> bool {
+        token.kind == Kind::Identifier && !token.painted && self.is_defined(token.symbol)
+    }
+
+    /// Pushes what a macro's name stands for back onto the input, and says whether it stands for anything here.
+    #[inline(never)]
+    fn replace(&mut self, name: Token) -> Result<bool> {
+        let (symbol, at) = (name.symbol, name.at);
+        let definition = match self.meaning(symbol) {
+            Meaning::Macro(definition) => definition.clone(),
+            meaning @ (Meaning::Line | Meaning::File) => {
+                let value = if let Meaning::Line = meaning { at.line } else { at.source.into() };
+                let number = self.number(value, at);
+                self.pending.push(number);
+                return Ok(true);
+            }
+            _ => return Ok(false),
+        };
+        let mut arguments = Vec::new();
+        if let Some(count) = definition.parameters {
+            let next = self.next_unexpanded()?;
+            if next.kind != Kind::LeftParen {
+                self.pending.push(next);
+                return Ok(false);
+            }
+            arguments = self.arguments(name, count)?;
+        }
+        let replacement = self.substitute(&definition, &arguments, at)?;
+        *self.meaning(symbol) = Meaning::Expanding(definition);
+        self.pending.push(Token::new(Kind::EndOfMacro, symbol, at));
+        self.pending.extend(replacement.into_iter().rev());
+        Ok(true)
     }
 
     /// Expands tokens as if they were the whole source. In a `condition`, `defined` is an operator.
@@ -119,8 +141,8 @@ impl Preprocessor<'_, '_, '_> {
     fn substitute(&mut self, definition: &Macro, arguments: &[Vec<Token>], at: Position) -> Result<Vec<Token>> {
         let body = &definition.body;
         self.spend(body.len() + 1, at)?;
-        let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len()];
-        let mut result = Vec::with_capacity(body.len());
+        let mut expanded: SmallVec<[Option<Cow<[Token]>>; 4]> = smallvec![None; arguments.len()];
+        let mut result = Vec::with_capacity(body.len() + arguments.iter().map(Vec::len).sum::<usize>());
         // Where the left operand of a `##` starts in the result. It is empty if that is the result's end.
         let mut operand_start = 0;
         for (index, token) in body.iter().enumerate().filter(|(_, token)| token.kind != Kind::Paste) {
@@ -131,7 +153,7 @@ impl Preprocessor<'_, '_, '_> {
                 Kind::Parameter if verbatim => &arguments[parameter],
                 Kind::Parameter => match &mut expanded[parameter] {
                     Some(tokens) => tokens,
-                    slot => slot.insert(self.nested(at, |this| this.expand_all(&arguments[parameter], at, false))?),
+                    slot => slot.insert(self.expand_argument(&arguments[parameter], at)?),
                 },
                 _ => &[Token { at, ..*token }],
             };
@@ -149,9 +171,15 @@ impl Preprocessor<'_, '_, '_> {
         Ok(result)
     }
 
+    fn expand_argument<'t>(&mut self, tokens: &'t [Token], at: Position) -> Result<Cow<'t, [Token]>> {
+        match tokens.iter().any(|&token| self.may_expand(token)) {
+            true => self.nested(at, |this| this.expand_all(tokens, at, false)).map(Cow::Owned),
+            false => Ok(tokens.into()),
+        }
+    }
+
     fn paste(&mut self, left: Token, right: Token) -> Result<Token> {
         let text = format!("{}{}", left.text(self.names), right.text(self.names));
-
         self.spend(text.len(), left.at)?;
         let lexeme = Lexer::new(text.as_bytes()).next();
         let kind = lexeme.kind;

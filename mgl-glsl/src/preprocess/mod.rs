@@ -84,7 +84,7 @@ pub fn preprocess<'s>(source: &'s [u8], names: &mut Names<'s>, dialect: &mut Dia
         macro_tokens: 0,
         depth: 0,
     };
-    let mut tokens = Vec::with_capacity((source.len() / 4).min(bounds::TOKENS));
+    let mut tokens = Vec::with_capacity((source.len() / 3).min(bounds::TOKENS));
     loop {
         let token = preprocessor.next_expanded()?;
         tokens.push(token);
@@ -96,6 +96,7 @@ pub fn preprocess<'s>(source: &'s [u8], names: &mut Names<'s>, dialect: &mut Dia
 }
 
 impl<'s> Preprocessor<'_, 's, '_> {
+    #[inline]
     fn note_output(&mut self, token: Token) -> Result<()> {
         self.seen_code = true;
         self.weight += 1;
@@ -124,12 +125,14 @@ impl<'s> Preprocessor<'_, 's, '_> {
         self.conditionals.last().is_none_or(|conditional| conditional.active)
     }
 
+    #[inline]
     fn check_length(&self, text: &[u8], at: Position) -> Result<()> {
         let limit = if self.dialect.es && self.dialect.version >= 300 { 1024 } else { bounds::TOKEN_BYTES };
         ensure!(self, text.len() <= limit, at, "a name or number exceeds the limit of {limit} characters");
         Ok(())
     }
 
+    #[inline]
     fn symbol(&mut self, text: Cow<'s, [u8]>, at: Position) -> Result<Symbol> {
         self.check_length(&text, at)?;
         let (symbol, limit) = (self.names.intern(text), bounds::SYMBOLS);
@@ -142,6 +145,7 @@ impl<'s> Preprocessor<'_, 's, '_> {
         Ok(symbol)
     }
 
+    #[inline]
     fn intern(&mut self, lexeme: Lexeme<'s>) -> Result<Token> {
         let Lexeme { kind, text, spaced, at } = lexeme;
         let symbol = match kind {
@@ -153,6 +157,7 @@ impl<'s> Preprocessor<'_, 's, '_> {
     }
 
     /// The source's next token that is neither in a directive nor skipped by one.
+    #[inline]
     fn next_in_source(&mut self) -> Result<Token> {
         loop {
             let lexeme = self.lexer.next();
@@ -165,14 +170,17 @@ impl<'s> Preprocessor<'_, 's, '_> {
                     self.seen_directive = true;
                 }
                 kind if kind == Kind::End || self.is_active() => return self.intern(lexeme),
-                _ => {}
+                _ => {
+                    self.lexer.skip_line();
+                    self.at_line_start = true;
+                }
             }
         }
     }
 
     /// The rest of a directive's tokens.
     fn rest_of_line(&mut self) -> Result<Vec<Token>> {
-        let mut tokens = Vec::new();
+        let mut tokens = Vec::with_capacity(16);
         loop {
             let lexeme = self.lexer.next();
             if matches!(lexeme.kind, Kind::Newline | Kind::End) {
@@ -183,11 +191,8 @@ impl<'s> Preprocessor<'_, 's, '_> {
         }
     }
 
-    fn skip_line(&mut self) {
-        while !matches!(self.lexer.next().kind, Kind::Newline | Kind::End) {}
-    }
-
     /// Counts tokens against the bound on the work that macros may cause.
+    #[inline]
     fn spend(&mut self, tokens: usize, at: Position) -> Result<()> {
         self.macro_tokens += tokens;
         let limit = bounds::MACRO_TOKENS;
@@ -204,16 +209,23 @@ impl<'s> Preprocessor<'_, 's, '_> {
         result
     }
 
+    #[inline]
     fn meaning(&mut self, symbol: Symbol) -> &mut Meaning {
-        if symbol.index() >= self.meanings.len() {
-            self.meanings.resize(symbol.index() + 64, Meaning::Unknown);
-        }
-        if let Meaning::Unknown = self.meanings[symbol.index()] {
-            self.meanings[symbol.index()] = self.predefined(symbol);
+        if let None | Some(Meaning::Unknown) = self.meanings.get(symbol.index()) {
+            self.look_up(symbol);
         }
         &mut self.meanings[symbol.index()]
     }
 
+    #[cold]
+    fn look_up(&mut self, symbol: Symbol) {
+        if symbol.index() >= self.meanings.len() {
+            self.meanings.resize(symbol.index() + 64, Meaning::Unknown);
+        }
+        self.meanings[symbol.index()] = self.predefined(symbol);
+    }
+
+    #[inline]
     fn is_defined(&mut self, symbol: Symbol) -> bool {
         !matches!(self.meaning(symbol), Meaning::None)
     }

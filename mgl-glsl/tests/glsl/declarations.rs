@@ -117,3 +117,19 @@ fn atomic_counters_follow_each_other_in_their_buffer() {
     let offsets: Vec<_> = module.globals_in(Storage::Uniform).map(|(_, counter)| counter.qualifiers.offset).collect();
     assert_eq!(offsets, [Some(8), Some(16), Some(0), Some(4)]);
 }
+
+#[test]
+fn a_counter_inherits_the_default_binding_of_the_extension() {
+    let case = "140: #extension GL_ARB_shader_atomic_counters : require
+        layout(binding = 3, offset = 4) uniform; uniform atomic_uint a; layout(offset = 20) uniform atomic_uint b;";
+    let module = compile_case(Stage::Vertex, case, &strict()).module.unwrap();
+    let place = |(_, counter): (_, &mgl_ir::Variable)| counter.qualifiers.binding.zip(counter.qualifiers.offset);
+    let places: Vec<_> = module.globals_in(Storage::Uniform).flat_map(place).collect();
+    assert_eq!(places, [(3, 4), (3, 20)]);
+}
+
+#[test]
+fn only_the_first_uniform_blocks_can_define_a_structure() {
+    accepts(Stage::Vertex, &["140: uniform B { struct S { int i; } s; };"]);
+    rejects(Stage::Vertex, &[("150: uniform B { struct S { int i; } s; };", "cannot be defined within a block")]);
+}

@@ -44,6 +44,17 @@ fn conditions_choose_one_group() {
 }
 
 #[test]
+fn a_comment_hides_directives_in_a_skipped_group() {
+    evaluates(&[("330: #if 0\na / b /* c\n#else\n*/ // /*\n#else\nuniform int u = __LINE__;\n#endif", &[7.0])]);
+}
+
+#[test]
+fn a_file_in_utf_16_is_named_as_such() {
+    let saved: Vec<_> = "\u{feff}void main() {}".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_fails(&compile(Stage::Vertex, &saved, &Options::default()), "UTF-16", "");
+}
+
+#[test]
 fn faulty_directives_are_named() {
     rejects(
         Stage::Vertex,

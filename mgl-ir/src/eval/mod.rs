@@ -18,12 +18,17 @@ impl Module {
 
     /// A `Constant` node if all of the expression's operands are such nodes; otherwise the expression itself.
     pub fn fold(&mut self, expr: ExprId) -> ExprId {
-        if self.as_constant(expr).is_some() {
+        let mut is_known = self[expr].depth > 1;
+        self[expr].kind.for_each_operand(|&operand| is_known &= self.as_constant(operand).is_some());
+        if !is_known && !matches!(self[expr].kind, ExprKind::ArrayLength(_)) {
             return expr;
         }
         let span = self[expr].span;
         match self.evaluate_with(expr, &|operand| self.as_constant(operand).cloned()) {
-            Some(constant) => self.build(span).constant(constant),
+            Some(constant) => match constant.as_scalar() {
+                Some(scalar) => self.literal(scalar, span),
+                None => self.build(span).constant(constant),
+            },
             None => expr,
         }
     }

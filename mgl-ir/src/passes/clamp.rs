@@ -7,7 +7,7 @@ use crate::{ExprId, ExprKind, Intrinsic, Module, ScalarKind, Storage};
 
 /// Clamps dynamic indices into arrays that are not in blocks or interfaces.
 pub fn clamp_indices(module: &mut Module) {
-    if !module.used_expressions().into_iter().any(|expr| unguarded(module, expr).is_some()) {
+    if !module.expressions.ids().any(|expr| unguarded(module, expr).is_some()) {
         return;
     }
     rewrite_expressions(module, |b, expr| {

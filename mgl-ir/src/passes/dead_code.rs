@@ -47,12 +47,12 @@ fn unobserved_target(module: &Module, statement: &StatementKind) -> Option<VarId
 
 fn live_variables(module: &Module) -> Vec<bool> {
     let mut pending: Vec<ExprId> = Vec::new();
-    let mut needs = vec![Vec::new(); module.variables.len()];
+    // The stores that matter once their variable does, each with the one before it to that variable.
+    let (mut stores, mut last_store) = (Vec::new(), vec![None; module.variables.len()]);
     for body in module.bodies() {
-        for_each_statement(body, &mut |statement| {
-            let list =
-                unobserved_target(module, &statement.kind).map_or(&mut pending, |target| &mut needs[target.index()]);
-            list.extend(statement.kind.operands());
+        for_each_statement(body, &mut |statement| match unobserved_target(module, &statement.kind) {
+            Some(target) => stores.push((&statement.kind, last_store[target.index()].replace(stores.len()))),
+            None => statement.kind.for_each_operand(|&operand| pending.push(operand)),
         });
     }
     let (mut live, mut seen) = (vec![false; module.variables.len()], vec![false; module.expressions.len()]);
@@ -61,9 +61,11 @@ fn live_variables(module: &Module) -> Vec<bool> {
             _ if std::mem::replace(&mut seen[expr.index()], true) => {}
             ExprKind::Variable(variable) => {
                 live[variable.index()] = true;
-                pending.append(&mut needs[variable.index()]);
+                for store in std::iter::successors(last_store[variable.index()].take(), |&store| stores[store].1) {
+                    stores[store].0.for_each_operand(|&operand| pending.push(operand));
+                }
             }
-            other => pending.extend(other.operands()),
+            other => other.for_each_operand(|&operand| pending.push(operand)),
         }
     }
     live
@@ -72,7 +74,9 @@ fn live_variables(module: &Module) -> Vec<bool> {
 fn sweep(module: &Module, block: &mut Block, live: &[bool], lost_branch: &mut bool) {
     block.retain_mut(|statement| {
         let statement = &mut statement.kind;
-        statement.blocks_mut().into_iter().for_each(|inner| sweep(module, inner, live, lost_branch));
+        if statement.has_blocks() {
+            statement.blocks_mut().into_iter().for_each(|inner| sweep(module, inner, live, lost_branch));
+        }
         match statement {
             StatementKind::Call { result, .. } | StatementKind::Atomic { result, .. } => {
                 result.take_if(|result| !live[result.index()]);

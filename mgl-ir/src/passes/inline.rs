@@ -6,14 +6,14 @@
 use rustc_hash::FxHashMap;
 
 use super::{LimitError, size};
-use crate::visit::{any_statement, for_each_statement_mut};
+use crate::visit::{any_statement, for_each_statement_mut, walk_statements};
 use crate::{
     Block, Builder, Callee, Direction, ExprId, ExprKind, Function, FunctionId, MAX_BLOCK_DEPTH, Module, Statement,
     StatementKind, Storage, VarId, Variable,
 };
 
 /// Inlining may add this many statements and expression nodes to a module.
-pub const MAX_INLINED_NODES: usize = 500_000;
+pub const MAX_INLINED_NODES: usize = 250_000;
 
 /// Inlines every function that takes a sampler, an image or an atomic counter, or something that holds one.
 pub fn inline_opaque_parameters(module: &mut Module) -> Result<(), LimitError> {
@@ -27,14 +27,15 @@ pub fn inline(module: &mut Module, choose: impl Fn(&Module, FunctionId) -> bool)
     if !chosen.contains(&true) {
         return Ok(());
     }
-    let (mut added, mut sizes) = (0, vec![0; chosen.len()]);
+    let (mut added, mut sizes) = (0usize, vec![0; chosen.len()]);
     for caller in module.call_order() {
         let Some(body) = module[caller].body.take() else { continue };
+        let (before, mut expected) = (size(module, &body), added);
         let b = module.build(Default::default());
         b.rewrite_block(body, &mut |b, statement| match statement {
             StatementKind::Call { callee: Callee::Function(id), ref arguments, result } if chosen[id.index()] => {
-                added += sizes[id.index()] + arguments.len();
-                if added <= MAX_INLINED_NODES {
+                expected = expected.saturating_add(sizes[id.index()] + arguments.len());
+                if expected <= MAX_INLINED_NODES {
                     let callee = b.module()[id].clone();
                     expand(b, callee, arguments, result);
                 }
@@ -42,21 +43,29 @@ pub fn inline(module: &mut Module, choose: impl Fn(&Module, FunctionId) -> bool)
             other => b.push(other),
         });
         let body = b.finish();
+        sizes[caller.index()] = size(module, &body);
+        // An opaque argument is repeated at each use of its parameter, so the body may have grown by more.
+        added = expected.max(added.saturating_add(sizes[caller.index()].saturating_sub(before)));
         if added > MAX_INLINED_NODES {
             return Err(LimitError { what: "inlined operations", limit: MAX_INLINED_NODES });
         }
-        if depth(&body) > MAX_BLOCK_DEPTH {
-            return Err(LimitError { what: "nested blocks", limit: MAX_BLOCK_DEPTH as usize });
-        }
-        sizes[caller.index()] = size(module, &body);
+        check_depth(module, &body)?;
         module[caller].body = Some(body);
     }
     module.functions.iter_mut().filter(|(id, _)| chosen[id.index()]).for_each(|(_, function)| function.body = None);
     Ok(())
 }
 
-fn depth(block: &[Statement]) -> u32 {
-    block.iter().flat_map(|statement| statement.kind.blocks()).map(|inner| 1 + depth(inner)).max().unwrap_or(0)
+fn check_depth(module: &Module, body: &[Statement]) -> Result<(), LimitError> {
+    let mut deepest = 0;
+    walk_statements(body, |statement, blocks| {
+        deepest = deepest.max(blocks);
+        statement.kind.for_each_operand(|&operand| deepest = deepest.max(module[operand].depth));
+    });
+    match deepest {
+        0..=MAX_BLOCK_DEPTH => Ok(()),
+        _ => Err(LimitError { what: "levels of nesting", limit: MAX_BLOCK_DEPTH as usize }),
+    }
 }
 
 fn expand(b: &Builder<'_>, callee: Function, arguments: &[ExprId], result: Option<VarId>) {
@@ -98,11 +107,10 @@ impl Renaming {
     }
 
     fn apply(&mut self, b: &Builder<'_>, statement: &mut StatementKind) {
-        b.rewrite_operands(statement, &mut |b: &Builder<'_>, expr| match b.kind(expr) {
-            ExprKind::Variable(id) if !b.module()[id].storage.is_global() => {
-                Some(self.places.get(&id).copied().unwrap_or_else(|| b.var(self.local(b, id))))
-            }
-            _ => None,
+        b.rewrite_operands(statement, &mut |b: &Builder<'_>, expr| {
+            let ExprKind::Variable(id) = b.module()[expr].kind else { return None };
+            let is_own = !b.module()[id].storage.is_global();
+            is_own.then(|| self.places.get(&id).copied().unwrap_or_else(|| b.var(self.local(b, id))))
         });
         if let Some(result) = statement.result_mut() {
             *result = self.local(b, *result);

@@ -14,7 +14,7 @@ pub use inline::{MAX_INLINED_NODES, inline, inline_opaque_parameters};
 pub use precise::propagate_precise;
 pub use unroll::{MAX_UNROLLED_NODES, MAX_UNROLLED_TRIPS};
 
-use crate::visit::{for_each_expression, for_each_statement};
+use crate::visit::for_each_statement;
 use crate::{Module, Statement};
 
 /// A pass would have made more code than its limit allows.
@@ -32,16 +32,23 @@ pub fn simplify(module: &mut Module) {
     dead_code::remove_dead_code(module);
 }
 
+/// A module may have this many statements and nodes when it is written, a shared node counting each time it is used.
+pub const MAX_WRITTEN_NODES: usize = 2_000_000;
+
+/// Checks that a walk over all of a module's expressions, such as writing them, will not take too long.
+pub fn check_size(module: &Module) -> Result<(), LimitError> {
+    match module.bodies().map(|body| size(module, body)).fold(0, usize::saturating_add) {
+        0..=MAX_WRITTEN_NODES => Ok(()),
+        _ => Err(LimitError { what: "operations after lowering", limit: MAX_WRITTEN_NODES }),
+    }
+}
+
 /// The statements and expression nodes that a copy of a block would have.
 fn size(module: &Module, block: &[Statement]) -> usize {
-    let mut count = 0;
+    let mut count = 0usize;
     for_each_statement(block, &mut |statement| {
-        count += 1;
-        statement
-            .kind
-            .operands()
-            .into_iter()
-            .for_each(|operand| for_each_expression(module, operand, &mut |_| count += 1));
+        count = count.saturating_add(1);
+        statement.kind.for_each_operand(|&operand| count = count.saturating_add(module[operand].size as usize));
     });
     count
 }

@@ -41,7 +41,7 @@ pub fn propagate_precise(module: &mut Module) {
             }
             _ => {}
         }
-        pending.extend(expr.kind.operands().into_iter().map(Node::Expression));
+        expr.kind.for_each_operand(|&operand| pending.push(Node::Expression(operand)));
     }
 }
 

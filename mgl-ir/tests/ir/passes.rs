@@ -27,7 +27,8 @@ fn constant_resource_indices(module: &mut Module) {
 
 #[test]
 fn every_pass_keeps_the_meaning() {
-    let passes: [fn(&mut Module); 4] = [
+    let passes: [fn(&mut Module); 5] = [
+        |module| *module = module.trimmed(),
         simplify,
         clamp_indices,
         |module| inline(module, |_, _| true).unwrap(),
@@ -36,7 +37,7 @@ fn every_pass_keeps_the_meaning() {
     for (name, source) in RUNNABLE {
         let original = compile(Stage::Fragment, source);
         let mut module = original.clone();
-        for pass in passes.into_iter().cycle().take(5) {
+        for pass in passes.into_iter().cycle().take(7) {
             pass(&mut module);
             assert_equivalent(name, &original, &module);
         }
@@ -74,6 +75,43 @@ fn simplifying_folds_through_locals_and_drops_what_is_dead() {
           return
     "#]],
     );
+}
+
+#[test]
+fn a_constant_holds_until_a_block_that_may_have_run_writes_it() {
+    let source = "void main() {
+            int a = 1, b = 2, c = 3;
+            if (n > 0) { r.x = a; a = 4; r.y = a; }
+            while (n > b) { r.z = c; c = 5; }
+            r.w = a + b + c;
+        }";
+    check(
+        source,
+        simplify,
+        expect![[r#"
+        void main():
+          a = 1
+          c = 3
+          if (n > 0):
+            r.x = 1.0
+            a = 4
+            r.y = 4.0
+          loop:
+            if !(n > 2):
+              break
+            r.z = float(c)
+            c = 5
+          r.w = float(((a + 2) + c))
+    "#]],
+    );
+}
+
+#[test]
+fn a_trimmed_module_has_only_what_its_entry_point_reaches() {
+    let source = "float unused(float x) { return x * 7.0; } float used() { return 1.0; } void main() { r.x = used(); }";
+    let trimmed = shader(source).trimmed();
+    assert_eq!((trimmed.functions.len(), trimmed.variables.len(), trimmed.expressions.len()), (2, 3, 4));
+    assert_equivalent("trimmed", &shader(source), &trimmed);
 }
 
 #[test]
@@ -218,14 +256,4 @@ fn a_shader_without_such_an_access_is_untouched() {
     let before = (module.dump(), module.expressions.len());
     make_indices_constant(&mut module, |_| true).unwrap();
     assert_eq!((module.dump(), module.expressions.len()), before);
-}
-
-#[test]
-fn exponential_inlining_names_its_limit() {
-    let mut source = "uniform sampler2D s; void f0(sampler2D t) { r += texture(t, r.xy); }".to_owned();
-    for level in 1..40 {
-        source += &format!("void f{level}(sampler2D t) {{ f{0}(t); f{0}(t); }}", level - 1);
-    }
-    let error = inline_opaque_parameters(&mut shader(&(source + "void main() { f39(s); }"))).unwrap_err();
-    assert_eq!(error.to_string(), "the shader is too large: the limit of 500000 inlined operations is exceeded");
 }

@@ -15,9 +15,10 @@ impl Reader<'_, '_> {
     pub(super) fn compute(&self, at: &Instruction) -> Result<ExprId> {
         let (b, ty) = (self.b, self.result_type(at)?);
         let value = match at.op {
-            Op::CompositeExtract => {
-                at.rest(1).iter().try_fold(self.operand(at, 0)?, |base, &index| self.step(at, base, b.uint(index)))?
-            }
+            Op::CompositeExtract => at
+                .rest(1)
+                .iter()
+                .try_fold(self.base(at, at.word(0)?)?, |base, &index| self.step(at, base, b.uint(index)))?,
             Op::CompositeInsert => self.insert(at, self.operand(at, 1)?, at.rest(2), self.operand(at, 0)?)?,
             Op::VectorShuffle => {
                 let both = [self.vector(at, 0)?, self.vector(at, 1)?].map(|vector| b.parts(vector)).concat();

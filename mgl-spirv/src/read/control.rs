@@ -72,6 +72,8 @@ impl<'a> Reader<'a, '_> {
                 values.insert(at.id, Value::Sampler);
                 continue;
             }
+            self.check_variable_size(at)?;
+            self.spend(at, declared.nodes as usize)?;
             let direction =
                 if declared.is_pointer && !declared.ty.contains_opaque() { Direction::InOut } else { Direction::In };
             let name = self.annotations.name((at.id, None));
@@ -110,7 +112,7 @@ impl<'a> Walk<'_, 'a, '_> {
         fill: impl FnOnce(&mut Self, Region) -> Result<()>,
     ) -> Result<Block> {
         if region.depth + 2 > MAX_BLOCK_DEPTH {
-            return at.fail(format!("nesting exceeds the limit of {MAX_BLOCK_DEPTH}"));
+            return at.fail(format!("nesting exceeds the limit of {MAX_BLOCK_DEPTH} levels"));
         }
         let (b, mut outcome) = (self.reader.b, Ok(()));
         let block = b.block(|| outcome = fill(self, Region { depth: region.depth + 1, ..region }));
@@ -163,12 +165,13 @@ impl<'a> Walk<'_, 'a, '_> {
     fn basic_block(&mut self, block: &'a [Instruction<'a>], region: Region) -> Result<Option<Word>> {
         let (b, label, last) = (self.reader.b, block[0].id, &block[block.len() - 1]);
         self.spend(last, block.len())?;
+        self.reader.spend(last, 8 + last.operands.len())?;
         let mut merge = None;
         for at in &block[1.min(block.len() - 1)..block.len() - 1] {
             match at.op {
                 Op::SelectionMerge => merge = Some(at.word(0)?),
                 Op::LoopMerge => {}
-                _ => self.reader.instruction(at)?,
+                _ => self.reader.within_bounds(at, Reader::instruction)?,
             }
         }
         let targets: Vec<_> = match last.op {
@@ -203,6 +206,7 @@ impl<'a> Walk<'_, 'a, '_> {
     /// Gives a successor's phis their values. That is harmless if the branch goes elsewhere.
     fn feed_phis(&mut self, at: &Instruction, from: Word, to: Word) -> Result<()> {
         for phi in self.block(at, to)?[1..].iter().take_while(|phi| phi.op == Op::Phi) {
+            self.reader.spend(phi, 1 + phi.operands.len() / 8)?;
             if let Some(pair) = phi.operands.chunks_exact(2).find(|pair| pair[1] == from) {
                 let (value, inlet) = (self.reader.expr(phi, pair[0])?, self.reader.local(phi, true)?);
                 self.reader.store(phi, inlet, value)?;

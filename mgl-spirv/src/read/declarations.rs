@@ -5,18 +5,11 @@ use mgl_ir::{
     ScalarKind, StructType, Type,
 };
 use rspirv::spirv::{self, Decoration, Dim, Op, Word};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::words::Instruction;
-use super::{Reader, Result, Value};
+use super::{Reader, Result, Value, bounds};
 use crate::names::{BUILTINS, reverse_lookup};
-
-const MAX_TYPE_DEPTH: u32 = 32;
-/// Types share their parts, but every walk over one visits each use.
-const MAX_TYPE_NODES: u32 = 16_384;
-const MAX_TYPE_SCALARS: u32 = 1 << 26;
-/// For all of a module's constants together.
-pub(super) const MAX_CONSTANT_SCALARS: u32 = 1 << 21;
 
 /// An id, or a member of the struct with that id.
 type Target = (Word, Option<u32>);
@@ -26,29 +19,40 @@ pub(super) struct Annotations<'a> {
     names: FxHashMap<Target, Name>,
     /// Each decoration and its operands.
     decorations: FxHashMap<Target, Vec<&'a [Word]>>,
+    count: usize,
 }
 
 impl<'a> Annotations<'a> {
     pub fn new(head: &[Instruction<'a>]) -> Result<Self> {
         let mut all = Self::default();
         for at in head {
-            let mut add = |target, decoration| all.decorations.entry(target).or_default().push(decoration);
+            let name = |from| at.string(from).0.chars().take(bounds::NAME_CHARACTERS).collect::<String>().into();
             match at.op {
-                Op::Name => drop(all.names.insert((at.word(0)?, None), at.string(1).0.into())),
-                Op::MemberName => drop(all.names.insert((at.word(0)?, Some(at.word(1)?)), at.string(2).0.into())),
-                Op::Decorate => add((at.word(0)?, None), at.rest(1)),
-                Op::MemberDecorate => add((at.word(0)?, Some(at.word(1)?)), at.rest(2)),
+                Op::Name => drop(all.names.insert((at.word(0)?, None), name(1))),
+                Op::MemberName => drop(all.names.insert((at.word(0)?, Some(at.word(1)?)), name(2))),
+                Op::Decorate => all.add(at, (at.word(0)?, None), &[at.rest(1)])?,
+                Op::MemberDecorate => all.add(at, (at.word(0)?, Some(at.word(1)?)), &[at.rest(2)])?,
                 Op::GroupDecorate | Op::GroupMemberDecorate => {
-                    let group = all.decorations.get(&(at.word(0)?, None)).cloned().unwrap_or_default();
+                    let Some(group) = all.decorations.get(&(at.word(0)?, None)).cloned() else { continue };
                     for target in at.rest(1).chunks_exact(if at.op == Op::GroupDecorate { 1 } else { 2 }) {
-                        let list = all.decorations.entry((target[0], target.get(1).copied())).or_default();
-                        list.extend(group.iter().take(64));
+                        all.add(at, (target[0], target.get(1).copied()), &group)?;
                     }
                 }
                 _ => {}
             }
         }
         Ok(all)
+    }
+
+    fn add(&mut self, at: &Instruction, target: Target, decorations: &[&'a [Word]]) -> Result<()> {
+        let list = self.decorations.entry(target).or_default();
+        list.extend(decorations);
+        self.count += decorations.len();
+        let (each, all) = (bounds::DECORATIONS_EACH, bounds::DECORATIONS);
+        if list.len() > each || self.count > all {
+            return at.fail(format!("the decorations exceed the limit of {each} on one id or {all} in all"));
+        }
+        Ok(())
     }
 
     /// A name that no built-in can be mistaken for, and that is never a temporary's.
@@ -68,8 +72,9 @@ impl<'a> Annotations<'a> {
         self.get((id, None), decoration).is_some()
     }
 
-    pub fn has_constant(&self, id: u32) -> bool {
-        self.decorations.values().flatten().any(|words| *words == [Decoration::SpecId as Word, id])
+    /// The ids by which the API names the specialisation constants.
+    pub fn constant_ids(&self) -> FxHashSet<u32> {
+        self.decorations.keys().filter_map(|&target| self.get(target, Decoration::SpecId)).collect()
     }
 
     pub fn qualifiers(&self, at: &Instruction, target: Target) -> Result<Qualifiers> {
@@ -124,12 +129,14 @@ pub(super) struct Declared {
     pub format: Option<ImageFormat>,
     array_strides: Vec<u32>,
     depth: u32,
-    nodes: u32,
+    pub nodes: u32,
+    /// An array without a length counts as one element.
+    pub scalars: u32,
 }
 
 impl From<Type> for Declared {
     fn from(ty: Type) -> Self {
-        let array_strides = Vec::new();
+        let (array_strides, scalars) = (Vec::new(), ty.shape().map_or(1, |_| ty.scalar_count()));
         Self {
             ty,
             is_pointer: false,
@@ -139,6 +146,7 @@ impl From<Type> for Declared {
             array_strides,
             depth: 0,
             nodes: 1,
+            scalars,
         }
     }
 }
@@ -163,12 +171,15 @@ impl Reader<'_, '_> {
             }
             _ if at.id != 0 => {
                 let declared = self.declare_type(at)?;
-                if declared.depth > MAX_TYPE_DEPTH
-                    || declared.nodes > MAX_TYPE_NODES
-                    || declared.ty.scalar_count() > MAX_TYPE_SCALARS
-                {
-                    return at.fail("the type exceeds the limits on depth, members or size");
+                let measures = [
+                    (declared.depth, bounds::TYPE_DEPTH, "levels"),
+                    (declared.nodes, bounds::TYPE_NODES, "members"),
+                    (declared.scalars, bounds::TYPE_SCALARS, "scalars"),
+                ];
+                if let Some((_, limit, unit)) = measures.into_iter().find(|(measure, limit, _)| measure > limit) {
+                    return at.fail(format!("the type exceeds the limit of {limit} {unit}"));
                 }
+                self.spend(at, bounds::MEMBER_WEIGHT)?;
                 self.types.insert(at.id, declared);
             }
             _ => {}
@@ -211,6 +222,7 @@ impl Reader<'_, '_> {
                     array_strides,
                     depth: element.depth + 1,
                     nodes: element.nodes + 1,
+                    scalars: element.scalars.saturating_mul(length.unwrap_or(1)),
                     ..*element
                 });
             }
@@ -221,7 +233,8 @@ impl Reader<'_, '_> {
     }
 
     fn struct_type(&self, at: &Instruction) -> Result<Declared> {
-        let (mut members, mut depth, mut nodes) = (Vec::new(), 0, 1);
+        self.spend(at, at.operands.len() * bounds::MEMBER_WEIGHT)?;
+        let (mut members, mut depth, mut nodes, mut scalars) = (Vec::new(), 0, 1, 0u32);
         for (&member, index) in at.operands.iter().zip(0..) {
             let (part, target) = (self.declared(at, member)?, (at.id, Some(index)));
             if *part.ty.innermost() == Type::Void || part.is_pointer {
@@ -231,20 +244,20 @@ impl Reader<'_, '_> {
             let qualifiers = Qualifiers { array_strides: part.array_strides.clone(), format: part.format, ..said };
             members.push(Member { name: self.annotations.name(target), ty: part.ty.clone(), qualifiers });
             (depth, nodes) = (depth.max(part.depth + 1), nodes + part.nodes);
+            scalars = scalars.saturating_add(part.scalars);
         }
         let is_buffer_block = self.annotations.has(at.id, Decoration::BufferBlock);
         let is_block = is_buffer_block || self.annotations.has(at.id, Decoration::Block);
         let ty = Type::Struct(StructType { name: self.annotations.name((at.id, None)), members, is_block }.into());
-        Ok(Declared { is_buffer_block, depth, nodes, ..ty.into() })
+        Ok(Declared { is_buffer_block, depth, nodes, scalars, ..ty.into() })
     }
 
-    pub(super) fn constant(&mut self, at: &Instruction) -> Result<Constant> {
+    pub(super) fn constant(&self, at: &Instruction) -> Result<Constant> {
         let ty = self.result_type(at)?;
-        let budget = self.constant_budget.checked_sub(ty.scalar_count());
-        self.constant_budget =
-            budget.ok_or_else(|| at.error(format!("constants exceed the limit of {MAX_CONSTANT_SCALARS} scalars")))?;
+        self.check_variable_size(at)?;
+        self.spend(at, 2 * self.declared(at, at.result_type)?.scalars as usize)?;
         let id = self.annotations.get((at.id, None), Decoration::SpecId);
-        let given = self.specialization.iter().rfind(|(other, _)| Some(*other) == id).map(|(_, bits)| u64::from(*bits));
+        let given = id.and_then(|id| self.specialization.get(&id)).map(|&bits| u64::from(bits));
         let scalar = |bits: u64| match ty {
             Type::Scalar(kind) => Ok(Scalar::from_bits(kind, given.unwrap_or(bits)).into()),
             _ => at.fail("the type is no scalar"),

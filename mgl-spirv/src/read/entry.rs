@@ -2,6 +2,7 @@
 
 use mgl_ir::{DepthLayout, Module, Primitive, Spacing, Stage, Winding};
 use rspirv::spirv::{Capability, ExecutionMode, Op, Word};
+use rustc_hash::FxHashSet;
 
 use super::words::Instruction;
 use super::{ReadError, Result};
@@ -54,7 +55,11 @@ pub(crate) const CAPABILITIES: &[Capability] = {
 };
 
 /// Fills in the stage's layout, and gives the entry point's function and its interface.
-pub(super) fn read_entry_point(head: &[Instruction], name: &str, module: &mut Module) -> Result<(Word, Vec<Word>)> {
+pub(super) fn read_entry_point(
+    head: &[Instruction],
+    name: &str,
+    module: &mut Module,
+) -> Result<(Word, FxHashSet<Word>)> {
     let all = |op| head.iter().filter(move |instruction| instruction.op == op);
     for declaration in all(Op::Capability) {
         let capability = declaration.choice(0, Capability::from_u32)?;
@@ -67,7 +72,7 @@ pub(super) fn read_entry_point(head: &[Instruction], name: &str, module: &mut Mo
     let entry = entry.ok_or(ReadError::NoEntryPoint)?;
     let function = entry.word(1)?;
     all(Op::ExecutionMode).filter(|mode| mode.word(0) == Ok(function)).try_for_each(|mode| read_mode(mode, module))?;
-    Ok((function, entry.string(2).1.into()))
+    Ok((function, entry.string(2).1.iter().copied().collect()))
 }
 
 fn read_mode(at: &Instruction, module: &mut Module) -> Result<()> {

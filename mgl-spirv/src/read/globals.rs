@@ -8,7 +8,7 @@ use mgl_ir::{
 use rspirv::spirv::{Op, StorageClass};
 
 use super::words::Instruction;
-use super::{Reader, Result, Value};
+use super::{Reader, Result, Value, bounds};
 
 impl Reader<'_, '_> {
     pub(super) fn global(&mut self, at: &Instruction) -> Result<()> {
@@ -32,6 +32,10 @@ impl Reader<'_, '_> {
         if matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer) && !declared.ty.is_block() {
             return at.fail("the variable is not a block");
         }
+        if storage != Storage::Buffer {
+            self.check_variable_size(at)?;
+        }
+        self.spend(at, declared.nodes as usize * bounds::MEMBER_WEIGHT)?;
         let mut variable = Variable::new(self.annotations.name((at.id, None)), declared.ty, storage);
         variable.span = at.span();
         variable.qualifiers = Qualifiers { format: declared.format, ..self.annotations.qualifiers(at, (at.id, None))? };
@@ -96,6 +100,8 @@ impl Reader<'_, '_> {
         if !builtin.can_have_type(&variable.ty) {
             return at.fail(format!("{builtin:?} cannot be a {}", variable.ty));
         }
+        let searched = b.module().globals.len();
+        self.spend(at, searched)?;
         let declare = |builtin: BuiltIn| {
             let qualifiers = Qualifiers { builtin: Some(builtin), ..variable.qualifiers.clone() };
             let existing = b.module().find_builtin(variable.storage, builtin);
@@ -128,7 +134,8 @@ impl Reader<'_, '_> {
         qualifiers.xfb_offset = qualifiers.offset.take().or(qualifiers.xfb_offset);
         let strides = &mut self.b.module().layout.xfb_strides;
         let stride = qualifiers.xfb_buffer.or(block_buffer).zip(qualifiers.xfb_stride);
-        strides.extend(stride.filter(|stride| !strides.contains(stride)));
+        // A few are enough for the linker to find a wrong buffer or a contradiction.
+        strides.extend(stride.filter(|stride| strides.len() < 64 && !strides.contains(stride)));
     }
 }
 

@@ -10,6 +10,7 @@ impl Reader<'_, '_> {
     /// The local that holds an instruction's result, or with `is_inlet` the one that a phi's predecessors write.
     pub(super) fn local(&mut self, at: &Instruction, is_inlet: bool) -> Result<ExprId> {
         let ty = self.result_type(at)?;
+        self.check_variable_size(at)?;
         let name = if at.op == Op::Variable { self.annotations.name((at.id, None)) } else { "".into() };
         Ok(self.b.var(*self.locals.entry((at.id, is_inlet)).or_insert_with(|| self.b.local(name, ty))))
     }

@@ -1,6 +1,6 @@
 //! Pointers: variables, access chains, loads, stores and atomic operations.
 
-use mgl_ir::{AtomicOp, AtomicTarget, ExprId, ExprKind, MAX_EXPRESSION_DEPTH, ScalarKind, StatementKind, Type};
+use mgl_ir::{AtomicOp, AtomicTarget, ExprId, ExprKind, ScalarKind, StatementKind, Type};
 use rspirv::spirv::Op;
 
 use super::words::Instruction;
@@ -25,7 +25,7 @@ impl Reader<'_, '_> {
             Op::CopyObject => self.lookup(at, at.word(0)?)?,
             Op::AccessChain | Op::InBoundsAccessChain => {
                 let step = |base, index| self.step(at, base, index);
-                Value::Expr(self.operands(at, 1)?.into_iter().try_fold(self.operand(at, 0)?, step)?)
+                Value::Expr(self.operands(at, 1)?.into_iter().try_fold(self.base(at, at.word(0)?)?, step)?)
             }
             Op::Load | Op::CopyLogical => return self.define(at, self.operand(at, 0)?).map(|()| true),
             Op::Store | Op::CopyMemory => {
@@ -47,15 +47,17 @@ impl Reader<'_, '_> {
     /// One part of a place or a value.
     pub(super) fn step(&self, at: &Instruction, base: ExprId, index: ExprId) -> Result<ExprId> {
         let (b, ty) = (self.b, self.b.ty(base));
-        if b.module()[base].depth >= MAX_EXPRESSION_DEPTH {
-            return at.fail("the chain is too long");
-        }
         let number = b.module().as_index(index);
-        match (number.filter(|&number| number < ty.part_count().unwrap_or(0)), b.kind(base)) {
-            (Some(number), ExprKind::Construct(parts)) if ty.as_struct().is_some() => Ok(parts[number as usize]),
-            (Some(number), _) => Ok(b.part(base, number)),
-            (None, _) if ty.element().is_some() => Ok(b.index(base, index)),
-            (None, _) => at.fail(format!("{ty} has no such part")),
+        let number = number.filter(|&number| number < ty.part_count().unwrap_or(0));
+        if let (Some(number), ExprKind::Construct(parts), Type::Struct(_)) = (number, &b.module()[base].kind, &ty)
+            && let Some(&part) = parts.get(number as usize)
+        {
+            return Ok(part);
+        }
+        match number {
+            Some(number) => Ok(b.part(base, number)),
+            None if ty.element().is_some() => Ok(b.index(base, index)),
+            None => at.fail(format!("{ty} has no such part")),
         }
     }
 
@@ -77,6 +79,7 @@ impl Reader<'_, '_> {
             _ if from == *to => Ok(value),
             (Some(old), Some(new), _) if is_alike && old.is_integer() && new.is_integer() => Ok(b.convert(value, new)),
             (None, None, Some(count)) if is_alike && to.scalar_count() <= MAX_REBUILT_SCALARS => {
+                self.spend(at, to.member_count() + count as usize)?;
                 let part = |index| self.coerce(at, b.part(value, index), &to.part(index).unwrap_or(Type::Void));
                 Ok(b.construct(to.clone(), &(0..count).map(part).collect::<Result<Vec<_>>>()?))
             }

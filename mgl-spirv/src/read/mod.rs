@@ -7,6 +7,7 @@
 //! The input is not trusted: whatever comes out has passed [`Module::validate`].
 
 mod arithmetic;
+mod bounds;
 mod control;
 mod declarations;
 mod entry;
@@ -16,9 +17,11 @@ mod instruction;
 mod memory;
 mod words;
 
+use std::cell::Cell;
+
 use mgl_ir::{Builder, ExprId, FunctionId, Module, Profile, Span, Stage, Texel, Type, VarId, Version};
 use rspirv::spirv::{Op, Word};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use declarations::{Annotations, Declared};
 #[cfg(feature = "wgsl")]
@@ -40,7 +43,14 @@ pub enum ReadError {
 type Result<T> = std::result::Result<T, ReadError>;
 
 /// Reads a module. `constants` are pairs of a specialisation constant's id and its bits.
+///
+/// How deeply a module nests shows only once it is read, so that is always done on a stack of its own.
 pub fn read(words: &[u32], stage: Stage, entry_point: &str, constants: &[(u32, u32)]) -> Result<Module> {
+    mgl_ir::stack::run_deep(|| read_here(words, stage, entry_point, constants))
+        .unwrap_or_else(|error| Err(ReadError::Invalid { word: 0, message: error.to_string() }))
+}
+
+pub(crate) fn read_here(words: &[u32], stage: Stage, entry_point: &str, constants: &[(u32, u32)]) -> Result<Module> {
     let words = words::in_native_order(words);
     let instructions = words::split(&words)?;
     let first_function = instructions.iter().position(|next| next.op == Op::Function).unwrap_or(instructions.len());
@@ -49,14 +59,15 @@ pub fn read(words: &[u32], stage: Stage, entry_point: &str, constants: &[(u32, u
     module.version = Version { number: 460, profile: Profile::Spirv };
     let (main, interface) = entry::read_entry_point(head, entry_point, &mut module)?;
     let annotations = Annotations::new(head)?;
-    if let Some(&(id, _)) = constants.iter().find(|(id, _)| !annotations.has_constant(*id)) {
+    let constant_ids = annotations.constant_ids();
+    if let Some(&(id, _)) = constants.iter().find(|(id, _)| !constant_ids.contains(id)) {
         return Err(ReadError::NoConstant(id));
     }
     let b = module.build(Span::default());
     let mut reader = Reader {
         b: &b,
         annotations,
-        specialization: constants,
+        specialization: constants.iter().copied().collect(),
         interface,
         glsl_std: None,
         types: FxHashMap::default(),
@@ -64,9 +75,9 @@ pub fn read(words: &[u32], stage: Stage, entry_point: &str, constants: &[(u32, u
         functions: FxHashMap::default(),
         values: FxHashMap::default(),
         locals: FxHashMap::default(),
-        constant_budget: declarations::MAX_CONSTANT_SCALARS,
+        work: Cell::new(0),
     };
-    head.iter().try_for_each(|instruction| reader.declaration(instruction))?;
+    head.iter().try_for_each(|instruction| reader.within_bounds(instruction, Reader::declaration))?;
     let entry = reader.read_functions(functions, main)?;
     module.initializers = b.finish();
     module.entry = Some(entry);
@@ -90,9 +101,9 @@ enum Value {
 struct Reader<'a, 'm> {
     b: &'a Builder<'m>,
     annotations: Annotations<'a>,
-    specialization: &'a [(u32, u32)],
+    specialization: FxHashMap<u32, u32>,
     /// The inputs and outputs of the entry point.
-    interface: Vec<Word>,
+    interface: FxHashSet<Word>,
     glsl_std: Option<Word>,
     types: FxHashMap<Word, Declared>,
     globals: FxHashMap<Word, Value>,
@@ -101,7 +112,7 @@ struct Reader<'a, 'm> {
     values: FxHashMap<Word, Value>,
     /// The local behind an id, and with `true` the one through which a phi gets its value.
     locals: FxHashMap<(Word, bool), VarId>,
-    constant_budget: u32,
+    work: Cell<usize>,
 }
 
 impl Reader<'_, '_> {
@@ -111,7 +122,9 @@ impl Reader<'_, '_> {
 
     /// The type of an instruction's result; of a pointer, what it points at.
     fn result_type(&self, at: &Instruction) -> Result<Type> {
-        Ok(self.declared(at, at.result_type)?.ty.clone())
+        let declared = self.declared(at, at.result_type)?;
+        self.spend(at, declared.nodes as usize)?;
+        Ok(declared.ty.clone())
     }
 
     fn lookup(&self, at: &Instruction, id: Word) -> Result<Value> {
@@ -119,7 +132,15 @@ impl Reader<'_, '_> {
         value.copied().ok_or_else(|| at.error(format!("%{id} is not defined here")))
     }
 
+    /// An operand that is used whole.
     fn expr(&self, at: &Instruction, id: Word) -> Result<ExprId> {
+        let expr = self.base(at, id)?;
+        let members = self.b.module().ty(expr).member_count();
+        self.spend(at, members).map(|()| expr)
+    }
+
+    /// An operand that only a part is taken of.
+    fn base(&self, at: &Instruction, id: Word) -> Result<ExprId> {
         match self.lookup(at, id)? {
             Value::Expr(expr) => Ok(expr),
             _ => at.fail(format!("%{id} cannot be used here")),

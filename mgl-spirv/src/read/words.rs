@@ -6,10 +6,9 @@ use mgl_ir::Span;
 use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind};
 use rspirv::spirv::{MAGIC_NUMBER, Op, Word};
 
-use super::{ReadError, Result};
+use super::{ReadError, Result, bounds};
 
 const HEADER_WORDS: usize = 5;
-const MAX_WORDS: usize = 4 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) struct Instruction<'a> {
@@ -68,8 +67,8 @@ pub(super) fn split(words: &[Word]) -> Result<Vec<Instruction<'_>>> {
     if words.len() < HEADER_WORDS || words[0] != MAGIC_NUMBER {
         return Err(fault(0, "this is not a SPIR-V module"));
     }
-    if words.len() > MAX_WORDS {
-        return Err(fault(MAX_WORDS, "the module exceeds the limit of 16 MiB"));
+    if size_of_val(words) > bounds::MODULE_BYTES {
+        return Err(fault(0, &format!("the module exceeds the limit of {} bytes", bounds::MODULE_BYTES)));
     }
     let (mut instructions, mut position) = (Vec::new(), HEADER_WORDS);
     while let Some(&first) = words.get(position) {

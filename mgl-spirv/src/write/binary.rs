@@ -7,6 +7,8 @@ use smallvec::SmallVec;
 use super::{Result, refuse};
 
 const VERSION_1_3: Word = 0x0001_0300;
+/// A whole array is compared, or copied into a block, element by element, so a short shader can need any number.
+const MAX_IDS: Word = 2_000_000;
 /// The id of the GLSL.std.450 instruction set.
 pub(super) const GLSL_STD: Word = 1;
 
@@ -18,6 +20,7 @@ pub(super) struct Section {
 }
 
 impl Section {
+    #[inline]
     pub fn push(&mut self, op: Op, head: &[Word], operands: &[Word]) {
         let count = 1 + head.len() + operands.len();
         self.overflowed |= count > usize::from(u16::MAX);
@@ -63,6 +66,11 @@ impl Binary {
         self.last_id
     }
 
+    /// Whether the module is past its limit, so that there is no point in writing more of it.
+    pub fn is_full(&self) -> bool {
+        self.last_id > MAX_IDS
+    }
+
     pub fn require(&mut self, capability: Capability) {
         if self.capabilities.contains(&capability) {
             return;
@@ -87,7 +95,8 @@ impl Binary {
 
     /// The one type, or with `ty` the one constant, that has these operands.
     pub fn declare(&mut self, op: Op, ty: Option<Word>, operands: &[Word]) -> Word {
-        let key = [op as Word].into_iter().chain(ty).chain(operands.iter().copied()).collect();
+        let mut key = SmallVec::from_buf_and_len([op as Word, ty.unwrap_or(0), 0, 0, 0, 0, 0, 0], 2);
+        operands.iter().for_each(|&operand| key.push(operand));
         if let Some(&id) = self.declared.get(&key) {
             return id;
         }
@@ -105,6 +114,9 @@ impl Binary {
     }
 
     pub fn finish(self) -> Result<Vec<Word>> {
+        if self.is_full() {
+            return refuse(format!("the shader exceeds the limit of {MAX_IDS} instructions"));
+        }
         let mut all = Section { words: vec![MAGIC_NUMBER, VERSION_1_3, 0, self.last_id + 1, 0], overflowed: false };
         self.capabilities.iter().for_each(|&capability| all.push(Op::Capability, &[capability as Word], &[]));
         self.extensions.iter().for_each(|extension| all.push(Op::Extension, &[], &string(extension)));

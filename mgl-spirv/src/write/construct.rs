@@ -3,7 +3,6 @@
 use mgl_ir::ScalarKind::{self, Bool, Double, Float, Int, Uint};
 use mgl_ir::{ExprId, Type};
 use rspirv::spirv::{Op, Word};
-use smallvec::SmallVec;
 
 use super::expression::Typed;
 use super::{Result, Writer, refuse};
@@ -17,9 +16,10 @@ impl Writer<'_> {
         if let [only] = components {
             return self.extract((value, ty), (*only).into());
         }
-        let operands: SmallVec<[Word; 6]> =
-            [value; 2].into_iter().chain(components.iter().map(|&at| at.into())).collect();
-        self.compute(Op::VectorShuffle, &Type::vector(ty.kind().unwrap_or(Float), components.len() as u8), &operands)
+        let mut operands = [value; 6];
+        operands[2..].iter_mut().zip(components).for_each(|(operand, &component)| *operand = component.into());
+        let result = Type::vector(ty.kind().unwrap_or(Float), components.len() as u8);
+        self.compute(Op::VectorShuffle, &result, &operands[..2 + components.len()])
     }
 
     /// Repeats a scalar to fill a vector; anything else stays as it is.

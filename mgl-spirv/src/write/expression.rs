@@ -14,16 +14,21 @@ pub(super) type Typed<'t> = (Word, &'t Type);
 impl Writer<'_> {
     pub(super) fn value(&mut self, expr: ExprId) -> Result<Word> {
         let (moment, value) = self.values[expr.index()];
-        if moment == self.moment {
+        if moment >= self.moment {
             return Ok(value);
         }
         let value = self.evaluate(expr)?;
-        self.values[expr.index()] = (self.moment, value);
+        let until = if self.module.as_constant(expr).is_some() { u32::MAX } else { self.moment };
+        self.values[expr.index()] = (until, value);
         Ok(value)
     }
 
     pub(super) fn values(&mut self, exprs: &[ExprId]) -> Result<SmallVec<[Word; 4]>> {
-        exprs.iter().map(|&expr| self.value(expr)).collect()
+        let mut values = SmallVec::new();
+        for &expr in exprs {
+            values.push(self.value(expr)?);
+        }
+        Ok(values)
     }
 
     fn evaluate(&mut self, expr: ExprId) -> Result<Word> {
@@ -142,11 +147,13 @@ impl Writer<'_> {
         result
     }
 
-    /// Applies an instruction to each component, widening scalars and taking matrices apart.
+    /// Applies an instruction to each component of one or two operands, widening scalars and taking matrices apart.
     pub(super) fn each_column(&mut self, op: Op, ty: &Type, operands: &[Typed<'_>], precise: bool) -> Word {
-        let widened: SmallVec<[Word; 4]> = operands.iter().map(|&operand| self.widen(operand, ty.rows())).collect();
+        let mut widened = [0; 2];
+        let widened = &mut widened[..operands.len()];
+        widened.iter_mut().zip(operands).for_each(|(value, &operand)| *value = self.widen(operand, ty.rows()));
         let Some(column_type) = ty.element().filter(|_| ty.is_matrix()) else {
-            return self.arithmetic(op, ty, &widened, precise);
+            return self.arithmetic(op, ty, widened, precise);
         };
         let mut columns = Vec::new();
         for column in 0..ty.columns().into() {
@@ -169,6 +176,9 @@ impl Writer<'_> {
         }
         let mut all = self.scalar(Scalar::Bool(equal));
         for index in 0..ty.part_count().unwrap_or(0) {
+            if self.binary.is_full() {
+                break;
+            }
             let parts = values.map(|value| self.extract((value, ty), index));
             let part = self.compare_whole(equal, &ty.part(index).unwrap_or(Type::Void), parts)?;
             all = self.compute(join, &Type::BOOL, &[all, part]);

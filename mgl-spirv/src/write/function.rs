@@ -77,7 +77,7 @@ impl Writer<'_> {
             if variable.storage.is_global() || variable.ty.contains_opaque() {
                 return refuse(format!("`{} {}` is used but cannot be declared", variable.ty, variable.name));
             }
-            let first = variable.first_value().map(|value| self.constant(&value));
+            let first = self.first_value(variable);
             self.variables[id.index()] = self.temporary(&variable.ty, first);
             self.body.locals.push(id);
         }

@@ -55,7 +55,7 @@ impl Writer<'_> {
             }
             _ => self.ty(&variable.ty),
         };
-        let first = variable.first_value().map(|value| self.constant(&value));
+        let first = self.first_value(variable);
         let id = self.variable(class, ty, first);
         self.block_types.extend(block_type.map(|block| (id, block)));
         let name: String = variable.name.chars().take(256).collect();

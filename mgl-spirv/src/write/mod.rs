@@ -49,6 +49,7 @@ pub fn write(module: &Module) -> Result<Vec<u32>> {
         module,
         layouts: &layouts,
         binary: Binary::new(),
+        shapes: Default::default(),
         aggregates: FxHashMap::default(),
         variables: vec![0; module.variables.len()],
         block_types: FxHashMap::default(),
@@ -72,6 +73,8 @@ struct Writer<'a> {
     module: &'a Module,
     layouts: &'a FxHashMap<VarId, Layout>,
     binary: Binary,
+    /// Each scalar, vector and matrix type by its kind, columns and rows, or 0.
+    shapes: [[[Word; 5]; 5]; 5],
     /// Arrays and structs, which are distinct types in each layout.
     aggregates: FxHashMap<(Type, Option<&'a Layout>), Word>,
     /// Each variable's pointer, or 0.
@@ -82,7 +85,7 @@ struct Writer<'a> {
     tables: FxHashMap<&'a Constant, Word>,
     functions: FxHashMap<FunctionId, Word>,
     unwritten: Vec<FunctionId>,
-    /// Each expression's last value, which holds while `moment` is what it was then.
+    /// Each expression's last value, and the last `moment` at which it holds.
     values: Vec<(u32, Word)>,
     moment: u32,
     body: Body,

@@ -3,7 +3,7 @@
 use mgl_ir::layout::Layout;
 use mgl_ir::{Constant, ExprId, ExprKind, ImageFormat, Scalar, ScalarKind, Swizzle, Type};
 use rspirv::spirv::{Op, StorageClass, Word};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::interface::storage_class;
 use super::types::part_layout;
@@ -25,7 +25,14 @@ pub(super) struct Place<'a> {
 
 impl Place<'_> {
     fn whole(pointer: Word, class: StorageClass, ty: &Type) -> Self {
-        Self { chain: smallvec![pointer], class, ty: ty.clone(), layout: None, format: None, swizzle: None }
+        Self {
+            chain: SmallVec::from_buf_and_len([pointer; 6], 1),
+            class,
+            ty: ty.clone(),
+            layout: None,
+            format: None,
+            swizzle: None,
+        }
     }
 
     /// Goes into the part with a given id; `number` matters only for a struct.

@@ -12,7 +12,7 @@ use crate::names::{ATOMICS, lookup};
 impl Writer<'_> {
     pub(super) fn block(&mut self, block: &[Statement]) -> Result<()> {
         for statement in block {
-            if self.body.label.is_none() {
+            if self.body.label.is_none() || self.binary.is_full() {
                 break;
             }
             self.moment += 1;

@@ -1,7 +1,7 @@
 //! Types and constants. A type in a block has a layout and `uint` for `bool`; values are converted as they cross.
 
 use mgl_ir::layout::{Layout, Shape};
-use mgl_ir::{Constant, Dimension, ImageFormat, ImageType, Scalar, ScalarKind, Type};
+use mgl_ir::{Constant, Dimension, ImageFormat, ImageType, Scalar, ScalarKind, Type, Variable};
 use rspirv::spirv::{Capability, Decoration, Dim, Op, StorageClass, Word};
 
 use super::Writer;
@@ -21,16 +21,26 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn stored_type(&mut self, ty: &Type, layout: Option<&'a Layout>) -> Word {
+        let Some((kind, columns, rows)) = ty.shape() else { return self.declare_type(ty, layout) };
+        let kind = if kind == ScalarKind::Bool && layout.is_some() { ScalarKind::Uint } else { kind };
+        let (column, row) = (usize::from(columns), usize::from(rows));
+        if self.shapes[kind as usize][column][row] == 0 {
+            self.shapes[kind as usize][column][row] = self.declare_type(&ty.with_kind(kind), None);
+        }
+        self.shapes[kind as usize][column][row]
+    }
+
+    fn declare_type(&mut self, ty: &Type, layout: Option<&'a Layout>) -> Word {
         let (op, operands): (_, &[Word]) = match *ty {
-            Type::Scalar(ScalarKind::Bool) if layout.is_none() => (Op::TypeBool, &[]),
-            Type::Scalar(ScalarKind::Bool | ScalarKind::Uint) => (Op::TypeInt, &[32, 0]),
+            Type::Scalar(ScalarKind::Bool) => (Op::TypeBool, &[]),
+            Type::Scalar(ScalarKind::Uint) => (Op::TypeInt, &[32, 0]),
             Type::Scalar(ScalarKind::Int) => (Op::TypeInt, &[32, 1]),
             Type::Scalar(ScalarKind::Float) => (Op::TypeFloat, &[32]),
             Type::Scalar(ScalarKind::Double) => {
                 self.binary.require(Capability::Float64);
                 (Op::TypeFloat, &[64])
             }
-            Type::Vector(kind, rows) => (Op::TypeVector, &[self.stored_type(&Type::Scalar(kind), layout), rows.into()]),
+            Type::Vector(kind, rows) => (Op::TypeVector, &[self.ty(&Type::Scalar(kind)), rows.into()]),
             Type::Matrix { kind, columns, rows } => {
                 (Op::TypeMatrix, &[self.ty(&Type::Vector(kind, rows)), columns.into()])
             }
@@ -155,6 +165,14 @@ impl<'a> Writer<'a> {
         self.constant(&Constant::splat(ty, value))
     }
 
+    /// What a private or local variable holds before any store.
+    pub(super) fn first_value(&mut self, variable: &Variable) -> Option<Word> {
+        match variable.starts_at_zero() {
+            true => Some(self.null(&variable.ty)),
+            false => variable.first_value().map(|value| self.constant(&value)),
+        }
+    }
+
     pub(super) fn null(&mut self, ty: &Type) -> Word {
         let ty = self.ty(ty);
         self.binary.declare(Op::ConstantNull, Some(ty), &[])
@@ -171,6 +189,9 @@ impl<'a> Writer<'a> {
                 for (index, part) in
                     (0..ty.part_count().unwrap_or(0)).filter_map(|index| Some((index, ty.part(index)?)))
                 {
+                    if self.binary.is_full() {
+                        break;
+                    }
                     let inner = part_layout(layout, index);
                     let from = self.stored_type(&part, (!storing).then_some(inner));
                     let extracted = self.emit_typed(Op::CompositeExtract, from, &[value, index]);

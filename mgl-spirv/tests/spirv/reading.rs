@@ -120,22 +120,56 @@ fn wrong_modules_are_refused_with_a_position() {
     .assert_eq(&messages.concat());
 }
 
+/// Reads a fragment shader and drops it, on a stack of 256 KiB.
+fn read_on_small_stack(declarations: &str, blocks: &str) -> Result<(), ReadError> {
+    let words = assemble(declarations, blocks);
+    let work = move || read(&words, Stage::Fragment, "main", &[]).map(drop);
+    std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap()
+}
+
+fn numbered(count: usize, text: &str) -> String {
+    (0..count).map(|n| text.replace("NEXT", &(n + 1).to_string()).replace("THIS", &n.to_string()) + "\n").collect()
+}
+
+/// Switches within one another, which take the most stack for each level.
+fn nest(depth: usize) -> String {
+    let open = numbered(depth, "OpSelectionMerge %mTHIS None\nOpSwitch %0_ %bTHIS\n%bTHIS = OpLabel");
+    open + &(0..depth).rev().map(|n| format!("OpBranch %m{n}\n%m{n} = OpLabel\n")).collect::<String>()
+}
+
 #[test]
-fn damaged_modules_never_panic() {
-    let mut state = 1_u32;
-    let mut next = || {
-        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        state >> 8
-    };
-    for (stage, source) in STAGES.iter().copied().chain([(Stage::Fragment, RUNNABLE[0].1)]) {
-        let words = glslang(stage, source);
-        assert!(read(&words[..words.len() - 1], stage, "main", &[]).is_err());
-        for round in 0..150 {
-            let (mut damaged, position) = (words.clone(), next() as usize % words.len());
-            damaged[position] = if round % 2 == 0 { next() % 200 } else { damaged[position] ^ 1 << (next() % 20) };
-            if let Ok(module) = read(&damaged, stage, "main", &[]) {
-                drop(mgl_spirv::write(&module));
-            }
-        }
+fn a_module_may_nest_deeply() {
+    assert_eq!(read_on_small_stack("", &nest(500)), Ok(()));
+}
+
+#[test]
+fn the_error_names_the_limit_that_is_exceeded() {
+    let table = "%row = OpTypeArray %int %3_\n%rows = OpTypeArray %row %3_\n%cell = OpTypePointer Private %int
+        %table = OpTypePointer Private %rows\n%t = OpVariable %table Private\n%p0 = OpAccessChain %cell %t %0_ %0_";
+    let (table, first) = table.rsplit_once('\n').unwrap();
+    let chain = |indices| format!("{first}\n{}", numbered(100, &format!("%pNEXT = OpAccessChain %cell %t {indices}")));
+    let endless = "%rest = OpTypeRuntimeArray %int\n%s = OpTypeStruct %rest\n%n = OpConstant %int 2000000000
+        %many = OpTypeArray %s %n\n%null = OpConstantNull %many";
+    let doubling = "%s0 = OpTypeStruct %int\n".to_owned() + &numbered(12, "%sNEXT = OpTypeStruct %sTHIS %sTHIS");
+    let cases = [
+        (String::new(), nest(600), "limit of 512 levels"),
+        (table.into(), chain("%0_ %pTHIS"), "limit of 48 levels"),
+        (table.into(), chain("%pTHIS %pTHIS"), "262144 operations"),
+        (endless.into(), String::new(), "limit of 67108864 scalars"),
+        (doubling + "%null = OpConstantNull %s12", numbered(2000, "OpStore %null %null"), "limit of 4194304 operands"),
+        (String::new(), numbered(70_000, "%vTHIS = OpIAdd %int %0_ %1_"), "limit of 400000 operations"),
+        (numbered(65, "OpDecorate %r Location THIS"), String::new(), "limit of 64 on one id"),
+    ];
+    for (declarations, blocks, words) in cases {
+        let outcome = read_on_small_stack(&declarations, &blocks).map_err(|error| error.to_string());
+        assert!(outcome.as_ref().is_err_and(|error| error.contains(words)), "{outcome:?}\nwanted: {words}");
+    }
+}
+
+#[test]
+fn a_truncated_module_is_refused() {
+    for (stage, source) in STAGES {
+        let words = glslang(*stage, source);
+        assert!(read(&words[..words.len() - 1], *stage, "main", &[]).is_err());
     }
 }

@@ -1,0 +1,3 @@
+#![no_main]
+
+mgl_fuzz::fuzz!(mgl_fuzz::shaders::SPIRV);
