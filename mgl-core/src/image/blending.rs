@@ -58,7 +58,7 @@ impl Context {
         }
         let view = copy.view(Viewpoint::plain(shape.dimension, Aspects::COLOR))?;
         self.images.target_copies[index] = Some(copy);
-        Ok(hal::SampledView { view: Some(view), sampler: Some(self.device.sampler(&fetching_sampler(1))?) })
+        Ok(hal::SampledView { view: Some(view), sampler: Some(self.device_sampler(&fetching_sampler(1))?) })
     }
 
     /// Notes how the device blends the next draws.

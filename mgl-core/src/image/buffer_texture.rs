@@ -133,7 +133,7 @@ impl Context {
         if view.is_none() {
             return self.stand_in_texture(slot, needs);
         }
-        let sampler = (!has_views).then(|| self.device.sampler(&fetching_sampler(1))).transpose()?;
+        let sampler = (!has_views).then(|| self.device_sampler(&fetching_sampler(1))).transpose()?;
         Ok(hal::SampledView { view, sampler })
     }
 }

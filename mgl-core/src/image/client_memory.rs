@@ -69,6 +69,9 @@ impl Context {
             "{length} bytes of pixels at offset {offset} lie outside buffer {}",
             buffer.name
         );
+        if target == BufferTarget::PixelPack {
+            buffer.note_write();
+        }
         Ok(Some(buffer.slice(&(offset..offset + length))))
     }
 

@@ -84,7 +84,7 @@ impl Context {
         let filters = aspect != Aspects::STENCIL && whole.format.filters(&self.device.capabilities);
         let filter = if filters { mapping.filter } else { hal::Filter::Nearest };
         let sampler =
-            self.device.sampler(&hal::SamplerDesc { min_filter: filter, mag_filter: filter, ..fetching_sampler(1) })?;
+            self.device_sampler(&hal::SamplerDesc { min_filter: filter, mag_filter: filter, ..fetching_sampler(1) })?;
 
         let has = |feature| self.device.capabilities.has(feature);
         let keeps_samples = source.samples() > 1 && destination.samples() > 1;

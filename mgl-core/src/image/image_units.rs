@@ -105,6 +105,9 @@ impl Context {
         require!(storable, InvalidOperation, "the device has no buffer images of {unit_format}");
 
         let texels = data.buffer.texels(&capabilities.limits);
+        if let Some(buffer) = data.buffer.buffer.as_ref().filter(|_| slot.written) {
+            buffer.note_device_writes();
+        }
         let is_widened = format.texel_bytes() != unit_format.texel_bytes();
         let view = if has_views && !is_widened {
             data.buffer.view(&self.device, texels, device_format)?

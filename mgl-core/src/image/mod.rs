@@ -15,6 +15,7 @@ pub(crate) mod clear;
 mod client_memory;
 mod copy;
 mod copy_draw;
+mod device_samplers;
 mod download;
 mod formats;
 pub(crate) mod framebuffer;
@@ -142,6 +143,7 @@ pub(crate) struct ImageState {
     pub clear_depth: f64,
     pub clear_stencil: i32,
     resolved: sampling::ResolvedTextures,
+    device_samplers: device_samplers::DeviceSamplers,
     stand_ins: stand_in::StandIns,
     drawn: Vec<alias::Drawn>,
     /// The colour targets that blending may have taken out of their GL format's range, a bit for each.
@@ -183,6 +185,7 @@ impl ImageState {
             clear_depth: 1.0,
             clear_stencil: 0,
             resolved: sampling::ResolvedTextures::new(),
+            device_samplers: Default::default(),
             stand_ins: stand_in::StandIns::default(),
             drawn: Vec::new(),
             unclamped: 0,

@@ -247,7 +247,7 @@ impl Context {
         let view =
             image.view(Viewpoint { dimension, levels, aspect, swizzle: device_swizzle(swizzle), storage: false })?;
 
-        let sampled = hal::SampledView { view: Some(view), sampler: Some(self.device.sampler(&desc)?) };
+        let sampled = hal::SampledView { view: Some(view), sampler: Some(self.device_sampler(&desc)?) };
         Ok(Some((sampled, (!original.aliases.exist()).then(|| texture_bit(original.handle)))))
     }
 

@@ -57,7 +57,7 @@ impl Context {
         let dimension = declared(slot.dimension);
         let view = Some(self.stand_in(dimension, format, Role::Sampled)?);
         let desc = hal::SamplerDesc { compares: slot.shadow, compare: hal::Compare::Never, ..fetching_sampler(1) };
-        let sampler = (dimension != Dimension::Buffer).then(|| self.device.sampler(&desc)).transpose()?;
+        let sampler = (dimension != Dimension::Buffer).then(|| self.device_sampler(&desc)).transpose()?;
         Ok(hal::SampledView { view, sampler })
     }
 

@@ -124,3 +124,31 @@ fn the_framebuffer_is_copied_into_any_format() {
         Ok(())
     });
 }
+
+#[test]
+fn a_normalised_target_saturates_in_any_storage() {
+    use InternalFormat as F;
+    everywhere(|gl| {
+        for (format, least) in [(F::Rgba16, 0), (F::Rgba8Snorm, -1)] {
+            let texture = filled(gl, format, 1, &[BLACK])?;
+            let framebuffer = attached(gl, Attachment::Color(0), texture)?;
+            gl.clamp_color(ClampTarget::Fragment, ClampMode::Never)?;
+            for blends in [false, true] {
+                gl.bind_framebuffer(FramebufferTarget::Draw, Some(framebuffer))?;
+                shade(gl, "", "vec4(3, -3, 0.75, 1)")?;
+                if blends {
+                    gl.enable(Capability::Blend)?;
+                    gl.blend_func(BlendFactor::One, BlendFactor::One);
+                    gl.draw_arrays(Primitive::Triangles, 0..3)?;
+                    gl.disable(Capability::Blend)?;
+                }
+                gl.bind_framebuffer(FramebufferTarget::Draw, None)?;
+                nearest(gl, texture)?;
+                let expected = format!("vec4(1, {least}, {}, 1)", if blends { 1.0 } else { 0.75 });
+                let is_near = format!("step(abs(texture(source, vec2(0.5)) - {expected}), vec4(0.01))");
+                assert_eq!(shade(gl, "uniform sampler2D source;", &is_near)?, WHITE, "{format}, {blends}");
+            }
+        }
+        Ok(())
+    });
+}

@@ -102,7 +102,7 @@ fn stencils<const N: usize>(gl: &mut Context, texture: Texture) -> Result<[u8; N
 
 /// Covers the draw framebuffer with a shader whose `main` gives `color` this value, and reads a pixel.
 fn shade(gl: &mut Context, declarations: &str, value: &str) -> Result<[u8; 4]> {
-    let version = if declarations.contains("image") { 420 } else { 330 };
+    let version = if declarations.contains("layout") { 420 } else { 330 };
     let fragment = format!("#version {version}\n{declarations}\nout vec4 color; void main() {{ color = {value}; }}");
     use_shaders(gl, COVER, &fragment)?;
     gl.draw_arrays(Primitive::Triangles, 0..3)?;

@@ -187,3 +187,20 @@ fn integers_are_read_through_a_sampler_of_the_other_sign() {
         Ok(())
     });
 }
+
+#[test]
+fn a_bound_texture_outlasts_thousands_of_other_samplers() {
+    harness::on_both(|gl| {
+        let (steady, animated) =
+            (filled(gl, InternalFormat::Rgba8, 1, &[RED])?, filled(gl, InternalFormat::Rgba8, 1, &[GREEN])?);
+        gl.bind_textures(0, &[Some(steady), Some(animated)])?;
+        let samplers = "layout(binding = 0) uniform sampler2D steady; layout(binding = 1) uniform sampler2D animated;";
+        shade(gl, samplers, "texture(steady, vec2(0.5)) + texture(animated, vec2(0.5))")?;
+        for frame in 0..1200 {
+            set(gl, animated, SamplerParameter::MaxLod(frame as f32))?;
+            gl.draw_arrays(Primitive::Triangles, 0..3)?;
+        }
+        assert_eq!(pixel(gl, 0, 0)?, [255, 255, 0, 255]);
+        Ok(())
+    });
+}
