@@ -17,7 +17,7 @@ use crate::zeroing::Zeroing;
 /// A batch is submitted once it keeps this much memory from being reused, or eight times that if it splits a pass.
 const MOST_HELD_BYTES: u64 = 16 << 20;
 /// Outside a pass, the device gains more from starting than a submission costs.
-const WORK_WORTH_SUBMITTING: usize = 1 << 14;
+const WORK_WORTH_SUBMITTING: usize = 1 << 15;
 /// Spare memory and cached sets go after between one and two times this many batches without use.
 const BATCHES_UNTIL_STALE: u64 = 64;
 

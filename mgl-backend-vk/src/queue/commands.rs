@@ -8,8 +8,9 @@ use mgl_hal::{Blend, DepthStencil, Draw, DrawRange, MAX_FEEDBACK_BUFFERS, Raster
 use super::queries::QuerySlot;
 use crate::memory::Place;
 
-/// Roughly how many draws of a run a command costs a driver.
-pub const COMMAND_WORK: usize = 8;
+/// Roughly how many draws of a run a command costs a driver, if it transfers or changes how fragments are shaded.
+/// Any other costs about as much as one.
+pub const COMMAND_WORK: usize = 16;
 
 /// Some elements of one of the [`Arguments`].
 #[derive(Clone, Copy)]
@@ -57,13 +58,17 @@ pub struct Capture {
     pub counters: Option<vk::Buffer>,
 }
 
+// A plain tag, since one that hides in a field takes longer to read.
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub enum Command {
     Draws(Run, Span),
     Indirect(Span),
     Pipeline(vk::Pipeline),
-    Sets { layout: vk::PipelineLayout, first: u32, sets: Span, offsets: Span },
+    Set { index: u8, offset: Option<u32>, layout: vk::PipelineLayout, set: vk::DescriptorSet },
+    SetWithOffsets { index: u8, offsets: Span, layout: vk::PipelineLayout, set: vk::DescriptorSet },
     PushZero(vk::PipelineLayout),
+    VertexBuffer(u32, vk::Buffer, u64),
     VertexBuffers { first: u32, span: Span },
     IndexBuffer(vk::Buffer, u64, vk::IndexType),
     VertexInput { bindings: Span, attributes: Span },
@@ -103,7 +108,6 @@ macro_rules! arguments {
 arguments! {
     ranges: DrawRange,
     indirects: Indirect,
-    sets: vk::DescriptorSet,
     dynamic_offsets: u32,
     vertex_buffers: vk::Buffer,
     vertex_offsets: u64,
@@ -124,26 +128,30 @@ pub struct CommandList {
     run: Run,
     /// The first range that is in no command yet.
     run_start: usize,
+    costly_commands: usize,
 }
 
 impl CommandList {
     /// How much work it holds, in draws that change nothing.
     #[inline]
     pub fn work(&self) -> usize {
-        self.commands.len() * COMMAND_WORK + self.arguments.ranges.len()
+        self.costly_commands * COMMAND_WORK + self.commands.len() + self.arguments.ranges.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, command: Command) {
+        use Command::*;
         self.close_run();
+        let shades = matches!(command, Pipeline(_) | Set { .. } | SetWithOffsets { .. } | DepthStencil(_) | Blend(_));
+        self.costly_commands += usize::from(shades || matches!(command, Values(_) | Clear(..) | Indirect(_)));
         self.commands.push(command);
     }
 
     #[inline]
     fn close_run(&mut self) {
         let end = self.arguments.ranges.len();
-        let start = std::mem::replace(&mut self.run_start, end);
-        if start != end {
+        if self.run_start != end {
+            let start = std::mem::replace(&mut self.run_start, end);
             self.commands.push(Command::Draws(self.run, Span { start: start as u32, len: (end - start) as u32 }));
         }
     }
@@ -169,27 +177,18 @@ impl CommandList {
         true
     }
 
-    /// Adds a set to the last command if that binds the sets just before it, since each command costs.
-    #[inline]
-    pub fn bind_set(
-        &mut self,
-        layout: vk::PipelineLayout,
-        index: u32,
-        set: vk::DescriptorSet,
-        dynamic_offsets: &[u32],
-    ) {
-        self.close_run();
-        let sets = Span::append(&mut self.arguments.sets, [set]);
-        let offsets = Span::append(&mut self.arguments.dynamic_offsets, dynamic_offsets.iter().copied());
-        match self.commands.last_mut() {
-            Some(Command::Sets { layout: same, first, sets: earlier, offsets: earlier_offsets })
-                if *same == layout && *first + earlier.len == index =>
-            {
-                earlier.len += 1;
-                earlier_offsets.len += offsets.len;
+    #[inline(always)]
+    pub fn bind_set(&mut self, layout: vk::PipelineLayout, index: usize, set: vk::DescriptorSet, offsets: &[u32]) {
+        let index = index as u8;
+        let command = match *offsets {
+            [] => Command::Set { layout, index, set, offset: None },
+            [offset] => Command::Set { layout, index, set, offset: Some(offset) },
+            _ => {
+                let offsets = Span::append(&mut self.arguments.dynamic_offsets, offsets.iter().copied());
+                Command::SetWithOffsets { layout, index, set, offsets }
             }
-            _ => self.commands.push(Command::Sets { layout, first: index, sets, offsets }),
-        }
+        };
+        self.push(command);
     }
 
     pub fn finish(&mut self) -> (&[Command], &Arguments) {
@@ -200,6 +199,6 @@ impl CommandList {
     pub fn clear(&mut self) {
         self.commands.clear();
         self.arguments.clear();
-        self.run_start = 0;
+        (self.run_start, self.costly_commands) = (0, 0);
     }
 }

@@ -5,19 +5,19 @@
 //! names that are never reused, so the set of a destroyed object is simply never found again, and is rewritten once it
 //! is old.
 
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 use std::sync::Arc;
 
 use ash::vk;
 use mgl_hal::{BindingKind, Changed, Handle, Result, State};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use super::hazards::{PassUse, Wait};
 use super::resources::Resources;
 use crate::error::required;
 use crate::gpu::{Gpu, Owned};
-use crate::layout::{SetLayout, Slot};
+use crate::layout::{SetLayout, Slot, TEXTURE_SET};
 use crate::memory::Place;
 use crate::texture::View;
 
@@ -97,18 +97,20 @@ impl SetCache {
         self.wanted[0] = block_key(place.id, place.offset, size, self.offsets.first_mut());
     }
 
-    /// Asks for the state's resources. If `IN_PASS`, the blocks are declared to the open pass.
-    #[inline]
-    pub fn want<const IN_PASS: bool>(&mut self, resources: &mut Resources, state: &State) -> Result<()> {
+    /// Asks for the state's resources in the set of this `index`. If `IN_PASS`, the blocks are declared to the open pass.
+    #[inline(always)]
+    pub fn want<const IN_PASS: bool>(&mut self, index: usize, resources: &mut Resources, state: &State) -> Result<()> {
+        if index == TEXTURE_SET {
+            for (slot, key) in self.layout.slots.iter().zip(&mut self.wanted) {
+                let texture = &state.textures[slot.index];
+                *key = [name(texture.view), name(texture.sampler)];
+            }
+            return Ok(());
+        }
         let mut offsets = self.offsets.iter_mut();
         for ((slot, key), buffer) in self.layout.slots.iter().zip(&mut self.wanted).zip(&mut self.buffers) {
             let (range, group) = match slot.kind {
-                BindingKind::Texture => {
-                    let texture = &state.textures[slot.index];
-                    *key = [name(texture.view), name(texture.sampler)];
-                    continue;
-                }
-                BindingKind::Image => {
+                BindingKind::Image | BindingKind::Texture => {
                     key[0] = name(state.images[slot.index]);
                     continue;
                 }
@@ -129,17 +131,20 @@ impl SetCache {
 
     /// The set that was asked for. If `IN_PASS`, its views are declared to the open pass.
     /// Sets that were last used by `stale` may be rewritten.
-    #[inline]
+    #[inline(always)]
     pub fn get<const IN_PASS: bool>(
         &mut self,
         resources: &mut Resources,
         state: &State,
         stale: u64,
     ) -> Result<vk::DescriptorSet> {
-        let hash = FxBuildHasher.hash_one(bytemuck::cast_slice::<Key, u8>(&self.wanted));
+        let mut hasher = FxHasher::default();
+        self.wanted.iter().for_each(|key| key.iter().for_each(|&word| hasher.write_u64(word)));
+        let hash = hasher.finish();
         let count = self.wanted.len();
         let found = self.by_hash.get(&hash).map(|&index| index as usize);
-        let index = match found.filter(|index| self.keys[index * count..][..count] == *self.wanted) {
+        let index = match found.filter(|index| self.keys[index * count..].iter().zip(&self.wanted).all(|(a, b)| a == b))
+        {
             Some(index) => index,
             None => self.insert(resources, state, hash, stale)?,
         };

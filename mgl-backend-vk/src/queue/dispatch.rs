@@ -10,7 +10,7 @@ use super::queries::Counter;
 use super::replay::Recorder;
 use super::resources::Touch;
 use crate::error::required;
-use crate::layout::{SETS, UNIFORM_SET};
+use crate::layout::{CONSTANTS_SET, SETS, UNIFORM_SET};
 
 impl Queue {
     pub(super) fn dispatch_groups(&mut self, update: &Update<'_>, dispatch: &Dispatch) -> Result<()> {
@@ -35,8 +35,15 @@ impl Queue {
 
         let compute = vk::PipelineBindPoint::COMPUTE;
         for index in (0..SETS).filter(|index| program.used_sets >> index & 1 != 0) {
-            let set = self.descriptor_set::<false>(&program, index, update)?;
-            let offsets = &self.sets.caches[program.sets[index] as usize].offsets;
+            let cache = &mut self.sets.caches[program.sets[index] as usize];
+            if index == CONSTANTS_SET {
+                let place =
+                    self.constants.copy(&mut self.resources, bytemuck::cast_slice(program.constants(update)?))?;
+                cache.want_constants(place, program.constants_size.into());
+            } else {
+                cache.want::<false>(index, &mut self.resources, update.state)?;
+            }
+            let (set, offsets) = (cache.get::<false>(&mut self.resources, update.state, self.stale)?, &cache.offsets);
             // SAFETY: the set has the program's layout, and the queue keeps both.
             unsafe {
                 self.gpu.raw.cmd_bind_descriptor_sets(commands, compute, program.layout, index as u32, &[set], offsets)

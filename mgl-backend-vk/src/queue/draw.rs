@@ -12,7 +12,6 @@ use super::fixed_function::{FIXED_FUNCTION, Settings};
 use super::hazards::PassUse;
 use super::pipelines::ProgramFacts;
 use crate::convert;
-use crate::error::required;
 use crate::layout::{CONSTANTS_SET, SETS, STORAGE_SET, TEXTURE_SET, UNIFORM_SET};
 
 /// Groups of the backend's own, beside the seam's.
@@ -25,7 +24,6 @@ pub const EVERYTHING: Changed = Changed::from_bits_retain(u32::MAX);
 /// The groups that fill each set.
 const SET_GROUPS: [Changed; SETS] =
     [Changed::CONSTANTS, Changed::UNIFORM_BLOCKS, Changed::TEXTURES, Changed::STORAGE_BLOCKS.union(Changed::IMAGES)];
-const ANY_SET: Changed = SET_GROUPS[0].union(SET_GROUPS[1]).union(SET_GROUPS[2]).union(SET_GROUPS[3]);
 
 /// What the open pass's list has put in force.
 #[derive(Default)]
@@ -33,6 +31,8 @@ pub struct Bound {
     program: ProgramFacts,
     pipeline: vk::Pipeline,
     sets: [vk::DescriptorSet; SETS],
+    /// The block and the size that the set of the constants was made for.
+    constants_source: (u64, u32),
     vertex_buffers: [(vk::Buffer, u64); MAX_VERTEX_INPUTS],
     index_buffer: (vk::Buffer, u64, vk::IndexType),
     pub settings: Settings,
@@ -158,9 +158,12 @@ impl Queue {
                 self.pass.list.push(Command::IndexBuffer(binding.0, binding.1, binding.2));
             }
         }
-        if self.dirty.intersects(ANY_SET) {
-            self.bind_sets(update)?;
+        if self.dirty.contains(Changed::CONSTANTS) && self.bound.program.used_sets >> CONSTANTS_SET & 1 != 0 {
+            self.bind_constants(update)?;
         }
+        self.bind_set::<UNIFORM_SET>(state)?;
+        self.bind_set::<TEXTURE_SET>(state)?;
+        self.bind_set::<STORAGE_SET>(state)?;
         if self.dirty.contains(SCOPES) {
             self.bind_scope_buffers()?;
         }
@@ -189,11 +192,10 @@ impl Queue {
     }
 
     fn bind_vertex_buffers(&mut self, state: &State) -> Result<()> {
-        let count = state.vertex_layout.buffer_count as usize;
+        let count = (state.vertex_layout.buffer_count as usize).min(MAX_VERTEX_INPUTS);
         let (mut first, mut end) = (count, 0);
-        for (index, (source, bound)) in
-            state.vertex_buffers.iter().zip(&mut self.bound.vertex_buffers).take(count).enumerate()
-        {
+        for index in 0..count {
+            let (source, bound) = (&state.vertex_buffers[index], &mut self.bound.vertex_buffers[index]);
             let start = self.resources.bind_buffer(
                 source.buffer,
                 source.offset..u64::MAX,
@@ -205,7 +207,10 @@ impl Queue {
                 (first, end) = (first.min(index), index + 1);
             }
         }
-        if first < end {
+        if first + 1 == end {
+            let (buffer, offset) = self.bound.vertex_buffers[first];
+            self.pass.list.push(Command::VertexBuffer(first as u32, buffer, offset));
+        } else if first < end {
             let (changed, arguments) = (&self.bound.vertex_buffers[first..end], &mut self.pass.list.arguments);
             let span = Span::append(&mut arguments.vertex_buffers, changed.iter().map(|binding| binding.0));
             arguments.vertex_offsets.extend(changed.iter().map(|binding| binding.1));
@@ -215,53 +220,40 @@ impl Queue {
     }
 
     #[inline]
-    fn bind_sets(&mut self, update: &Update<'_>) -> Result<()> {
-        let program = self.bound.program;
-        for index in [CONSTANTS_SET, UNIFORM_SET, TEXTURE_SET, STORAGE_SET] {
-            if program.used_sets >> index & 1 != 0 && self.dirty.intersects(SET_GROUPS[index]) {
-                if index == CONSTANTS_SET && !self.renew_constants(update) {
-                    continue;
-                }
-                let set = self.descriptor_set::<true>(&program, index, update)?;
-                let offsets = &self.sets.caches[program.sets[index] as usize].offsets;
-                if std::mem::replace(&mut self.bound.sets[index], set) != set || !offsets.is_empty() {
-                    self.pass.list.bind_set(program.layout, index as u32, set, offsets);
-                }
+    fn bind_set<const INDEX: usize>(&mut self, state: &State) -> Result<()> {
+        let program = &self.bound.program;
+        if self.dirty.intersects(SET_GROUPS[INDEX]) && program.used_sets >> INDEX & 1 != 0 {
+            let cache = &mut self.sets.caches[program.sets[INDEX] as usize];
+            cache.want::<true>(INDEX, &mut self.resources, state)?;
+            let set = cache.get::<true>(&mut self.resources, state, self.stale)?;
+            if std::mem::replace(&mut self.bound.sets[INDEX], set) != set || !cache.offsets.is_empty() {
+                self.pass.list.bind_set(program.layout, INDEX, set, &cache.offsets);
             }
         }
         Ok(())
     }
 
-    /// Tells whether the constants differ from those in force. Programs often set a uniform to the value that it has,
-    /// and a comparison is far cheaper than a bind.
     #[inline]
-    fn renew_constants(&mut self, update: &Update<'_>) -> bool {
-        let words = update.constants.get().get(..self.bound.program.constants_size as usize / 4).unwrap_or_default();
-        let is_new = self.bound.sets[CONSTANTS_SET] == vk::DescriptorSet::null() || self.last_constants != words;
-        if is_new {
-            self.bound.sets[CONSTANTS_SET] = vk::DescriptorSet::null();
-            self.last_constants.clear();
-            self.last_constants.extend_from_slice(words);
+    fn bind_constants(&mut self, update: &Update<'_>) -> Result<()> {
+        let (program, bound) = (&self.bound.program, &mut self.bound.sets[CONSTANTS_SET]);
+        let words = program.constants(update)?;
+        // Programs often set a uniform back to the value in force, and a comparison is far cheaper than a bind.
+        if *bound != vk::DescriptorSet::null() && self.last_constants == words {
+            return Ok(());
         }
-        is_new
-    }
-
-    /// One of a program's sets, whose dynamic offsets are left in its cache.
-    #[inline]
-    pub(super) fn descriptor_set<const IN_PASS: bool>(
-        &mut self,
-        program: &ProgramFacts,
-        index: usize,
-        update: &Update<'_>,
-    ) -> Result<vk::DescriptorSet> {
-        let cache = &mut self.sets.caches[program.sets[index] as usize];
-        if index == CONSTANTS_SET {
-            let words = required(update.constants.get().get(..program.constants_size as usize / 4), "constants")?;
-            let place = self.constants.copy(&mut self.resources, bytemuck::cast_slice(words))?;
+        let mut set = std::mem::take(bound);
+        self.last_constants.clear();
+        self.last_constants.extend_from_slice(words);
+        let place = self.constants.copy(&mut self.resources, bytemuck::cast_slice(words))?;
+        let (moves, source) = (self.gpu.tuning.dynamic_offsets, (place.id, program.constants_size));
+        if std::mem::replace(&mut self.bound.constants_source, source) != source || set == Default::default() || !moves
+        {
+            let cache = &mut self.sets.caches[program.sets[CONSTANTS_SET] as usize];
             cache.want_constants(place, program.constants_size.into());
-        } else {
-            cache.want::<IN_PASS>(&mut self.resources, update.state)?;
+            set = cache.get::<true>(&mut self.resources, update.state, self.stale)?;
         }
-        cache.get::<IN_PASS>(&mut self.resources, update.state, self.stale)
+        *bound = set;
+        self.pass.list.bind_set(program.layout, CONSTANTS_SET, set, moves.then_some(place.offset as u32).as_slice());
+        Ok(())
     }
 }

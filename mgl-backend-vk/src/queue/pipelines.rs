@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use ash::vk;
-use mgl_hal::{self as hal, Blend, DepthStencil, Raster, Result, Topology, VertexLayout};
+use mgl_hal::{self as hal, Blend, DepthStencil, Raster, Result, Topology, Update, VertexLayout};
 use rustc_hash::FxHashMap;
 
 use super::Queue;
@@ -99,6 +99,13 @@ pub struct ProgramFacts {
     pub merges_draws: bool,
     pub constants_size: u32,
     pub compute: vk::Pipeline,
+}
+
+impl ProgramFacts {
+    #[inline]
+    pub fn constants<'a>(&self, update: &Update<'a>) -> Result<&'a [u32]> {
+        required(update.constants.get().get(..self.constants_size as usize / 4), "constants")
+    }
 }
 
 #[derive(Default)]

@@ -50,9 +50,22 @@ impl<'a> Recorder<'a> {
                     Command::Draws(run, span) => self.draws(run, span.of(&arguments.ranges)),
                     Command::Indirect(span) => self.indirect(&span.of(&arguments.indirects)[0]),
                     Command::Pipeline(pipeline) => device.cmd_bind_pipeline(commands, graphics, pipeline),
-                    Command::Sets { layout, first, sets, offsets } => {
-                        let (sets, offsets) = (sets.of(&arguments.sets), offsets.of(&arguments.dynamic_offsets));
-                        device.cmd_bind_descriptor_sets(commands, graphics, layout, first, sets, offsets);
+                    Command::Set { layout, index, set, ref offset } => {
+                        device.cmd_bind_descriptor_sets(
+                            commands,
+                            graphics,
+                            layout,
+                            index.into(),
+                            &[set],
+                            offset.as_slice(),
+                        );
+                    }
+                    Command::SetWithOffsets { layout, index, set, offsets } => {
+                        let offsets = offsets.of(&arguments.dynamic_offsets);
+                        device.cmd_bind_descriptor_sets(commands, graphics, layout, index.into(), &[set], offsets);
+                    }
+                    Command::VertexBuffer(index, buffer, offset) => {
+                        device.cmd_bind_vertex_buffers(commands, index, &[buffer], &[offset]);
                     }
                     Command::PushZero(layout) => self.push_zero(layout),
                     Command::VertexBuffers { first, span } => {

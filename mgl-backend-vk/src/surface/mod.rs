@@ -72,7 +72,10 @@ impl Surface {
             let known = self
                 .capabilities
                 .map(|capabilities| Request::new(&capabilities, [width, height], present.interval > 0));
-            if known.is_none() || known != self.swapchain.as_ref().map(|swapchain| swapchain.request) {
+            // A frame of another size suggests a resize, which a driver need not have noticed yet.
+            if known.is_none_or(|known| known.size != [width, height])
+                || known != self.swapchain.as_ref().map(|swapchain| swapchain.request)
+            {
                 self.follow_window(device, [width, height], present.interval > 0)?;
             }
             let Some(swapchain) = &self.swapchain else { return Ok(None) };

@@ -29,6 +29,11 @@ fn a_window_shows_frames_through_resizes_and_changes_of_pace_until_it_is_gone() 
         rig.queue.end_query(samples).unwrap();
         assert_eq!(rig.queue.query_result(samples, true).unwrap(), Some(frames.len() as u64));
 
+        // Nothing asks for the window's size this time.
+        desktop.resize(16);
+        rig.queue.present(surface, &Present { texture: rig.target, interval: 1 }).unwrap();
+        assert_eq!(desktop.pixel(0, 15), 0x40_8000);
+
         desktop.destroy_window();
         let lost = rig.queue.present(surface, &Present { texture: rig.target, interval: 0 });
         assert_eq!(lost.unwrap_err().kind(), ErrorKind::SurfaceLost);
