@@ -4,18 +4,36 @@
 
 use crate::Layer;
 use crate::fixed::Geometry;
-use crate::geometry::{Attribute, VertexRows};
-use crate::software::{RenderMode, Software};
+use crate::geometry::{Attribute, Mesh, VertexRows};
+use crate::software::RenderMode;
 use crate::state::{Changes, Switch};
-use mgl_core::raw::{VertexColumn, VertexSource, VertexStore};
-use mgl_core::{BasicPrimitive, ClampTarget, PolygonMode, Primitive};
+use mgl_core::raw::{RowDraw, RowSource};
+use mgl_core::{PolygonMode, Primitive, ProvokingVertex};
 use mgl_state::vertex::AttribValue;
 use mgl_state::{Result, gl_error, require};
 use smallvec::SmallVec;
-use std::borrow::Cow;
 
 /// A batch of this many cells is drawn when its primitive ends, so that it stays in the processor's cache.
 const FULL_BATCH: usize = 1 << 14;
+/// Runs with fewer vertices than this, on average, cost less to join by indices than to draw one by one.
+const SHORT_RUN: usize = 32;
+
+/// Whole primitives.
+#[derive(Clone, Copy)]
+pub(crate) enum Rows<'a> {
+    Loose(&'a VertexRows),
+    Stored(&'a Mesh),
+}
+
+impl<'a> Rows<'a> {
+    /// The columns and the runs, perhaps without the cells.
+    fn frame(self) -> &'a VertexRows {
+        match self {
+            Self::Loose(rows) => rows,
+            Self::Stored(mesh) => &mesh.rows,
+        }
+    }
+}
 
 impl Layer<'_> {
     pub(crate) fn open_primitive(&mut self, mode: Primitive) -> Result<()> {
@@ -33,7 +51,8 @@ impl Layer<'_> {
         let mode = self.state.open.take().ok_or_else(|| gl_error!(InvalidOperation, "glEnd has no glBegin"))?;
         let batch = &mut self.state.batch;
         batch.end_run(mode);
-        if batch.cells.len() >= FULL_BATCH || !batch.material_changes.is_empty() {
+        if batch.cells.len() >= FULL_BATCH || !batch.material_changes.is_empty() || self.state.stages.sees_primitives()
+        {
             self.flush();
         }
         self.state.update_busy();
@@ -77,7 +96,7 @@ impl Layer<'_> {
         if self.state.settings.switches.has(Switch::ColorMaterial) {
             let color = self.current(Attribute::COLOR).numbers().map(|value| value as f32);
             let lighting = &mut self.state.settings.lighting;
-            lighting.materials.set(lighting.tracked.0, lighting.tracked.1, color);
+            lighting.materials.paint(lighting.tracked, color);
             self.state.changes |= Changes::MATERIAL;
         }
     }
@@ -91,7 +110,7 @@ impl Layer<'_> {
         let mut batch = std::mem::take(&mut self.state.batch);
         self.state.update_busy();
         // The command that made these vertices has long returned.
-        if let Err(error) = self.draw_rows(&batch, None) {
+        if let Err(error) = self.draw_and_keep(Rows::Loose(&batch)) {
             self.gl.record_error(error);
         }
         batch.clear();
@@ -99,89 +118,48 @@ impl Layer<'_> {
     }
 
     /// Draws whole primitives, and leaves their last attributes current.
-    pub(crate) fn draw_rows(&mut self, rows: &VertexRows, store: Option<&VertexStore>) -> Result<()> {
-        let has_edge_flags = || rows.column(Attribute::EDGE_FLAG).is_some();
-        let outlined = rows.runs.iter().any(|run| self.needs_outline(run.mode, has_edge_flags));
-        let result = if rows.runs.is_empty() {
-            Ok(())
-        } else if outlined || self.state.reporter.mode != RenderMode::Render || !rows.material_changes.is_empty() {
-            self.draw_in_software(rows, store, outlined)
-        } else {
-            self.submit(rows, store, Geometry::Ordinary)
-        };
-        rows.last_values().for_each(|(attribute, value)| self.set_current(attribute, value));
+    pub(crate) fn draw_and_keep(&mut self, rows: Rows<'_>) -> Result<()> {
+        let result = self.draw_rows(rows);
+        rows.frame().last_values().for_each(|(attribute, value)| self.set_current(attribute, value));
         result
     }
 
-    /// Whether line stipple or edge flags affect primitives of this mode.
-    #[inline]
-    pub(crate) fn needs_outline(&self, mode: Primitive, has_edge_flags: impl Fn() -> bool) -> bool {
-        let stippled = self.state.settings.switches.has(Switch::LineStipple);
-        match mode.basic() {
-            Some(BasicPrimitive::Lines) => stippled,
-            Some(BasicPrimitive::Triangles) if self.gl.pipeline_state().polygon_modes != [PolygonMode::Fill; 2] => {
-                stippled || has_edge_flags() || self.current(Attribute::EDGE_FLAG).numbers()[0] == 0.0
-            }
-            _ => false,
-        }
-    }
-
-    #[cold]
-    fn draw_in_software(&mut self, rows: &VertexRows, store: Option<&VertexStore>, outlined: bool) -> Result<()> {
-        let mut rows = Cow::Borrowed(rows);
-        if let Some(store) = store {
-            rows.to_mut().cells = bytemuck::pod_collect_to_vec(&self.gl.read_vertices(store)?);
-        }
-        self.prepare(Geometry::Ordinary)?;
-        let fixed_vertex = self.state.stages.has_fixed_vertex();
-        if !fixed_vertex {
-            self.gl.warn(
-                "selection, feedback, line stipple and edge flags take positions from the fixed-function matrices",
-            );
-        }
-        if self.state.reporter.mode != RenderMode::Render {
-            let mut reporter = std::mem::take(&mut self.state.reporter);
-            self.software().report(&rows, &mut reporter);
-            self.state.reporter = reporter;
-            return Ok(());
-        }
-        let mut geometry = Geometry::Ordinary;
-        if fixed_vertex && self.state.settings.switches.has(Switch::Lighting) && !rows.material_changes.is_empty() {
-            rows = Cow::Owned(self.software().light_all(&rows)?);
-            geometry = Geometry::Lit;
-        }
-        if outlined {
-            rows = Cow::Owned(self.software().outline(&rows));
-        }
-        self.submit(&rows, None, geometry)
-    }
-
-    pub(crate) fn software(&mut self) -> Software<'_> {
-        let clamps_colors = self.clamps(ClampTarget::Vertex);
-        let pipeline = self.gl.pipeline_state();
-        let conventional = |location| Attribute::of_slot(Attribute::POSITION.slot() + location);
-        Software {
-            settings: &self.state.settings,
-            matrices: &self.state.matrices,
-            pipeline,
-            current: std::array::from_fn(|location| {
-                self.current(conventional(location)).numbers().map(|value| value as f32)
-            }),
-            clamps_colors,
+    pub(crate) fn draw_rows(&mut self, rows: Rows<'_>) -> Result<()> {
+        let frame = rows.frame();
+        let has_edge_flags = || frame.column(Attribute::EDGE_FLAG).is_some();
+        let outlined = frame.runs.iter().any(|run| self.needs_outline(run.mode, has_edge_flags));
+        if frame.runs.is_empty() {
+            Ok(())
+        } else if outlined || self.state.reporter.mode != RenderMode::Render || !frame.material_changes.is_empty() {
+            self.draw_in_software(rows, outlined)
+        } else {
+            self.submit(rows, Geometry::Ordinary)
         }
     }
 
     /// Hands vertices to core.
-    pub(crate) fn submit(&mut self, rows: &VertexRows, store: Option<&VertexStore>, geometry: Geometry) -> Result<()> {
+    pub(crate) fn submit(&mut self, rows: Rows<'_>, geometry: Geometry) -> Result<()> {
         self.prepare(geometry)?;
-        let column = |column: &crate::geometry::Column| VertexColumn {
-            slot: column.attribute.slot(),
-            kind: column.kind,
-            offset: (column.cell * 16) as u32,
-        };
-        let columns: SmallVec<[_; 8]> = rows.columns.iter().map(column).collect();
-        let source = store.map_or(VertexSource::Bytes(bytemuck::cast_slice(&rows.cells)), VertexSource::Stored);
-        let mut runs = rows.runs.iter().map(|run| (run.mode, run.vertices.clone()));
-        self.gl.draw_vertices(source, size_of_val(&rows.template[..]) as u32, &columns, &mut runs)
+        let pipeline = self.gl.pipeline_state();
+        let may_join = pipeline.polygon_modes == [PolygonMode::Fill; 2]
+            && pipeline.provoking_vertex == ProvokingVertex::Last
+            && !self.state.stages.sees_primitives();
+        let mut runs = rows.frame().runs.iter().map(|run| (run.mode, run.vertices.clone()));
+        let runs = RowDraw::Runs(&mut runs);
+        match rows {
+            Rows::Stored(mesh) => {
+                let draw = mesh.joined.filter(|_| may_join).map_or(runs, RowDraw::Indices);
+                self.gl.draw_rows(RowSource::Stored(&mesh.store), mesh.stride, &mesh.columns, draw)
+            }
+            Rows::Loose(rows) => {
+                let (cells, indices) = (bytemuck::cast_slice(&rows.cells), &mut self.state.indices);
+                let joins = may_join && rows.runs.len() > 1 && (rows.count as usize) < rows.runs.len() * SHORT_RUN;
+                indices.clear();
+                let draw = joins.then(|| rows.join_runs(indices, cells.len())).flatten().map_or(runs, RowDraw::Indices);
+                let columns: SmallVec<[_; 8]> = rows.columns.iter().map(|column| column.layout()).collect();
+                let source = RowSource::Bytes([cells, bytemuck::cast_slice(indices)]);
+                self.gl.draw_rows(source, size_of_val(&rows.template[..]) as u32, &columns, draw)
+            }
+        }
     }
 }

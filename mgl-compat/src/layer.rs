@@ -7,8 +7,8 @@
 use crate::commands::{AccumBuffer, SavedAttributes, SavedClientAttributes};
 use crate::fixed::Stages;
 use crate::geometry::VertexRows;
-use crate::list::{Lists, Node, Recording};
-use crate::software::Reporter;
+use crate::list::{Calls, Lists, Node, Recording};
+use crate::software::{Probes, Reporter};
 use crate::state::{Changes, Map, MapTarget, Matrices, Settings};
 use mgl_core::{Context, Primitive, Profile};
 use mgl_state::{Result, require};
@@ -17,18 +17,23 @@ use std::sync::Arc;
 /// All that the compatibility profile adds to one context.
 pub struct LayerState {
     busy: bool,
+    /// The program stamp at which the last draw needed nothing of the layer, if none of its state has changed since.
+    pub(crate) idle_at: Option<u64>,
     pub(crate) changes: Changes,
     /// The primitive between `glBegin` and `glEnd`.
     pub(crate) open: Option<Primitive>,
     pub(crate) batch: VertexRows,
+    /// Kept between draws, so that a steady frame allocates nothing.
+    pub(crate) indices: Vec<u32>,
     pub(crate) recording: Option<Recording>,
     pub(crate) lists: Arc<Lists>,
-    pub(crate) call_depth: u32,
+    pub(crate) calls: Calls,
     pub(crate) settings: Settings,
     pub(crate) matrices: Matrices,
     pub(crate) stages: Stages,
     pub(crate) maps: Vec<Map>,
     pub(crate) reporter: Reporter,
+    pub(crate) probes: Probes,
     pub(crate) accum: AccumBuffer,
     pub(crate) client_unit: u32,
     pub(crate) arrays_are_locked: bool,
@@ -42,17 +47,20 @@ impl LayerState {
         require!(context.profile() == Profile::Compatibility, InvalidOperation, "the context has the core profile");
         Ok(Self {
             busy: false,
+            idle_at: None,
             changes: Changes::all(),
             open: None,
             batch: VertexRows::default(),
+            indices: Vec::new(),
             recording: None,
             lists: context.shared_layer_data(),
-            call_depth: 0,
+            calls: Calls::default(),
             settings: Settings::default(),
             matrices: Matrices::default(),
             stages: Stages::default(),
             maps: MapTarget::ALL.iter().copied().map(Map::initial).collect(),
             reporter: Reporter::default(),
+            probes: Probes::default(),
             accum: AccumBuffer::default(),
             client_unit: 0,
             arrays_are_locked: false,
@@ -61,7 +69,7 @@ impl LayerState {
         })
     }
 
-    /// Whether a core command must go through [`Layer::command`] or [`Layer::core`], and not straight to the context.
+    /// Whether a core command must go through [`Layer::command`] or [`Layer::settled`], and not straight to the context.
     #[inline]
     pub fn is_busy(&self) -> bool {
         self.busy
@@ -75,11 +83,19 @@ impl LayerState {
 
     pub(crate) fn update_busy(&mut self) {
         self.busy = self.recording.is_some() || self.open.is_some() || !self.batch.columns.is_empty();
+        self.idle_at = None;
     }
 }
 
-/// A context of the compatibility profile together with its [`LayerState`]. It implements
-/// [`Compatibility`](crate::Compatibility).
+impl std::fmt::Debug for LayerState {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let list = self.recording.as_ref().map(|recording| recording.name);
+        f.debug_struct("LayerState").field("open", &self.open).field("recording", &list).finish_non_exhaustive()
+    }
+}
+
+/// A context and its [`LayerState`], borrowed for one command.
+#[derive(Debug)]
 pub struct Layer<'a> {
     pub(crate) gl: &'a mut Context,
     pub(crate) state: &'a mut LayerState,
@@ -104,10 +120,8 @@ impl<'a> Layer<'a> {
     }
 
     /// The context, for core commands that take effect at once. Fails inside a primitive.
-    ///
-    /// Draws go through [`Drawing`](crate::Drawing).
     #[inline]
-    pub fn core(&mut self) -> Result<&mut Context> {
+    pub fn settled(&mut self) -> Result<&mut Context> {
         if self.state.busy {
             self.settle()?;
         }
@@ -148,6 +162,7 @@ impl<'a> Layer<'a> {
 
 /// Gives the traits' methods their layer, and keeps other crates from implementing the traits.
 pub trait Sealed {
+    #[doc(hidden)]
     fn layer(&mut self) -> Layer<'_>;
 }
 

@@ -1,20 +1,25 @@
 //! OpenGL's compatibility profile, as a layer over [`mgl_core`].
 //!
-//! A [`Layer`] joins a context of that profile with a [`LayerState`], and implements [`Compatibility`]. Fixed function
-//! becomes generated shaders, runs of `glBegin` and `glEnd` become one draw, and display lists keep their vertices in
-//! buffers. Core contexts never meet this crate, and the backends know nothing of it.
+//! A [`CompatContext`] wraps a context of that profile, and implements [`Compatibility`]. Fixed function becomes
+//! generated shaders, runs of `glBegin` and `glEnd` become one draw, and display lists keep their vertices in buffers.
+//! Core contexts never meet this crate, and the backends know nothing of it.
 //!
 //! ```
 //! use mgl_compat::prelude::*;
 //! use mgl_core::{Profile, prelude::*};
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! let mut context = Context::builder().profile(Profile::Compatibility).headless(4, 4)?;
-//! let mut state = LayerState::new(&mut context)?;
-//! let mut gl = Layer::new(&mut context, &mut state);
+//! let mut gl = CompatContext::new(Context::builder().profile(Profile::Compatibility).headless(4, 4)?)?;
 //!
-//! gl.attribute(Attribute::COLOR, [0.0, 1.0, 0.0, 1.0])?;
+//! let square = gl.gen_lists(1)?;
+//! gl.new_list(square, ListMode::Compile)?;
 //! gl.rect([-1.0, -1.0], [1.0, 1.0])?;
+//! gl.end_list()?;
+//!
+//! gl.set_switch(Switch::Lighting, true)?;
+//! gl.material(Face::Front, MaterialParameter::Emission([0.0, 1.0, 0.0, 1.0]))?;
+//! gl.light_model(LightModelParameter::Ambient([0.0; 4]))?;
+//! gl.call_list(square)?;
 //!
 //! let mut pixel = [0; 4];
 //! gl.core()?.read_pixels(0, 0, 1, 1, PixelsMut::rgba8(&mut pixel))?;
@@ -23,10 +28,11 @@
 //! # }
 //! ```
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod batch;
 mod commands;
+mod context;
 mod fixed;
 mod geometry;
 mod layer;
@@ -35,20 +41,31 @@ mod math;
 mod software;
 mod state;
 
-pub use commands::api::*;
-pub use geometry::Attribute;
-pub use layer::{Layer, LayerState, Listable};
-pub use list::ListMode;
-pub use math::Matrix;
-pub use mgl_state::pixels::PixelMap;
-pub use software::{FeedbackType, RenderMode, Report};
-pub use state::{
-    FogParameter, GridAxis, LightModelParameter, LightParameter, MAX_LIGHTS, MAX_TEXTURE_UNITS, MapAxis, MapQuery,
-    MapTarget, MaterialParameter, MatrixMode, ParameterName, PointParameter, ShadeModel, Switch, TexCoord,
-    TexEnvParameter, TexGenParameter,
-};
+#[doc(inline)]
+pub use prelude::*;
 
-/// Every trait and type of the layer.
+/// Every trait and type of the layer, for `use mgl_compat::prelude::*`.
 pub mod prelude {
-    pub use crate::*;
+    pub use crate::commands::api::*;
+    pub use crate::context::CompatContext;
+    pub use crate::geometry::Attribute;
+    pub use crate::list::ListMode;
+    pub use crate::software::{FeedbackType, RenderMode, Report};
+    pub use crate::state::{
+        ColorControl, CombineFunction, CombineOperand, CombineSource, FogDistance, FogMode, FogParameter, FogSource,
+        GridAxis, LightModelParameter, LightParameter, MapAxis, MapQuery, MapTarget, MaterialColor, MaterialParameter,
+        MatrixMode, PointSizeParameter, ShadeModel, Switch, TexCoord, TexEnvMode, TexEnvParameter, TexGenMode,
+        TexGenParameter,
+    };
+    pub use mgl_state::pixels::PixelMap;
 }
+
+/// What mgl's C entry points need beyond the traits. It may change in any release.
+#[doc(hidden)]
+pub mod raw {
+    pub use crate::layer::{Layer, LayerState, Listable};
+    pub use crate::state::{Numbers, Parameter};
+}
+
+use layer::Layer;
+use math::Matrix;

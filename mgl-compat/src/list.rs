@@ -1,20 +1,22 @@
 //! Display lists: what they hold, how their vertices become buffers, and their playback.
 
 use crate::Layer;
-use crate::geometry::{Attribute, VertexRows};
+use crate::batch::Rows;
+use crate::geometry::{Attribute, Mesh, VertexRows};
 use crate::layer::Listable;
 use mgl_core::Primitive;
-use mgl_core::raw::VertexStore;
 use mgl_state::vertex::AttribValue;
-use mgl_state::{Result, gl_enum};
+use mgl_state::{Result, gl_enum, require};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// `GL_MAX_LIST_NESTING`.
 pub(crate) const MAX_NESTING: u32 = 64;
-/// Less geometry than this is streamed at each call, since a buffer of its own would be mostly overhead.
-const LEAST_STORED_BYTES: usize = 1024;
+/// The most calls that one call leads to, and the most of them that may be ignored for their depth. A list that calls
+/// itself twice would otherwise make 2⁶⁴.
+const MAX_CALLS: u32 = 1 << 22;
+const MAX_TOO_DEEP: u32 = 256;
 
 gl_enum! {
     /// Whether commands also take effect while they are recorded.
@@ -26,8 +28,10 @@ pub(crate) enum Node {
     Attribute(Attribute, AttribValue),
     Begin(Primitive),
     End,
-    /// Whole primitives. If there is a store, it has the cells.
-    Geometry(Box<(VertexRows, Option<VertexStore>)>),
+    /// The primitives of a draw from arrays.
+    Rows(Box<VertexRows>),
+    /// Whole primitives, once the list has ended.
+    Mesh(Box<Mesh>),
 }
 
 pub(crate) struct Recording {
@@ -36,8 +40,28 @@ pub(crate) struct Recording {
     pub nodes: Vec<Node>,
 }
 
+#[derive(Clone, Default)]
+pub(crate) struct List {
+    pub nodes: Arc<[Node]>,
+    pub label: Box<str>,
+}
+
 /// The display lists of a share group.
-pub(crate) type Lists = Mutex<BTreeMap<u32, Arc<[Node]>>>;
+pub(crate) type Lists = Mutex<BTreeMap<u32, List>>;
+
+/// What the outermost call of a list has led to so far.
+#[derive(Default)]
+pub(crate) struct Calls {
+    depth: u32,
+    made: u32,
+    too_deep: u32,
+}
+
+impl Calls {
+    fn are_too_many(&self) -> bool {
+        self.made > MAX_CALLS || self.too_deep > MAX_TOO_DEEP
+    }
+}
 
 /// A whole primitive of float attributes, with the attributes just before it.
 struct WholePrimitive {
@@ -60,6 +84,12 @@ impl WholePrimitive {
                 }
                 Node::Begin(mode) if !open && *mode != Primitive::Patches => open = true,
                 Node::End if early & 1 != 0 => return Ok(Self { nodes: at + 1, early, late: late & !early }),
+                Node::Rows(rows) if !open => {
+                    return rows
+                        .float_slots()
+                        .map(|own| Self { nodes: at + 1, early: early | own, late })
+                        .ok_or(at + 1);
+                }
                 _ => return Err(at + 1),
             }
         }
@@ -69,29 +99,48 @@ impl WholePrimitive {
 
 impl Layer<'_> {
     /// Adds a node to the open list, and plays it if the list's mode says so.
+    #[inline]
     pub(crate) fn record(&mut self, node: Node) -> Result<()> {
-        let Some(mut recording) = self.state.recording.take() else { return self.play(&node) };
-        let mut result = Ok(());
-        if recording.mode == ListMode::CompileAndExecute {
-            self.state.update_busy();
-            result = self.play(&node);
+        match &mut self.state.recording {
+            None => return self.play(&node),
+            Some(recording) if recording.mode == ListMode::Compile => recording.nodes.push(node),
+            Some(_) => return self.record_and_play(node),
         }
-        recording.nodes.push(node);
-        self.state.recording = Some(recording);
+        Ok(())
+    }
+
+    fn record_and_play(&mut self, node: Node) -> Result<()> {
+        let mut recording = self.state.recording.take();
+        self.state.update_busy();
+        let result = self.play(&node);
+        if let Some(recording) = &mut recording {
+            recording.nodes.push(node);
+        }
+        self.state.recording = recording;
         self.state.update_busy();
         result
     }
 
-    /// Replaces runs of whole primitives with geometry. An attribute that some of a primitive's vertices take from
+    /// The primitive that is open, in the list if one is being recorded.
+    pub(crate) fn open_mode(&self) -> Option<Primitive> {
+        let bracket = |node: &Node| match node {
+            Node::Begin(mode) => Some(Some(*mode)),
+            Node::End => Some(None),
+            _ => None,
+        };
+        self.state.recording.as_ref().map_or(self.state.open, |it| it.nodes.iter().rev().find_map(bracket).flatten())
+    }
+
+    /// Replaces runs of whole primitives with meshes. An attribute that some of a primitive's vertices take from
     /// outside the list cannot be put in a buffer, so such a primitive is left to be batched at each call.
     pub(crate) fn bake(&mut self, nodes: Vec<Node>) -> Result<Arc<[Node]>> {
         let (mut baked, mut rows, mut nodes) = (Vec::new(), VertexRows::default(), nodes.into_iter());
         while nodes.len() > 0 {
-            let columns = rows.columns.iter().fold(0, |bits, column| bits | 1 << column.attribute.slot());
+            let columns = rows.float_slots().unwrap_or(0);
             let found = WholePrimitive::find(nodes.as_slice());
             let joins = found.as_ref().is_ok_and(|primitive| (primitive.early | primitive.late) & !columns == 0);
             if !joins {
-                baked.extend(self.store(std::mem::take(&mut rows))?);
+                self.store(std::mem::take(&mut rows), &mut baked)?;
             }
             match found {
                 Ok(primitive) if joins || primitive.late == 0 => {
@@ -100,29 +149,33 @@ impl Layer<'_> {
                 Ok(WholePrimitive { nodes: count, .. }) | Err(count) => baked.extend(nodes.by_ref().take(count)),
             }
         }
-        baked.extend(self.store(rows)?);
+        self.store(rows, &mut baked)?;
         Ok(baked.into())
     }
 
-    fn store(&mut self, mut rows: VertexRows) -> Result<Option<Node>> {
-        if rows.columns.is_empty() {
-            return Ok(None);
+    fn store(&mut self, rows: VertexRows, baked: &mut Vec<Node>) -> Result<()> {
+        if rows.runs.is_empty() {
+            baked.extend(rows.last_values().map(|(attribute, value)| Node::Attribute(attribute, value)));
+        } else {
+            baked.push(Node::Mesh(Box::new(Mesh::new(self.gl, rows)?)));
         }
-        let mut store = None;
-        if size_of_val(&rows.cells[..]) >= LEAST_STORED_BYTES {
-            store = Some(self.gl.store_vertices(bytemuck::cast_slice(&std::mem::take(&mut rows.cells)))?);
-        }
-        rows.cells.shrink_to_fit();
-        Ok(Some(Node::Geometry(Box::new((rows, store)))))
+        Ok(())
     }
 
     /// Plays a list to its end, and gives its first error. A list that does not exist, or is too deep, is ignored.
     pub(crate) fn play_list(&mut self, name: u32) -> Result<()> {
-        let list = self.state.lists.lock().get(&name).cloned();
-        let Some(list) = list.filter(|_| self.state.call_depth < MAX_NESTING) else { return Ok(()) };
-        self.state.call_depth += 1;
-        let result = list.iter().map(|node| self.play(node)).fold(Ok(()), Result::and);
-        self.state.call_depth -= 1;
+        let calls = &mut self.state.calls;
+        if calls.depth == 0 {
+            *calls = Calls::default();
+        }
+        calls.made = calls.made.saturating_add(1);
+        calls.too_deep = calls.too_deep.saturating_add((calls.depth == MAX_NESTING).into());
+        require!(!calls.are_too_many(), OutOfMemory, "display list {name} is called without end, or nearly so");
+        let nodes = self.state.lists.lock().get(&name).map(|list| list.nodes.clone());
+        let Some(nodes) = nodes.filter(|_| calls.depth < MAX_NESTING) else { return Ok(()) };
+        calls.depth += 1;
+        let result = nodes.iter().map(|node| self.play(node)).fold(Ok(()), Result::and);
+        self.state.calls.depth -= 1;
         result
     }
 
@@ -135,10 +188,8 @@ impl Layer<'_> {
             }
             Node::Begin(mode) => self.open_primitive(*mode),
             Node::End => self.close_primitive(),
-            Node::Geometry(geometry) => {
-                self.core()?;
-                self.draw_rows(&geometry.0, geometry.1.as_ref())
-            }
+            Node::Rows(rows) => self.settled().map(drop).and_then(|()| self.draw_and_keep(Rows::Loose(rows))),
+            Node::Mesh(mesh) => self.settled().map(drop).and_then(|()| self.draw_and_keep(Rows::Stored(mesh))),
         }
     }
 }
@@ -153,6 +204,7 @@ fn append(rows: &mut VertexRows, nodes: impl Iterator<Item = Node>) {
             }
             Node::Attribute(attribute, value) => rows.set_or_add(attribute, value),
             Node::Begin(mode) => open = mode,
+            Node::Rows(other) => rows.append(*other),
             _ => rows.end_run(open),
         }
     }

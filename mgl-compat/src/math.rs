@@ -53,7 +53,7 @@ pub(crate) fn extend([x, y, z]: Vec3, w: f32) -> Vec4 {
 
 /// A 4 by 4 matrix, as its columns.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Matrix(pub [[f32; 4]; 4]);
+pub(crate) struct Matrix(pub [[f32; 4]; 4]);
 
 impl Matrix {
     /// The matrix that changes nothing.
@@ -61,13 +61,11 @@ impl Matrix {
         Self([[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]]);
 
     /// The matrix with rows and columns exchanged.
-    #[must_use]
     pub fn transpose(&self) -> Self {
         Self(from_fn(|column| from_fn(|row| self.0[row][column])))
     }
 
     /// The inverse; the identity if there is none.
-    #[must_use]
     pub fn inverse(&self) -> Self {
         let mut rows: [[f64; 8]; 4] =
             from_fn(|row| from_fn(|at| if at < 4 { self.0[at][row].into() } else { f64::from(at - 4 == row) }));
@@ -87,7 +85,7 @@ impl Matrix {
 
     /// A matrix whose upper left 3 by 3 turns normals: that of the inverse transpose, which is quick to find if this
     /// is affine.
-    pub(crate) fn normal_matrix(&self) -> Self {
+    pub fn normal_matrix(&self) -> Self {
         if self.transpose().0[3] != Self::IDENTITY.0[3] {
             return self.inverse().transpose();
         }
@@ -101,25 +99,20 @@ impl Matrix {
     }
 
     /// What `GL_RESCALE_NORMAL` multiplies normals by.
-    pub(crate) fn normal_scale(&self) -> f32 {
+    pub fn normal_scale(&self) -> f32 {
         1.0 / length(xyz(self.normal_matrix().0[2]))
     }
 
     /// The plane's equation in the space that this matrix leads to.
-    pub(crate) fn move_plane(&self, plane: Vec4) -> Vec4 {
+    pub fn move_plane(&self, plane: Vec4) -> Vec4 {
         self.inverse().0.map(|column| dot(plane, column))
     }
 
-    pub(crate) fn translation(by: Vec3) -> Self {
-        let [x, y, z, _] = Self::IDENTITY.0;
-        Self([x, y, z, extend(by, 1.0)])
-    }
-
-    pub(crate) fn scaling(by: Vec3) -> Self {
+    pub fn scaling(by: Vec3) -> Self {
         Self(Self::IDENTITY.0.map(|column| product(column, extend(by, 1.0))))
     }
 
-    pub(crate) fn rotation(degrees: f32, axis: Vec3) -> Self {
+    pub fn rotation(degrees: f32, axis: Vec3) -> Self {
         if length(axis) == 0.0 {
             return Self::IDENTITY;
         }
@@ -134,7 +127,7 @@ impl Matrix {
         Self([turn(xyz(x)), turn(xyz(y)), turn(xyz(z)), w])
     }
 
-    pub(crate) fn ortho([left, right, bottom, top, near, far]: [f64; 6]) -> Self {
+    pub fn ortho([left, right, bottom, top, near, far]: [f64; 6]) -> Self {
         let (width, height, depth) = (right - left, top - bottom, far - near);
         Self::narrow([
             [2.0 / width, 0.0, 0.0, 0.0],
@@ -144,7 +137,7 @@ impl Matrix {
         ])
     }
 
-    pub(crate) fn frustum([left, right, bottom, top, near, far]: [f64; 6]) -> Self {
+    pub fn frustum([left, right, bottom, top, near, far]: [f64; 6]) -> Self {
         let (width, height, depth) = (right - left, top - bottom, far - near);
         Self::narrow([
             [2.0 * near / width, 0.0, 0.0, 0.0],

@@ -43,9 +43,9 @@ pub fn packed(layer: &mut Layer, word: &str, unit: u32, size: usize, ty: u32, bi
     layer.attribute_value(attribute, AttribValue::unpack(size, enumerant(ty)?, normalized, bits)?)
 }
 
-pub fn material(layer: &mut Layer, face: u32, name: u32, values: &[f32]) -> Result<()> {
-    let arguments = enumerant(face).and_then(|face| Ok((face, enumerant(name)?)));
-    or_later(layer, arguments, |layer, (face, name)| layer.material(face, name, values))
+pub fn material(layer: &mut Layer, face: u32, parameter: Result<MaterialParameter>) -> Result<()> {
+    let arguments = enumerant(face).and_then(|face| Ok((face, parameter?)));
+    or_later(layer, arguments, |layer, (face, parameter)| layer.material(face, parameter))
 }
 
 pub type Draw = Result<(Primitive, ArrayDraw)>;
@@ -81,12 +81,8 @@ pub fn draw_each(layer: &mut Layer, draws: impl IntoIterator<Item = Draw>) -> Re
 }
 
 #[inline]
-pub fn refuse_in_list(state: &State) -> Result<()> {
-    if state.is_recording() {
-        Err(error!(InvalidOperation, "a display list cannot hold an instanced draw"))
-    } else {
-        Ok(())
-    }
+pub fn draw_instances(layer: &mut Layer, draw: Draw, instances: u32, base_instance: u32) -> Result<()> {
+    draw.and_then(|(mode, vertices)| layer.draw_instanced(mode, vertices, instances, base_instance))
 }
 
 /// A negative stride or order becomes 0, which is refused too.
@@ -143,8 +139,10 @@ pub unsafe fn list_offsets(count: i32, ty: u32, names: *const c_void) -> Result<
 
 /// `glRenderMode`, which fills the buffer of the mode that ends.
 pub unsafe fn render_mode(gl: &mut Context, state: &mut State, mode: RenderMode) -> Result<i32> {
-    let report = Layer::new(gl, state).render_mode(mode)?;
+    let mut layer = Layer::new(gl, state);
+    let address = layer.report_address();
+    let report = layer.render_mode(mode)?;
     // SAFETY: the application keeps its buffer for as long as the mode lasts, and the report fits its size.
-    unsafe { crate::marshal::put_all(std::ptr::with_exposed_provenance_mut(report.address), &report.words) };
+    unsafe { crate::marshal::put_all(std::ptr::with_exposed_provenance_mut(address), &report.words) };
     Ok(report.count.map_or(-1, |count| count as i32))
 }

@@ -9,6 +9,7 @@ mod state;
 
 pub use drawing::*;
 pub use mgl_compat::prelude::*;
+pub use mgl_compat::raw::{Layer, LayerState, Parameter};
 pub use numbers::*;
 pub use state::*;
 
@@ -47,7 +48,7 @@ pub fn record(gl: &mut Context, state: &mut State, command: Recording) -> Result
 /// Refuses a command between `glBegin` and `glEnd`, and otherwise draws the gathered vertices.
 #[inline]
 pub fn begin_command(gl: &mut Context, state: &mut State) -> Result<()> {
-    Layer::new(gl, state).core().map(drop)
+    Layer::new(gl, state).settled().map(drop)
 }
 
 /// Draws the gathered vertices, before a swap or a change of context.

@@ -29,31 +29,29 @@ pub fn normalized<T: Component>(numbers: &[T]) -> [f32; 4] {
 }
 
 #[inline]
-pub fn matrix<T: Component>(numbers: &[T]) -> Matrix {
-    Matrix(bytemuck::cast(leading::<T, 16>(numbers)))
+pub fn matrix<T: Component>(numbers: &[T]) -> [[f32; 4]; 4] {
+    bytemuck::cast(leading::<T, 16>(numbers))
 }
 
-pub fn one_number<T: Component>(number: T) -> [f32; 1] {
-    leading(&[number])
+pub fn transposed<T: Component>(numbers: &[T]) -> [[f32; 4]; 4] {
+    let rows = matrix(numbers);
+    std::array::from_fn(|column| rows.map(|row| row[column]))
 }
 
 /// How many numbers a parameter takes; 0 if there is no such parameter.
-pub fn value_count<N: ParameterName + TryFrom<u32>>(name: u32) -> usize {
-    N::try_from(name).map_or(0, N::count)
+pub fn value_count<P: Parameter>(name: u32) -> usize {
+    P::numbers(name).unwrap_or_default().count
 }
 
-/// The numbers of a parameter; nothing is read if there is no such parameter.
-pub unsafe fn numbers_of<T: Component>(name: Option<impl ParameterName>, pointer: *const T) -> Result<[f32; 4]> {
-    // SAFETY: the module's contract.
-    let numbers = unsafe { slice(pointer, name.map_or(0, ParameterName::count) as i64) }?;
-    Ok(if name.is_some_and(ParameterName::is_color) { normalized(numbers) } else { floats(numbers) })
+/// A parameter that is given as one number.
+pub fn one_number<P: Parameter, T: Component>(name: u32, number: T) -> Result<P> {
+    P::parse(name, &[number.into() as f32])
 }
 
-pub unsafe fn with_numbers<N: ParameterName, T: Component>(
-    name: N,
-    pointer: *const T,
-    command: impl FnOnce(N, &[f32]) -> Result<()>,
-) -> Result<()> {
+/// A parameter that is given as an array. Nothing is read if there is no such parameter.
+pub unsafe fn numbers_at<P: Parameter, T: Component>(name: u32, pointer: *const T) -> Result<P> {
+    let wanted = P::numbers(name).unwrap_or_default();
     // SAFETY: the module's contract.
-    command(name, &unsafe { numbers_of(Some(name), pointer) }?)
+    let numbers = unsafe { slice(pointer, wanted.count as i64) }?;
+    P::parse(name, &if wanted.is_color { normalized(numbers) } else { floats(numbers) })
 }

@@ -6,10 +6,21 @@ use crate::marshal::{Component, error, number};
 /// `glEnable` and `glDisable`, for the names that core does not know. `GL_EXT_vertex_array` switches arrays so.
 #[inline]
 pub fn set_enabled(layer: &mut Layer, name: u32, enabled: bool) -> Option<Result<()>> {
-    match ClientArray::from_gl(name) {
-        Some(array) => Some(layer.set_client_state(array, enabled)),
-        None => Some(layer.set_switch(Switch::from_gl(name)?, enabled)),
-    }
+    Some(match (Switch::from_gl(name), MapTarget::from_gl(name)) {
+        (Some(switch), _) => layer.set_switch(switch, enabled),
+        (_, Some(target)) => layer.set_map_enabled(target, enabled),
+        _ => layer.set_client_state(ClientArray::from_gl(name)?, enabled),
+    })
+}
+
+/// The name of a parameter of `glTexEnv`, which must belong to its target.
+pub fn env_name(target: u32, name: u32) -> Result<u32> {
+    let own = match name {
+        gl::TEXTURE_LOD_BIAS => gl::TEXTURE_FILTER_CONTROL,
+        gl::COORD_REPLACE => gl::POINT_SPRITE,
+        _ => gl::TEXTURE_ENV,
+    };
+    if target == own { Ok(name) } else { Err(error!(InvalidEnum, "{target:#06x} has no parameter {name:#06x}")) }
 }
 
 /// A texture's border colour as floats.
@@ -20,10 +31,11 @@ pub fn border_color(gl: &mut Context, state: &mut State, texture: TextureRef) ->
 
 /// `glIsEnabled`, for the names that core does not know.
 pub fn is_enabled(layer: &mut Layer, name: u32) -> Option<Result<bool>> {
-    match ClientArray::from_gl(name) {
-        Some(array) => Some(Ok(layer.is_client_state(array))),
-        None => Some(layer.is_switched(Switch::from_gl(name)?)),
-    }
+    Some(match (Switch::from_gl(name), MapTarget::from_gl(name)) {
+        (Some(switch), _) => layer.is_switched(switch),
+        (_, Some(target)) => layer.is_map_enabled(target),
+        _ => Ok(layer.is_client_state(ClientArray::from_gl(name)?)),
+    })
 }
 
 /// Names that are no textures are ignored.
@@ -60,7 +72,7 @@ pub unsafe fn pixel_map<T: Component>(
         gl.unpack_bytes(unsafe { PixelSource::from_ptr(values.cast()) }, size * size_of::<T>(), size_of::<T>())?;
     let entries: Vec<T> = bytemuck::pod_collect_to_vec(&bytes.unwrap_or_default());
     let convert = if map.holds_indices() { floats } else { normalized };
-    Layer::new(gl, state).pixel_map(map, entries.chunks(1).map(|entry| convert(entry)[0]).collect())
+    Layer::new(gl, state).pixel_map(map, &entries.chunks(1).map(|entry| convert(entry)[0]).collect::<Vec<_>>())
 }
 
 pub unsafe fn get_pixel_map<T: Component>(

@@ -1,6 +1,7 @@
 //! The accumulation buffer (compatibility profile §17.4.5). It lives in the host's memory, and is made at first use.
 
-use super::fragments::{Effect, Fragment};
+use super::fragments::Effect;
+use super::rectangle::Rectangle;
 use crate::Layer;
 use crate::layer::Sealed;
 use crate::math::{Vec4, add, saturate, scale};
@@ -45,7 +46,7 @@ pub trait Accumulation: Sealed {
             layer.gl.clear(buffers)?;
             if accum && layer.has_accum()? {
                 let (area, color) = (layer.accum_area()?, layer.state.settings.accum_clear);
-                layer.state.accum.cells(area).for_each(|(_, cell)| *cell = color);
+                layer.state.accum.cells(area).for_each(|cell| *cell = color);
             }
             Ok(())
         })
@@ -69,16 +70,13 @@ impl AccumBuffer {
     /// The bits that each component reports. It holds floats.
     pub const BITS: u32 = 16;
 
-    fn cells(
-        &mut self,
-        Area { framebuffer, corner: [x, y], size }: Area,
-    ) -> impl Iterator<Item = ([u32; 2], &mut Vec4)> {
+    fn cells(&mut self, Area { framebuffer, corner: [x, y], size }: Area) -> impl Iterator<Item = &mut Vec4> {
         if self.size != framebuffer {
             *self =
                 Self { size: framebuffer, cells: vec![[0.0; 4]; framebuffer[0] as usize * framebuffer[1] as usize] };
         }
-        let rows = (y..y + size[1]).zip(self.cells.chunks_mut(framebuffer[0].max(1) as usize).skip(y as usize));
-        rows.flat_map(move |(y, row)| (x..x + size[0]).map(move |x| [x, y]).zip(&mut row[x as usize..]))
+        let rows = self.cells.chunks_mut(framebuffer[0].max(1) as usize).skip(y as usize).take(size[1] as usize);
+        rows.flat_map(move |row| &mut row[x as usize..][..size[0] as usize])
     }
 }
 
@@ -99,19 +97,21 @@ impl Layer<'_> {
         match operation {
             _ if self.state.reporter.mode != RenderMode::Render
                 || self.gl.is_enabled(Capability::RasterizerDiscard)? => {}
-            AccumOperation::Add => cells.for_each(|(_, cell)| *cell = add(*cell, [value; 4])),
-            AccumOperation::Multiply => cells.for_each(|(_, cell)| *cell = scale(*cell, value)),
+            AccumOperation::Add => cells.for_each(|cell| *cell = add(*cell, [value; 4])),
+            AccumOperation::Multiply => cells.for_each(|cell| *cell = scale(*cell, value)),
             AccumOperation::Return => {
-                let mut fragments =
-                    cells.map(|(at, cell)| Fragment { at, depth: 0.0, color: saturate(scale(*cell, value)) });
-                self.draw_fragments(Effect::Color, &mut fragments)?;
+                let colors: Vec<_> = cells.map(|cell| saturate(scale(*cell, value))).collect();
+                let (bytes, corner) = (bytemuck::cast_slice(&colors), area.corner.map(|at| at as f32));
+                let rectangle =
+                    Rectangle { format: InternalFormat::Rgba32F, size: area.size, bytes, corner, zoom: [1.0; 2] };
+                self.draw_rectangle(Effect::Color, &rectangle)?;
             }
             AccumOperation::Accumulate | AccumOperation::Load => {
                 let transfer = std::mem::take(self.gl.pixel_transfer());
                 let image =
                     self.read_image(area.corner.map(|at| at as i32), area.size, PixelFormat::Rgba, PixelType::Float);
                 *self.gl.pixel_transfer() = transfer;
-                for ((_, cell), pixel) in cells.zip(image?.bytes.as_chunks::<16>().0) {
+                for (cell, pixel) in cells.zip(image?.bytes.as_chunks::<16>().0) {
                     let before = if operation == AccumOperation::Load { [0.0; 4] } else { *cell };
                     *cell = add(before, scale(bytemuck::cast(*pixel), value));
                 }

@@ -18,7 +18,7 @@ macro_rules! groups {
     ($(#[$doc:meta])* $name:ident { $($flag:ident = $value:ident,)+ }) => {
         bitflags::bitflags! {
             $(#[$doc])*
-            #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
             pub struct $name: u32 {
                 $(#[doc = concat!("`GL_", stringify!($value), "`.")] const $flag = gl::$value;)+
             }
@@ -202,7 +202,7 @@ impl SavedAttributes {
 
     fn restore(self, layer: &mut Layer<'_>) -> Result<()> {
         self.restore_settings(&mut layer.state.settings);
-        layer.state.changes = Changes::all();
+        (layer.state.changes, layer.state.idle_at) = (Changes::all(), None);
         let gl = &mut *layer.gl;
         self.restore_pipeline(gl.edit_pipeline());
         self.currents.iter().enumerate().for_each(|(slot, &value)| gl.set_current_attribute(slot, value));
@@ -241,7 +241,7 @@ impl SavedAttributes {
             (G::FOG, S::Fog, S::ColorSum),
             (G::LINE, S::LineStipple, S::LineStipple),
             (G::COLOR_BUFFER, S::IndexLogicOp, S::IndexLogicOp),
-            (G::EVAL, S::AutoNormal, S::Map2Vertex4),
+            (G::EVAL, S::AutoNormal, S::AutoNormal),
         ] {
             if groups.intersects(group | G::ENABLE) {
                 settings.switches.restore(saved.switches, first, last);
@@ -252,8 +252,8 @@ impl SavedAttributes {
         }
         take_groups!(groups, settings, saved;
             CURRENT: raster; POINT: points; LINE: line_stipple; PIXEL_MODE: pixel_zoom; LIGHTING: lighting; FOG: fog;
-            ACCUM_BUFFER: accum_clear; TRANSFORM: matrix_mode; COLOR_BUFFER: index; EVAL: grids; LIST: list_base;
-            TEXTURE: units;
+            ACCUM_BUFFER: accum_clear; TRANSFORM: matrix_mode; COLOR_BUFFER: index; EVAL: grids, enabled_maps; LIST: list_base;
+            TEXTURE: units; ENABLE: enabled_maps;
         );
     }
 

@@ -1,14 +1,17 @@
 //! Draws from vertex arrays.
 //!
 //! Nearly all go straight to core. While a list is recorded, or the CPU must see the geometry, the arrays are instead
-//! read and given to immediate mode one vertex at a time.
+//! read into rows of vertices.
 
 use super::api::Vertices;
 use crate::Layer;
+use crate::batch::Rows;
 use crate::fixed::Geometry;
-use crate::geometry::Attribute;
+use crate::geometry::{Attribute, Elements, enabled_attributes};
 use crate::layer::Sealed;
+use crate::list::Node;
 use crate::software::RenderMode;
+use crate::state::Switch;
 use mgl_core::prelude::*;
 use mgl_state::{Result, require};
 use std::ops::Range;
@@ -17,7 +20,7 @@ use std::ops::Range;
 const MAX_VERTICES: usize = 1 << 24;
 
 /// The vertices of a draw from arrays.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ArrayDraw {
     /// Consecutive vertices.
@@ -35,97 +38,202 @@ pub enum ArrayDraw {
     },
 }
 
+impl ArrayDraw {
+    fn count(&self) -> usize {
+        match self {
+            Self::Arrays(vertices) => vertices.len(),
+            Self::Elements { count, .. } => *count as usize,
+        }
+    }
+}
+
 /// Draws from vertex arrays (compatibility profile §10.4).
 pub trait Drawing: Sealed {
     /// Draws, or records, vertices from the enabled arrays.
-    #[inline]
+    #[inline(always)]
     fn draw(&mut self, mode: Primitive, vertices: ArrayDraw) -> Result<()> {
-        if self.reads_arrays(mode) {
-            return self.layer().draw_one_by_one(mode, vertices);
+        let mut layer = self.layer();
+        if !layer.leaves_to_core(mode)? {
+            return layer.draw_from_rows(mode, vertices);
         }
-        let gl = self.ready_to_draw()?;
         match vertices {
-            ArrayDraw::Arrays(vertices) => gl.draw_arrays(mode, vertices),
-            ArrayDraw::Elements { count, ty, offset, base_vertex: 0 } => gl.draw_elements(mode, count, ty, offset),
+            ArrayDraw::Arrays(vertices) => layer.gl.draw_arrays(mode, vertices),
+            ArrayDraw::Elements { count, ty, offset, base_vertex: 0 } => {
+                layer.gl.draw_elements(mode, count, ty, offset)
+            }
             ArrayDraw::Elements { count, ty, offset, base_vertex } => {
-                gl.draw_elements_instanced(mode, count, ty, offset, 1, base_vertex, 0)
+                layer.gl.draw_elements_instanced(mode, count, ty, offset, 1, base_vertex, 0)
             }
         }
     }
 
-    /// The context, with fixed function ready for one of core's draws. Lists do not record such a draw, and selection,
-    /// feedback, line stipple and edge flags do not apply to it.
+    /// Draws instances from the enabled arrays. A list cannot hold this.
     #[inline]
-    fn ready_to_draw(&mut self) -> Result<&mut Context> {
+    fn draw_instanced(
+        &mut self,
+        mode: Primitive,
+        vertices: ArrayDraw,
+        instances: u32,
+        base_instance: u32,
+    ) -> Result<()> {
         let mut layer = self.layer();
-        layer.core()?;
-        layer.prepare(Geometry::Ordinary)?;
-        Ok(layer.gl)
+        if layer.leaves_to_core(mode)? {
+            layer.instances_by_core(mode, vertices, instances, base_instance)
+        } else {
+            layer.instances_in_software(mode, vertices, instances, base_instance)
+        }
     }
 
-    /// Whether primitives of this mode must go through [`draw`](Self::draw) to have their whole effect.
-    #[inline]
-    fn reads_arrays(&mut self, mode: Primitive) -> bool {
-        let layer = self.layer();
-        let has_edge_flags = || layer.gl.enabled_arrays() >> Attribute::EDGE_FLAG.slot() & 1 != 0;
-        layer.state.is_recording()
-            || layer.state.reporter.mode != RenderMode::Render
-            || layer.needs_outline(mode, has_edge_flags)
+    /// The context, with fixed function ready for one of core's other draws, such as an indirect one.
+    ///
+    /// That fails in a list, and during selection and feedback. Line stipple and edge flags do not apply to it.
+    fn ready_to_draw(&mut self, mode: Primitive) -> Result<&mut Context> {
+        let mut layer = self.layer();
+        if !layer.leaves_to_core(mode)? {
+            layer.refuse_in_list()?;
+            let render_mode = layer.state.reporter.mode;
+            require!(
+                render_mode == RenderMode::Render,
+                InvalidOperation,
+                "mgl cannot report this draw to {render_mode}"
+            );
+            layer.gl.warn("line stipple and edge flags do not apply to a draw whose count is on the device");
+            layer.settled()?;
+            layer.prepare(Geometry::Ordinary)?;
+        }
+        Ok(layer.gl)
     }
 
     /// Gives one element of each enabled array to immediate mode.
     fn array_element(&mut self, index: u32) -> Result<()> {
-        self.layer().emit_elements(&[Some(index)], None)
+        let mut layer = self.layer();
+        if layer.gl.restarts_at(IndexType::U32) == Some(index) {
+            let Some(mode) = layer.open_mode() else { return Ok(()) };
+            return layer.end().and_then(|()| layer.begin(mode));
+        }
+        enabled_attributes(layer.gl).try_for_each(|attribute| {
+            let value = layer.gl.read_array(attribute.slot(), index, index)?.get(0);
+            layer.attribute_value(attribute, value)
+        })
     }
 }
 
 impl Layer<'_> {
-    #[cold]
-    fn draw_one_by_one(&mut self, mode: Primitive, vertices: ArrayDraw) -> Result<()> {
-        let count = match vertices {
-            ArrayDraw::Arrays(ref vertices) => vertices.len(),
-            ArrayDraw::Elements { count, .. } => count as usize,
-        };
-        require!(count <= MAX_VERTICES, OutOfMemory, "this draw can have at most {MAX_VERTICES} vertices");
-        let elements: Vec<_> = match vertices {
-            ArrayDraw::Arrays(vertices) => vertices.map(Some).collect(),
-            ArrayDraw::Elements { count, ty, offset, base_vertex } => {
-                let pipeline = self.gl.pipeline_state();
-                let restart = match pipeline.enabled {
-                    enabled if enabled.has(Capability::PrimitiveRestartFixedIndex) => Some(ty.greatest()),
-                    enabled => enabled.has(Capability::PrimitiveRestart).then_some(pipeline.restart_index),
-                };
-                let indices = self.gl.read_indices(ty, offset, count)?.into_iter();
-                indices.map(|index| (Some(index) != restart).then(|| index.wrapping_add_signed(base_vertex))).collect()
-            }
-        };
-        self.begin(mode)?;
-        let result = self.emit_elements(&elements, Some(mode));
-        self.end().and(result)
-    }
-
-    /// `None` restarts the primitive.
-    fn emit_elements(&mut self, elements: &[Option<u32>], mode: Option<Primitive>) -> Result<()> {
-        let bounds = elements.iter().flatten().min().zip(elements.iter().flatten().max());
-        let Some((&first, &last)) = bounds else { return Ok(()) };
-        let enabled = self.gl.enabled_arrays();
-        let is_on = |attribute: &Attribute| enabled >> attribute.slot() & 1 != 0;
-        let others = (0..Attribute::COUNT).map(Attribute::of_slot).filter(|attribute| !attribute.is_position());
-        // The position makes the vertex, so it comes last.
-        let attributes = others.filter(is_on).chain([Attribute::ZERO, Attribute::POSITION].into_iter().find(is_on));
-        let arrays = attributes.map(|attribute| Ok((attribute, self.gl.read_array(attribute.slot(), first, last)?)));
-        let arrays = arrays.collect::<Result<Vec<_>>>()?;
-        for element in elements {
-            match (element, mode) {
-                (Some(element), _) => {
-                    arrays.iter().try_for_each(|(attribute, array)| {
-                        self.attribute_value(*attribute, array.get(element - first))
-                    })?;
-                }
-                (None, Some(mode)) => self.end().and_then(|()| self.begin(mode))?,
-                (None, None) => {}
+    /// Readies fixed function for one of core's draws, unless primitives of this mode must go through
+    /// [`Drawing::draw`] to have their whole effect.
+    #[inline(always)]
+    pub fn leaves_to_core(&mut self, mode: Primitive) -> Result<bool> {
+        let pipeline = self.gl.pipeline_state();
+        if let Some(idle_at) = &mut self.state.idle_at
+            && pipeline.polygon_modes == [PolygonMode::Fill; 2]
+            && pipeline.enabled.clip_distances() == 0
+        {
+            let stamp = self.gl.program_stamp();
+            if *idle_at == stamp || self.gl.program_needs_no_layer() {
+                *idle_at = stamp;
+                return Ok(true);
             }
         }
+        self.prepare_for_core(mode)
+    }
+
+    #[inline(never)]
+    fn prepare_for_core(&mut self, mode: Primitive) -> Result<bool> {
+        if self.state.is_recording() {
+            return Ok(false);
+        }
+        self.settled()?;
+        let has_edge_flags = || self.gl.enabled_arrays() >> Attribute::EDGE_FLAG.slot() & 1 != 0;
+        if self.state.reporter.mode != RenderMode::Render || self.needs_outline(mode, has_edge_flags) {
+            return Ok(false);
+        }
+        self.prepare(Geometry::Ordinary)?;
+        if self.state.stages.is_idle() && !self.state.settings.switches.has(Switch::LineStipple) {
+            self.state.idle_at = Some(self.gl.program_stamp());
+        }
+        Ok(true)
+    }
+
+    /// The error of a command that takes its work from the device, or has instances, while a list is recorded.
+    pub fn refuse_in_list(&self) -> Result<()> {
+        require!(!self.state.is_recording(), InvalidOperation, "a display list cannot hold this command");
         Ok(())
     }
+
+    #[inline]
+    fn instances_by_core(&mut self, mode: Primitive, vertices: ArrayDraw, instances: u32, base: u32) -> Result<()> {
+        match vertices {
+            ArrayDraw::Arrays(vertices) => self.gl.draw_arrays_instanced(mode, vertices, instances, base),
+            ArrayDraw::Elements { count, ty, offset, base_vertex } => {
+                self.gl.draw_elements_instanced(mode, count, ty, offset, instances, base_vertex, base)
+            }
+        }
+    }
+
+    #[cold]
+    fn draw_from_rows(&mut self, mode: Primitive, vertices: ArrayDraw) -> Result<()> {
+        self.follow_programs();
+        let (stages, attributes) = (&self.state.stages, enabled_attributes(self.gl));
+        if self.state.is_recording() || stages.has_fixed_vertex() {
+            if !attributes.clone().any(Attribute::is_position) {
+                return Ok(());
+            }
+        } else if self.state.reporter.mode == RenderMode::Render
+            && (stages.numbers_vertices() || !self.state.settings.switches.has(Switch::LineStipple))
+        {
+            return self.instances_in_software(mode, vertices, 1, 0);
+        }
+        let rows = self.elements(mode, vertices)?.read(self.gl, attributes)?;
+        if self.state.is_recording() {
+            self.record(Node::Rows(Box::new(rows)))
+        } else {
+            self.draw_rows(Rows::Loose(&rows))
+        }
+    }
+
+    /// Edge flags become indices here, so that shaders still see their arrays, instances and vertex numbers.
+    #[cold]
+    fn instances_in_software(&mut self, mode: Primitive, vertices: ArrayDraw, instances: u32, base: u32) -> Result<()> {
+        self.refuse_in_list()?;
+        self.prepare(Geometry::Ordinary)?;
+        let stippled = self.state.settings.switches.has(Switch::LineStipple);
+        if self.state.reporter.mode != RenderMode::Render || stippled && self.state.stages.has_fixed_vertex() {
+            require_readable(vertices.count().max(1).saturating_mul(instances as usize))?;
+            return (0..instances).try_for_each(|_| self.draw_from_rows(mode, vertices.clone()));
+        }
+        if !self.can_outline() {
+            return self.instances_by_core(mode, vertices, instances, base);
+        }
+        if stippled {
+            self.gl.warn("lines are not stippled where a vertex shader draws instances or reads gl_VertexID");
+        }
+        let elements = self.elements(mode, vertices)?;
+        let rows = elements.read(self.gl, enabled_attributes(self.gl))?;
+        let lists = self.outliner(&rows).outline_indices(&rows);
+        self.prepare(Geometry::Ordinary)?;
+        lists.into_iter().try_for_each(|(mode, mut indices)| {
+            indices.iter_mut().for_each(|index| *index = elements.indices[*index as usize]);
+            self.gl.draw_indices(mode, &indices, instances, base)
+        })
+    }
+
+    fn elements(&mut self, mode: Primitive, vertices: ArrayDraw) -> Result<Elements> {
+        require_readable(vertices.count())?;
+        let mut elements = Elements::default();
+        match vertices {
+            ArrayDraw::Arrays(vertices) => elements.add_run(mode, vertices),
+            ArrayDraw::Elements { count, ty, offset, base_vertex } => {
+                let restart = self.gl.restarts_at(ty);
+                for run in self.gl.read_indices(ty, offset, count)?.split(|&index| Some(index) == restart) {
+                    elements.add_run(mode, run.iter().map(|index| index.wrapping_add_signed(base_vertex)));
+                }
+            }
+        }
+        Ok(elements)
+    }
+}
+
+fn require_readable(vertices: usize) -> Result<()> {
+    require!(vertices <= MAX_VERTICES, OutOfMemory, "this draw can have at most {MAX_VERTICES} vertices");
+    Ok(())
 }

@@ -26,10 +26,23 @@ pub trait Evaluators: Sealed {
         })
     }
 
+    /// `glEnable` and `glDisable`, for a map.
+    fn set_map_enabled(&mut self, target: MapTarget, enabled: bool) -> Result<()> {
+        let bit = if enabled { target.bit() } else { 0 };
+        self.layer().set(move |settings| settings.enabled_maps = settings.enabled_maps & !target.bit() | bit)
+    }
+
+    /// `glIsEnabled`, for a map.
+    fn is_map_enabled(&mut self, target: MapTarget) -> Result<bool> {
+        let mut layer = self.layer();
+        layer.settled()?;
+        Ok(layer.state.settings.enabled_maps & target.bit() != 0)
+    }
+
     /// `glGetMap*`.
     fn get_map(&mut self, target: MapTarget, query: MapQuery) -> Result<Value> {
         let mut layer = self.layer();
-        layer.core()?;
+        layer.settled()?;
         Ok(layer.state.maps[target.index()].get(target, query))
     }
 
@@ -110,11 +123,11 @@ impl Layer<'_> {
     }
 
     fn evaluate(&mut self, u: f32, v: Option<f32>) {
-        let switches = self.state.settings.switches;
+        let (switches, enabled) = (self.state.settings.switches, self.state.settings.enabled_maps);
         let targets = &MapTarget::ALL[usize::from(v.is_some()) * MapTarget::PER_DIMENSION..];
         // Of the maps that give the same attribute, the one with the most components counts.
         let last_enabled = |maps: RangeInclusive<usize>| {
-            let target = targets[maps].iter().rfind(|target| switches.has(target.switch()))?;
+            let target = targets[maps].iter().rfind(|target| enabled & target.bit() != 0)?;
             Some(self.state.maps[target.index()].evaluate([u, v.unwrap_or(0.0)]))
         };
         let Some(position) = last_enabled(7..=8) else { return };

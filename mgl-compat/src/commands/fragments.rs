@@ -1,15 +1,18 @@
-//! Pixel rectangles as fragments.
+//! Pixel rectangles as fragments: the state that they are drawn with, and drawing them as points.
 //!
-//! Each pixel is drawn as a point that skips the vertex stages. Its colour and depth then meet the current fragment
-//! stage and tests as any fragment's do, with no texture unit taken and no variant of the application's shader.
+//! A point that skips the vertex stages meets the current fragment stage and tests as any fragment does, with no
+//! variant of the application's shader. That suits bitmaps, stencil values and fragment shaders; other images are
+//! [textures](super::rectangle).
 
 use crate::Layer;
+use crate::batch::Rows;
 use crate::fixed::Geometry;
 use crate::geometry::{Attribute, VertexRows};
 use crate::math::Vec4;
-use mgl_core::{AttribValue, Capability, ClampMode, ClampTarget, ClipDepth, CompareFunc, Origin, Primitive, StencilOp};
+use mgl_core::prelude::*;
 use mgl_state::Result;
 use mgl_state::pipeline::PipelineState;
+use std::ops::Range;
 
 /// The most points in one draw.
 const CHUNK: u32 = 1 << 15;
@@ -22,7 +25,7 @@ pub(super) struct Fragment {
 }
 
 /// What fragments do.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Effect {
     /// They are shaded and tested.
     Shaded,
@@ -39,13 +42,15 @@ impl Effect {
         pipeline.depth_ranges[0] = [0.0, 1.0];
         (pipeline.clip_origin, pipeline.clip_depth, pipeline.point_size) =
             (Origin::LowerLeft, ClipDepth::ZeroToOne, 1.0);
+        pipeline.polygon_modes = [PolygonMode::Fill; 2];
         pipeline.clamp[ClampTarget::Vertex.index()] = ClampMode::Never;
         let mut disable = |capabilities: &[C]| {
             capabilities.iter().for_each(|&capability| _ = pipeline.enabled.set(capability, false))
         };
         disable(&C::ALL[..=C::ClipDistance7.index()]);
         disable(&[C::PointSmooth, C::PointSprite, C::ProgramPointSize, C::VertexProgramTwoSide]);
-        if matches!(self, Self::Shaded) {
+        disable(&[C::CullFace, C::PolygonOffsetFill, C::PolygonSmooth, C::PolygonStipple]);
+        if self == Self::Shaded {
             return;
         }
         disable(&[C::AlphaTest, C::Blend, C::ColorLogicOp, C::DepthTest, C::StencilTest]);
@@ -61,21 +66,32 @@ impl Effect {
     }
 }
 
-/// Along one axis, each pixel of the framebuffer that a zoomed rectangle covers, with the pixel that covers it.
-pub(super) fn covered(origin: f32, zoom: f32, length: u32, limit: u32) -> Vec<(u32, usize)> {
-    let (origin, zoom) = (f64::from(origin), f64::from(zoom));
-    let end = origin + zoom * f64::from(length);
-    let pixels = (origin.min(end) - 0.5).ceil() as u32..((origin.max(end) - 0.5).ceil() as u32).min(limit);
-    let source = |pixel: u32| ((f64::from(pixel) + 0.5 - origin) / zoom) as usize;
-    pixels.map(|pixel| (pixel, source(pixel).min(length as usize - 1))).collect()
+/// Along one axis, the pixels of the framebuffer that a zoomed rectangle covers.
+pub(super) fn covered(origin: f32, zoom: f32, length: u32, limit: u32) -> Range<u32> {
+    let (origin, end) = (f64::from(origin), f64::from(origin) + f64::from(zoom) * f64::from(length));
+    (origin.min(end) - 0.5).ceil() as u32..((origin.max(end) - 0.5).ceil() as u32).min(limit)
+}
+
+/// The position that stands for a place in a framebuffer of this size, while fragments are drawn.
+pub(super) fn position(at: [f32; 2], depth: f32, size: [u32; 2]) -> Vec4 {
+    let [x, y] = [0, 1].map(|axis| 2.0 * at[axis] / size[axis] as f32 - 1.0);
+    [x, y, depth.clamp(0.0, 1.0), 1.0]
+}
+
+/// No vertices, with a column for the position and for the colour.
+pub(super) fn colored_rows() -> VertexRows {
+    let mut rows = VertexRows::default();
+    [Attribute::ZERO, Attribute::COLOR].into_iter().for_each(|it| rows.set_or_add(it, AttribValue::default()));
+    rows
 }
 
 impl Layer<'_> {
-    /// Draws fragments that have the other attributes of the raster position.
-    pub(super) fn draw_fragments(
+    /// Has `draw`, which is given the size of the framebuffer, make fragments that have this effect and the other
+    /// attributes of the raster position.
+    pub(super) fn with_effect(
         &mut self,
         effect: Effect,
-        fragments: &mut dyn Iterator<Item = Fragment>,
+        draw: impl FnOnce(&mut Self, [u32; 2]) -> Result<()>,
     ) -> Result<()> {
         let size = self.gl.draw_size()?;
         let raster = self.state.settings.raster;
@@ -93,37 +109,30 @@ impl Layer<'_> {
         let pipeline = self.gl.pipeline_state().clone();
         effect.adapt(self.gl.edit_pipeline(), size);
 
-        let geometry = if matches!(effect, Effect::Shaded) { Geometry::Pixels } else { Geometry::PlainPixels };
-        let result = self.draw_points(geometry, size, fragments);
+        let result = draw(self, size);
 
         *self.gl.edit_pipeline() = pipeline;
         currents.into_iter().for_each(|(slot, value)| self.gl.set_current_attribute(slot, value));
         result
     }
 
-    fn draw_points(
-        &mut self,
-        geometry: Geometry,
-        size: [u32; 2],
-        fragments: &mut dyn Iterator<Item = Fragment>,
-    ) -> Result<()> {
-        let mut rows = VertexRows::default();
-        loop {
-            rows.clear();
-            [Attribute::ZERO, Attribute::COLOR]
-                .into_iter()
-                .for_each(|attribute| rows.set_or_add(attribute, AttribValue::default()));
-            for Fragment { at, depth, color } in fragments.take(CHUNK as usize) {
-                let [x, y] = [0, 1].map(|axis| (2 * at[axis] + 1) as f32 / size[axis] as f32 - 1.0);
-                rows.set_floats(Attribute::ZERO, [x, y, depth.clamp(0.0, 1.0), 1.0]);
-                rows.set_floats(Attribute::COLOR, color);
-                rows.emit();
-            }
-            if rows.count == 0 {
-                return Ok(());
-            }
-            rows.end_run(Primitive::Points);
-            self.submit(&rows, None, geometry)?;
+    pub(super) fn draw_points(&mut self, effect: Effect, fragments: &mut dyn Iterator<Item = Fragment>) -> Result<()> {
+        let mut fragments = fragments.peekable();
+        if fragments.peek().is_none() {
+            return Ok(());
         }
+        self.with_effect(effect, |layer, size| {
+            while fragments.peek().is_some() {
+                let mut rows = colored_rows();
+                for Fragment { at, depth, color } in fragments.by_ref().take(CHUNK as usize) {
+                    rows.set_floats(Attribute::ZERO, position(at.map(|at| at as f32 + 0.5), depth, size));
+                    rows.set_floats(Attribute::COLOR, color);
+                    rows.emit();
+                }
+                rows.end_run(Primitive::Points);
+                layer.submit(Rows::Loose(&rows), Geometry::Pixels { shaded: effect == Effect::Shaded, image: None })?;
+            }
+            Ok(())
+        })
     }
 }

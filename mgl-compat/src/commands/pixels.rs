@@ -1,13 +1,16 @@
 //! The raster position, bitmaps and pixel rectangles (compatibility profile §12.3, §14.6.2, §14.8, §18.1, §18.3).
 
 use super::fragments::{Effect, Fragment, covered};
+use super::rectangle::Rectangle;
 use crate::Layer;
+use crate::geometry::{Attribute, VertexRows};
 use crate::layer::Sealed;
 use crate::software::RenderMode;
 use crate::state::Zoom;
 use mgl_core::prelude::*;
 use mgl_state::pixels::{ClientImage, Conversion, PixelMap, PixelStore, PixelTransfer, Strides, TexelLayout, zeroed};
 use mgl_state::{Result, gl_enum, require};
+use std::borrow::Cow;
 
 gl_enum! {
     /// What `glCopyPixels` copies.
@@ -21,7 +24,11 @@ pub trait RasterOperations: Sealed {
     /// Moves the raster position to where a vertex would be drawn.
     fn raster_pos(&mut self, position: [f32; 4]) -> Result<()> {
         self.layer().command(move |layer: &mut Layer<'_>| {
-            match layer.software().raster_position(position) {
+            let mut point = VertexRows::default();
+            point.set_or_add(Attribute::ZERO, AttribValue::Float(position));
+            point.emit();
+            let outputs = layer.probe(&point);
+            match layer.software(outputs).raster_position(position) {
                 Some(raster) => {
                     layer.state.settings.raster = raster;
                     layer.state.reporter.touch(raster.window[2]);
@@ -35,7 +42,7 @@ pub trait RasterOperations: Sealed {
     /// Moves the raster position to a place in the window.
     fn window_pos(&mut self, position: [f32; 3]) -> Result<()> {
         self.layer().command(move |layer: &mut Layer<'_>| {
-            layer.state.settings.raster = layer.software().window_position(position);
+            layer.state.settings.raster = layer.software(Vec::new()).window_position(position);
             Ok(())
         })
     }
@@ -52,7 +59,7 @@ pub trait RasterOperations: Sealed {
                 let corner = [0, 1].map(|axis| (raster.window[axis] + 1e-4 - origin[axis]).floor());
                 let set = layer.pixels(image, corner, Zoom::default())?.filter(|(_, pixel)| pixel[0] != 0);
                 let fragment = |(at, _)| Fragment { at, depth: raster.window[2], color: raster.colors[0] };
-                layer.draw_fragments(Effect::Shaded, &mut set.map(fragment))?;
+                layer.draw_points(Effect::Shaded, &mut set.map(fragment))?;
             }
             if raster.valid {
                 (0..2).for_each(|axis| layer.state.settings.raster.window[axis] += advance[axis]);
@@ -81,6 +88,7 @@ pub trait RasterOperations: Sealed {
     fn copy_pixels(&mut self, corner: [i32; 2], size: [u32; 2], what: CopyType) -> Result<()> {
         self.layer().command(move |layer: &mut Layer<'_>| {
             let (format, ty) = match what {
+                CopyType::Color if layer.reads_bytes() => (PixelFormat::Rgba, PixelType::UnsignedByte),
                 CopyType::Color => (PixelFormat::Rgba, PixelType::Float),
                 CopyType::Depth => (PixelFormat::Depth, PixelType::Float),
                 CopyType::Stencil => (PixelFormat::Stencil, PixelType::UnsignedByte),
@@ -97,19 +105,20 @@ pub trait RasterOperations: Sealed {
         self.layer().set(move |settings| settings.pixel_zoom = Zoom(zoom))
     }
 
-    /// `glPixelTransfer`.
+    /// `glPixelTransfer`, for a name such as [`gl::RED_SCALE`].
     fn pixel_transfer(&mut self, name: u32, value: f32) -> Result<()> {
         self.layer().command(move |layer: &mut Layer<'_>| layer.gl.pixel_transfer().set(name, value))
     }
 
     /// Sets a table of the pixel transfer.
-    fn pixel_map(&mut self, map: PixelMap, values: Vec<f32>) -> Result<()> {
+    fn pixel_map(&mut self, map: PixelMap, values: &[f32]) -> Result<()> {
+        let values = values.to_vec();
         self.layer().command(move |layer: &mut Layer<'_>| layer.gl.pixel_transfer().set_map(map, &values))
     }
 
     /// A table of the pixel transfer.
     fn get_pixel_map(&mut self, map: PixelMap) -> Result<Vec<f32>> {
-        Ok(self.layer().core()?.pixel_transfer().map(map).to_vec())
+        Ok(self.layer().settled()?.pixel_transfer().map(map).to_vec())
     }
 
     /// Sets the polygon stipple, a bitmap of 32 by 32.
@@ -128,7 +137,7 @@ pub trait RasterOperations: Sealed {
     /// Reads the polygon stipple.
     fn get_polygon_stipple(&mut self, bits: PixelDestination<'_>) -> Result<()> {
         let mut layer = self.layer();
-        let gl = layer.core()?;
+        let gl = layer.settled()?;
         let rows = gl.pipeline_state().legacy.polygon_stipple;
         let pixels: Vec<_> =
             rows.into_iter().flat_map(|row| (0..32).rev().map(move |at| (row >> at & 1) as u8)).collect();
@@ -144,8 +153,30 @@ pub trait RasterOperations: Sealed {
 pub(super) struct Image {
     size: [u32; 2],
     format: PixelFormat,
+    ty: PixelType,
     layout: TexelLayout,
     pub bytes: Vec<u8>,
+}
+
+impl Image {
+    /// Its colours or depths as a [`Rectangle`] takes them.
+    fn texels(&self, transfer: Option<&PixelTransfer>) -> Result<(InternalFormat, Cow<'_, [u8]>)> {
+        use {InternalFormat as F, PixelType as T};
+        let has_bytes = matches!(self.ty, T::UnsignedByte | T::UnsignedInt8888 | T::UnsignedInt8888Rev)
+            && transfer.is_none_or(|transfer| !transfer.affects(&self.layout));
+        let (format, meaning, layout) = match self.format.has_depth() {
+            true => (F::R32F, F::Depth32F, TexelLayout::client(PixelFormat::Depth, T::Float)),
+            false if has_bytes => (F::Rgba8, F::Rgba8, TexelLayout::client(PixelFormat::Rgba, T::UnsignedByte)),
+            false => (F::Rgba32F, F::Rgba32F, TexelLayout::client(PixelFormat::Rgba, T::Float)),
+        };
+        let conversion = Conversion::unpack(self.layout, layout, meaning, transfer);
+        if conversion.is_copy() {
+            return Ok((format, Cow::Borrowed(&self.bytes)));
+        }
+        let mut texels = zeroed((self.bytes.len() / self.layout.bytes()).saturating_mul(layout.bytes()))?;
+        conversion.convert_row(&self.bytes, &mut texels);
+        Ok((format, texels.into()))
+    }
 }
 
 impl Layer<'_> {
@@ -155,7 +186,14 @@ impl Layer<'_> {
         let image = ClientImage::new(format, ty, self.gl.unpack_store(), [size[0], size[1], 1], 2)?;
         let memory = self.gl.unpack_bytes(source, image.span.end, ty.element_bytes())?;
         let read = |memory: &[u8]| image.read_to_vec(memory, &Conversion::copy(image.layout));
-        Ok(Image { size, format, layout: image.layout, bytes: memory.as_deref().map_or(Ok(Vec::new()), read)? })
+        Ok(Image { size, format, ty, layout: image.layout, bytes: memory.as_deref().map_or(Ok(Vec::new()), read)? })
+    }
+
+    /// Whether bytes hold exactly the colours that are read.
+    fn reads_bytes(&mut self) -> bool {
+        let ty = self.gl.get(gl::IMPLEMENTATION_COLOR_READ_TYPE).map(|ty| ty.integer());
+        let layout = TexelLayout::client(PixelFormat::Rgba, PixelType::UnsignedByte);
+        ty == Ok(gl::UNSIGNED_BYTE.into()) && !self.gl.pixel_transfer().affects(&layout)
     }
 
     /// Reads pixels, whatever the application's pack state is.
@@ -171,7 +209,7 @@ impl Layer<'_> {
         let store = std::mem::replace(self.gl.pack_store(), PixelStore::TIGHT);
         let result = self.gl.read_pixels(x, y, size[0], size[1], PixelsMut::new(format, ty, &mut bytes[..]));
         *self.gl.pack_store() = store;
-        result.map(|()| Image { size, format, layout, bytes })
+        result.map(|()| Image { size, format, ty, layout, bytes })
     }
 
     /// The errors and the feedback of a rectangle. Tells whether it makes fragments.
@@ -192,7 +230,11 @@ impl Layer<'_> {
         zoom: Zoom,
     ) -> Result<impl Iterator<Item = ([u32; 2], &'i [u8])> + use<'i>> {
         let limits = if image.bytes.is_empty() { [0; 2] } else { self.gl.draw_size()? };
-        let [columns, rows] = [0, 1].map(|axis| covered(corner[axis], zoom.0[axis], image.size[axis], limits[axis]));
+        let [columns, rows] = [0, 1].map(|axis| {
+            let (origin, zoom, length) = (corner[axis], zoom.0[axis], image.size[axis]);
+            let source = |pixel: u32| (((pixel as f32 + 0.5 - origin) / zoom) as usize).min(length as usize - 1);
+            covered(origin, zoom, length, limits[axis]).map(|pixel| (pixel, source(pixel))).collect::<Vec<_>>()
+        });
         Ok((0..rows.len() * columns.len()).map(move |at| {
             let ((x, column), (y, row)) = (columns[at % columns.len()], rows[at / columns.len()]);
             ([x, y], &image.bytes[(row * image.size[0] as usize + column) * image.layout.bytes()..])
@@ -215,6 +257,13 @@ impl Layer<'_> {
             return Ok(());
         }
         let (raster, zoom) = (self.state.settings.raster, self.state.settings.pixel_zoom);
+        self.follow_programs();
+        if !format.has_stencil() && self.state.stages.has_fixed_fragment() && !image.bytes.is_empty() {
+            let (format, bytes) = image.texels(transfer)?;
+            let corner = [raster.window[0], raster.window[1]];
+            let rectangle = Rectangle { format, size: image.size, bytes: &bytes, corner, zoom: zoom.0 };
+            return self.draw_rectangle(Effect::Shaded, &rectangle);
+        }
         let as_format = if format.is_color() { InternalFormat::Rgba32F } else { InternalFormat::Depth32FStencil8 };
         let conversion = Conversion::unpack(image.layout, image.layout, as_format, transfer);
         let pixels = self.pixels(image, [raster.window[0], raster.window[1]], zoom)?.map(|(at, pixel)| {
@@ -224,14 +273,14 @@ impl Layer<'_> {
             (numbers[1] as i64 as u8, Fragment { at, depth, color })
         });
         if !format.has_stencil() {
-            return self.draw_fragments(Effect::Shaded, &mut pixels.map(|(_, fragment)| fragment));
+            return self.draw_points(Effect::Shaded, &mut pixels.map(|(_, fragment)| fragment));
         }
         // A fragment cannot choose its stencil value on every device, so each value is one draw.
         let mut pixels: Vec<_> = pixels.collect();
         pixels.sort_unstable_by_key(|&(stencil, _)| stencil);
         pixels.chunk_by(|a, b| a.0 == b.0).try_for_each(|alike| {
             let effect = Effect::Stencil { value: alike[0].0.into(), with_depth: format.has_depth() };
-            self.draw_fragments(effect, &mut alike.iter().map(|&(_, fragment)| fragment))
+            self.draw_points(effect, &mut alike.iter().map(|&(_, fragment)| fragment))
         })
     }
 }

@@ -1,6 +1,7 @@
 //! What `glGet` answers in the compatibility profile.
 
 use super::AccumBuffer;
+use super::api::Evaluators;
 use super::attribute_stack::MAX_DEPTH;
 use crate::geometry::Attribute;
 use crate::layer::Sealed;
@@ -16,13 +17,19 @@ pub trait LegacyState: Sealed {
     /// `glGet*v`, for the names of either profile.
     fn get(&mut self, name: u32) -> Result<Value> {
         let mut layer = self.layer();
-        layer.core()?;
+        layer.settled()?;
         if let gl::FOG_COLOR | gl::ALPHA_TEST_REF | gl::BLEND_COLOR | gl::COLOR_CLEAR_VALUE = name {
             let color = layer.setting(name).map_or_else(|| layer.gl.get(name), Ok)?;
             return Ok(layer.reported_color(&color));
         }
         if let Some(switch) = Switch::from_gl(name) {
             return Ok(layer.switches(switch)?.has(switch).into());
+        }
+        if let Some(target) = MapTarget::from_gl(name) {
+            return layer.is_map_enabled(target).map(Value::from);
+        }
+        if name == gl::POINT_SIZE_MAX && layer.state.settings.points.max == f32::MAX {
+            return Ok(Value::floats(layer.gl.get(gl::POINT_SIZE_RANGE)?.to_f32s().pop()));
         }
         if let Some(value) = layer.setting(name).or_else(|| limit(name)).or_else(|| layer.array_parameter(name)) {
             return Ok(value);
@@ -31,21 +38,7 @@ pub trait LegacyState: Sealed {
             gl::ACCUM_RED_BITS..=gl::ACCUM_ALPHA_BITS => {
                 Ok(if layer.has_accum()? { AccumBuffer::BITS } else { 0 }.into())
             }
-            gl::POINT_SIZE_MAX => match layer.state.settings.points.max {
-                Some(max) => Ok(max.into()),
-                None => Ok(Value::floats(layer.gl.get(gl::POINT_SIZE_RANGE)?.to_f32s().pop())),
-            },
             _ => layer.unit_setting(name).unwrap_or_else(|| layer.gl.get(name)),
-        }
-    }
-
-    /// `glGetPointerv`; `None` for a name that is not this profile's.
-    fn get_pointer(&mut self, name: u32) -> Option<usize> {
-        let layer = self.layer();
-        match name {
-            gl::SELECTION_BUFFER_POINTER => Some(layer.state.reporter.selection.unwrap_or_default().address),
-            gl::FEEDBACK_BUFFER_POINTER => Some(layer.state.reporter.feedback.unwrap_or_default().address),
-            _ => layer.array_offset(name),
         }
     }
 }
@@ -73,6 +66,15 @@ fn matrix(matrix: Matrix) -> Value {
 }
 
 impl Layer<'_> {
+    /// `glGetPointerv`; `None` for a name that is not this profile's.
+    pub fn get_pointer(&self, name: u32) -> Option<usize> {
+        match name {
+            gl::SELECTION_BUFFER_POINTER => Some(self.state.reporter.selection.unwrap_or_default().address),
+            gl::FEEDBACK_BUFFER_POINTER => Some(self.state.reporter.feedback.unwrap_or_default().address),
+            _ => self.array_offset(name),
+        }
+    }
+
     /// A colour as queries report it: clamped while the colours of fragments are.
     pub fn reported_color(&mut self, color: &Value) -> Value {
         let clamps = self.clamps(ClampTarget::Fragment);
@@ -121,8 +123,6 @@ impl Layer<'_> {
             gl::COLOR_MATERIAL_PARAMETER => settings.lighting.tracked.1.to_gl().into(),
             gl::ALPHA_TEST_FUNC => legacy.alpha_compare.to_gl().into(),
             gl::ALPHA_TEST_REF => Value::normalized([legacy.alpha_reference]),
-            gl::POINT_SIZE_MIN => settings.points.min.into(),
-            gl::POINT_DISTANCE_ATTENUATION => Value::floats(settings.points.attenuation),
             gl::LINE_STIPPLE_PATTERN => Value::integers([settings.line_stipple.pattern]),
             gl::LINE_STIPPLE_REPEAT => Value::integers([settings.line_stipple.factor]),
             gl::ZOOM_X => settings.pixel_zoom.0[0].into(),
@@ -143,10 +143,9 @@ impl Layer<'_> {
             gl::SELECTION_BUFFER_SIZE => reporter.selection.unwrap_or_default().size.into(),
             gl::FEEDBACK_BUFFER_SIZE => reporter.feedback.unwrap_or_default().size.into(),
             gl::FEEDBACK_BUFFER_TYPE => reporter.feedback_type.to_gl().into(),
-            _ => match LightModelParameter::from_gl(name) {
-                Some(name) => settings.lighting.model(name),
-                None => settings.fog.get(FogParameter::from_gl(name)?),
-            },
+            _ => LightModelParameter::query(&settings.lighting, name)
+                .or_else(|| FogParameter::query(&settings.fog, name))
+                .or_else(|| PointSizeParameter::query(&settings.points, name))?,
         })
     }
 

@@ -10,25 +10,19 @@ pub trait Selection: Sealed {
     /// Chooses what becomes of primitives, and gives what the previous mode gathered.
     fn render_mode(&mut self, mode: RenderMode) -> Result<Report> {
         let mut layer = self.layer();
-        layer.core()?;
+        layer.settled()?;
+        layer.state.idle_at = None;
         layer.state.reporter.set_mode(mode)
     }
 
-    /// Sets how many words selection may gather. The address is only reported back.
-    fn select_buffer(&mut self, size: usize, address: usize) -> Result<()> {
-        let mut layer = self.layer();
-        layer.require_other_mode(RenderMode::Select)?;
-        layer.state.reporter.selection = Some(Room { size, address });
-        Ok(())
+    /// Sets how many words selection may gather.
+    fn select_buffer(&mut self, size: usize) -> Result<()> {
+        self.layer().select_buffer_at(size, 0)
     }
 
     /// Sets how many floats feedback may gather, and what it reports of a vertex.
-    fn feedback_buffer(&mut self, size: usize, vertices: FeedbackType, address: usize) -> Result<()> {
-        let mut layer = self.layer();
-        layer.require_other_mode(RenderMode::Feedback)?;
-        layer.state.reporter.feedback = Some(Room { size, address });
-        layer.state.reporter.feedback_type = vertices;
-        Ok(())
+    fn feedback_buffer(&mut self, size: usize, vertices: FeedbackType) -> Result<()> {
+        self.layer().feedback_buffer_at(size, vertices, 0)
     }
 
     /// Puts a marker into the feedback.
@@ -73,8 +67,28 @@ pub trait Selection: Sealed {
 }
 
 impl Layer<'_> {
+    /// As [`Selection::select_buffer`], with an address that is only reported back.
+    pub fn select_buffer_at(&mut self, size: usize, address: usize) -> Result<()> {
+        self.require_other_mode(RenderMode::Select)?;
+        self.state.reporter.selection = Some(Room { size, address });
+        Ok(())
+    }
+
+    /// As [`Selection::feedback_buffer`], with such an address.
+    pub fn feedback_buffer_at(&mut self, size: usize, vertices: FeedbackType, address: usize) -> Result<()> {
+        self.require_other_mode(RenderMode::Feedback)?;
+        self.state.reporter.feedback = Some(Room { size, address });
+        self.state.reporter.feedback_type = vertices;
+        Ok(())
+    }
+
+    /// The address that came with the buffer of the present mode.
+    pub fn report_address(&self) -> usize {
+        self.state.reporter.room(self.state.reporter.mode).unwrap_or_default().address
+    }
+
     fn require_other_mode(&mut self, mode: RenderMode) -> Result<()> {
-        self.core()?;
+        self.settled()?;
         require!(self.state.reporter.mode != mode, InvalidOperation, "the buffer of {mode} is in use");
         Ok(())
     }

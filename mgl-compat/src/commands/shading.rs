@@ -2,14 +2,13 @@
 
 use crate::Layer;
 use crate::layer::Sealed;
-use crate::math::Vec4;
 use crate::state::*;
 use mgl_core::{CompareFunc, Face, Value};
 use mgl_state::{Result, gl, gl_error, require};
 
 /// Lighting, texturing, fog and the other state that colours fragments (compatibility profile §12, §14, §16).
 ///
-/// A parameter whose value is an enumerant takes it as a float. Lights are counted from 0.
+/// Lights are counted from 0. A query takes the GL name of a parameter, such as [`gl::DIFFUSE`].
 pub trait Shading: Sealed {
     /// `glEnable` and `glDisable`, for what core's [`Capability`](mgl_core::Capability) lacks.
     fn set_switch(&mut self, switch: Switch, enabled: bool) -> Result<()> {
@@ -19,7 +18,11 @@ pub trait Shading: Sealed {
                 switches.set(switch, enabled);
                 layer.state.changes |=
                     if switch.is_per_unit() { Changes::KEYS | Changes::TEXTURE_TARGETS } else { Changes::KEYS };
-                layer.track_color();
+                match switch {
+                    Switch::ColorMaterial => layer.track_color(),
+                    Switch::LineStipple => layer.state.idle_at = None,
+                    _ => {}
+                }
             }
             Ok(())
         })
@@ -28,41 +31,49 @@ pub trait Shading: Sealed {
     /// `glIsEnabled`, for the same.
     fn is_switched(&mut self, switch: Switch) -> Result<bool> {
         let mut layer = self.layer();
-        layer.core()?;
+        layer.settled()?;
         Ok(layer.switches(switch)?.has(switch))
     }
 
     /// Sets a parameter of a light.
-    fn light(&mut self, light: u32, name: LightParameter, values: &[f32]) -> Result<()> {
-        self.layer().set_parameter(name, values, Changes::LIGHTS | Changes::KEYS, move |layer, value| {
-            layer.state.settings.lighting.lights[light_index(light)?].set(
-                name,
-                value,
-                &layer.state.matrices.modelview.top,
-            )
+    fn light(&mut self, light: u32, parameter: LightParameter) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| {
+            let state = &mut *layer.state;
+            let light = &mut state.settings.lighting.lights[light_index(light)?];
+            let kind = (light.is_positional(), light.is_spot());
+            light.set(parameter, &state.matrices.modelview.top)?;
+            state.changes |= Changes::LIGHTS.and_keys(kind != (light.is_positional(), light.is_spot()));
+            Ok(())
         })
     }
 
-    /// `glGetLight*`.
-    fn get_light(&mut self, light: u32, name: LightParameter) -> Result<Value> {
-        Ok(self.layer().settled()?.lighting.lights[light_index(light)?].get(name))
+    /// `glGetLight*`. The position and the direction are in eye coordinates.
+    fn get_light(&mut self, light: u32, name: u32) -> Result<Value> {
+        self.layer().query(name, |layer| {
+            Ok(LightParameter::query(&layer.state.settings.lighting.lights[light_index(light)?], name))
+        })
     }
 
     /// Sets a parameter of the lighting model.
-    fn light_model(&mut self, name: LightModelParameter, values: &[f32]) -> Result<()> {
-        let set = move |layer: &mut Layer<'_>, value| layer.state.settings.lighting.set_model(name, value);
-        self.layer().set_parameter(name, values, Changes::LIGHTS | Changes::KEYS, set)
+    fn light_model(&mut self, parameter: LightModelParameter) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| {
+            layer.state.settings.lighting.set_model(parameter);
+            layer.state.changes |= Changes::LIGHTS.and_keys(!matches!(parameter, LightModelParameter::Ambient(_)));
+            Ok(())
+        })
     }
 
-    /// `glGetMaterial*`.
-    fn get_material(&mut self, face: Face, name: MaterialParameter) -> Result<Value> {
-        self.layer().settled()?.lighting.materials.get(face, name)
+    /// `glGetMaterial*`, for one face.
+    fn get_material(&mut self, face: Face, name: u32) -> Result<Value> {
+        self.layer().query(name, |layer| {
+            require!(face != Face::FrontAndBack, InvalidEnum, "{face} has two materials");
+            Ok(MaterialParameter::query(&layer.state.settings.lighting.materials.0[face.index()], name))
+        })
     }
 
     /// Chooses what follows the current colour while [`Switch::ColorMaterial`] is on.
-    fn color_material(&mut self, face: Face, part: MaterialParameter) -> Result<()> {
+    fn color_material(&mut self, face: Face, part: MaterialColor) -> Result<()> {
         self.layer().command(move |layer: &mut Layer<'_>| {
-            require!(part.is_color(), InvalidEnum, "{part} is not a colour");
             layer.state.settings.lighting.tracked = (face, part);
             layer.state.changes |= Changes::KEYS;
             layer.track_color();
@@ -73,12 +84,15 @@ pub trait Shading: Sealed {
     /// Chooses whether colours are interpolated.
     fn shade_model(&mut self, model: ShadeModel) -> Result<()> {
         self.layer().command(move |layer: &mut Layer<'_>| {
-            layer.gl.legacy_raster().flat_shading = model == ShadeModel::Flat;
+            let flat = model == ShadeModel::Flat;
+            if layer.gl.pipeline_state().legacy.flat_shading != flat {
+                layer.gl.legacy_raster().flat_shading = flat;
+            }
             Ok(())
         })
     }
 
-    /// Sets the alpha test.
+    /// Sets the alpha test, which [`Capability::AlphaTest`](mgl_core::Capability) turns on.
     fn alpha_func(&mut self, compare: CompareFunc, reference: f32) -> Result<()> {
         self.layer().command(move |layer: &mut Layer<'_>| {
             let legacy = layer.gl.legacy_raster();
@@ -88,15 +102,21 @@ pub trait Shading: Sealed {
     }
 
     /// Sets a parameter of fog.
-    fn fog(&mut self, name: FogParameter, values: &[f32]) -> Result<()> {
-        let changes = if name.is_color() { Changes::FOG } else { Changes::FOG | Changes::KEYS };
-        self.layer().set_parameter(name, values, changes, move |layer, value| layer.state.settings.fog.set(name, value))
+    fn fog(&mut self, parameter: FogParameter) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| {
+            let fog = &mut layer.state.settings.fog;
+            let kind = (fog.mode, fog.measure());
+            fog.set(parameter)?;
+            layer.state.changes |= Changes::FOG.and_keys(kind != (fog.mode, fog.measure()));
+            Ok(())
+        })
     }
 
     /// Sets how the size of points falls with distance.
-    fn point_size_parameter(&mut self, name: PointParameter, values: &[f32]) -> Result<()> {
-        self.layer().set_parameter(name, values, Changes::KEYS, move |layer, value| {
-            layer.state.settings.points.set(name, value)
+    fn point_size_parameter(&mut self, parameter: PointSizeParameter) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| {
+            layer.state.changes |= Changes::KEYS;
+            layer.state.settings.points.set(parameter)
         })
     }
 
@@ -109,55 +129,55 @@ pub trait Shading: Sealed {
     }
 
     /// Sets a parameter of the active unit's texture environment.
-    fn tex_env(&mut self, name: TexEnvParameter, values: &[f32]) -> Result<()> {
-        let changes = if name.is_color() { Changes::TEXTURING } else { Changes::KEYS };
-        self.layer().set_parameter(name, values, changes, move |layer, value| {
+    fn tex_env(&mut self, parameter: TexEnvParameter) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| {
             let unit = layer.active_unit();
-            match name {
-                TexEnvParameter::LodBias => layer.gl.set_unit_lod_bias(unit as u32, value[0]),
-                TexEnvParameter::CoordReplace => {
+            match parameter {
+                TexEnvParameter::LodBias(bias) => layer.gl.set_unit_lod_bias(unit as u32, bias),
+                TexEnvParameter::CoordReplace(replaces) => {
                     layer.unit()?;
-                    require!(value[0] == 0.0 || value[0] == 1.0, InvalidValue, "{name} must be GL_TRUE or GL_FALSE");
                     let replaced = &mut layer.gl.legacy_raster().coord_replace;
-                    *replaced = *replaced & !(1 << unit) | (value[0] as u8) << unit;
+                    *replaced = *replaced & !(1 << unit) | u8::from(replaces) << unit;
                 }
-                // The units that only shaders can use have an environment without effect.
-                _ => layer.unit().unwrap_or(&mut TextureUnit::default()).set_env(name, value)?,
+                _ => {
+                    // The units that only shaders can use have an environment without effect.
+                    layer.unit().unwrap_or(&mut TextureUnit::default()).set_env(parameter)?;
+                    layer.state.changes |= Changes::TEXTURING.and_keys(!matches!(parameter, TexEnvParameter::Color(_)));
+                }
             }
             Ok(())
         })
     }
 
     /// `glGetTexEnv*`.
-    fn get_tex_env(&mut self, name: TexEnvParameter) -> Result<Value> {
-        let mut layer = self.layer();
-        let unit = layer.core()?.active_unit();
-        Ok(match name {
-            TexEnvParameter::LodBias => layer.gl.unit_lod_bias(unit).into(),
-            TexEnvParameter::CoordReplace => {
-                layer.unit()?;
-                (layer.gl.pipeline_state().legacy.coord_replace >> unit & 1 != 0).into()
-            }
-            _ => {
-                let value = layer.unit().map_or_else(|_| TextureUnit::default().env(name), |unit| unit.env(name));
-                if name.is_color() { layer.reported_color(&value) } else { value }
-            }
+    fn get_tex_env(&mut self, name: u32) -> Result<Value> {
+        self.layer().query(name, |layer| {
+            let unit = layer.gl.active_unit();
+            let value = TexEnvParameter::query(layer.unit().unwrap_or(&mut TextureUnit::default()), name);
+            Ok(match name {
+                gl::TEXTURE_LOD_BIAS => Some(layer.gl.unit_lod_bias(unit).into()),
+                gl::COORD_REPLACE => {
+                    layer.unit()?;
+                    Some((layer.gl.pipeline_state().legacy.coord_replace >> unit & 1 != 0).into())
+                }
+                gl::TEXTURE_ENV_COLOR => value.map(|color| layer.reported_color(&color)),
+                _ => value,
+            })
         })
     }
 
     /// Sets how a coordinate of the active unit is generated.
-    fn tex_gen(&mut self, coord: TexCoord, name: TexGenParameter, values: &[f32]) -> Result<()> {
-        self.layer().set_parameter(name, values, Changes::TEXTURING | Changes::KEYS, move |layer, value| {
+    fn tex_gen(&mut self, coord: TexCoord, parameter: TexGenParameter) -> Result<()> {
+        self.layer().command(move |layer: &mut Layer<'_>| {
+            layer.state.changes |= Changes::TEXTURING.and_keys(matches!(parameter, TexGenParameter::Mode(_)));
             let modelview = layer.state.matrices.modelview.top;
-            layer.unit()?.set_generator(coord, name, value, &modelview)
+            layer.unit()?.set_generator(coord, parameter, &modelview)
         })
     }
 
     /// `glGetTexGen*`.
-    fn get_tex_gen(&mut self, coord: TexCoord, name: TexGenParameter) -> Result<Value> {
-        let mut layer = self.layer();
-        layer.core()?;
-        Ok(layer.unit()?.generator(coord, name))
+    fn get_tex_gen(&mut self, coord: TexCoord, name: u32) -> Result<Value> {
+        self.layer().query(name, |layer| Ok(TexGenParameter::query(&layer.unit()?.generators[coord.index()], name)))
     }
 
     /// `glClearIndex`, which has no effect, since no framebuffer holds colour indices.
@@ -176,7 +196,7 @@ fn light_index(light: u32) -> Result<usize> {
     Ok(light as usize)
 }
 
-impl<'a> Layer<'a> {
+impl Layer<'_> {
     /// A command that sets something on which no uniform or key depends.
     pub(crate) fn set(&mut self, set: impl Fn(&mut Settings) + Send + Sync + 'static) -> Result<()> {
         self.command(move |layer: &mut Layer<'_>| {
@@ -185,24 +205,10 @@ impl<'a> Layer<'a> {
         })
     }
 
-    fn set_parameter(
-        &mut self,
-        name: impl ParameterName,
-        values: &[f32],
-        changes: Changes,
-        set: impl Fn(&mut Layer<'_>, Vec4) -> Result<()> + Send + Sync + 'static,
-    ) -> Result<()> {
-        let value = padded(name, values);
-        self.command(move |layer: &mut Layer<'_>| {
-            layer.state.changes |= changes;
-            set(layer, value.clone()?)
-        })
-    }
-
-    /// The settings, for a query.
-    fn settled(mut self) -> Result<&'a Settings> {
-        self.core()?;
-        Ok(&self.state.settings)
+    /// `answer` gives nothing if there is no parameter of that name.
+    fn query(&mut self, name: u32, answer: impl FnOnce(&mut Self) -> Result<Option<Value>>) -> Result<Value> {
+        self.settled()?;
+        answer(self)?.ok_or_else(|| unknown(name))
     }
 
     /// The active unit, if fixed function has it.

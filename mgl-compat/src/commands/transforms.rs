@@ -1,6 +1,7 @@
 //! Matrices and clip planes (compatibility profile §12.1, §13.7).
 
 use crate::layer::Sealed;
+use crate::math::extend;
 use crate::state::{Changes, MatrixMode, MatrixStack};
 use crate::{Layer, Matrix};
 use mgl_state::{Result, require};
@@ -15,35 +16,43 @@ pub trait Transforms: Sealed {
         })
     }
 
+    /// Replaces the top matrix with the identity.
+    fn load_identity(&mut self) -> Result<()> {
+        self.load_matrix(Matrix::IDENTITY.0)
+    }
+
     /// Replaces the top matrix.
-    fn load_matrix(&mut self, matrix: Matrix) -> Result<()> {
+    fn load_matrix(&mut self, columns: [[f32; 4]; 4]) -> Result<()> {
         self.layer().edit_stack(move |stack| {
-            stack.top = matrix;
+            stack.top = Matrix(columns);
             Ok(())
         })
     }
 
     /// Multiplies the top matrix from the right.
-    fn mult_matrix(&mut self, matrix: Matrix) -> Result<()> {
+    fn mult_matrix(&mut self, columns: [[f32; 4]; 4]) -> Result<()> {
         self.layer().edit_stack(move |stack| {
-            stack.top = &stack.top * &matrix;
+            stack.top = &stack.top * &Matrix(columns);
             Ok(())
         })
     }
 
     /// Multiplies by a translation.
     fn translate(&mut self, by: [f32; 3]) -> Result<()> {
-        self.mult_matrix(Matrix::translation(by))
+        self.layer().edit_stack(move |stack| {
+            stack.top.0[3] = &stack.top * extend(by, 1.0);
+            Ok(())
+        })
     }
 
     /// Multiplies by a scaling.
     fn scale(&mut self, by: [f32; 3]) -> Result<()> {
-        self.mult_matrix(Matrix::scaling(by))
+        self.mult_matrix(Matrix::scaling(by).0)
     }
 
     /// Multiplies by a counter-clockwise rotation.
     fn rotate(&mut self, degrees: f32, axis: [f32; 3]) -> Result<()> {
-        self.mult_matrix(Matrix::rotation(degrees, axis))
+        self.mult_matrix(Matrix::rotation(degrees, axis).0)
     }
 
     /// Multiplies by a parallel projection. The planes are left, right, bottom, top, near and far.
@@ -85,7 +94,7 @@ pub trait Transforms: Sealed {
 
     /// A clip plane in eye coordinates.
     fn get_clip_plane(&mut self, plane: u32) -> Result<[f32; 4]> {
-        Ok(self.layer().core()?.pipeline_state().legacy.eye_clip_planes[plane_index(plane)?])
+        Ok(self.layer().settled()?.pipeline_state().legacy.eye_clip_planes[plane_index(plane)?])
     }
 }
 
@@ -106,8 +115,12 @@ impl Layer<'_> {
         self.command(move |layer: &mut Layer<'_>| {
             let unit = layer.active_unit();
             let (stack, changes) = layer.state.matrices.select(layer.state.settings.matrix_mode, unit)?;
-            layer.state.changes |= changes;
-            edit(stack)
+            // Coordinates skip a texture matrix that is the identity.
+            let is_skipped = |stack: &MatrixStack| changes == Changes::TEXTURE_MATRIX && stack.top == Matrix::IDENTITY;
+            let was_skipped = is_skipped(stack);
+            edit(stack)?;
+            layer.state.changes |= changes.and_keys(was_skipped != is_skipped(stack));
+            Ok(())
         })
     }
 }

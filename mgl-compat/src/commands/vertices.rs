@@ -4,9 +4,9 @@ use crate::Layer;
 use crate::geometry::Attribute;
 use crate::layer::Sealed;
 use crate::list::Node;
-use crate::state::{Changes, MaterialParameter, padded};
+use crate::state::{Changes, MaterialParameter};
 use mgl_core::{AttribValue, Face, Primitive};
-use mgl_state::{Result, require};
+use mgl_state::Result;
 
 /// Vertices given one at a time (compatibility profile §10.2, §10.7).
 pub trait Vertices: Sealed {
@@ -51,15 +51,11 @@ pub trait Vertices: Sealed {
     }
 
     /// Sets a property of a material. This may come inside a primitive.
-    fn material(&mut self, face: Face, name: MaterialParameter, values: &[f32]) -> Result<()> {
-        let value = padded(name, values);
+    fn material(&mut self, face: Face, parameter: MaterialParameter) -> Result<()> {
         self.layer().primitive_command(move |layer: &mut Layer<'_>| {
-            let value = value.clone()?;
-            let valid = name != MaterialParameter::Shininess || (0.0..=128.0).contains(&value[0]);
-            require!(valid, InvalidValue, "the shininess cannot be {}", value[0]);
             let before = layer.state.settings.lighting.materials;
             let mut after = before;
-            after.set(face, name, value);
+            after.set(face, parameter)?;
             if after == before {
                 return Ok(());
             }

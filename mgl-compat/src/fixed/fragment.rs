@@ -4,7 +4,7 @@
 
 use super::glsl::Glsl;
 use super::vertex::Wanted;
-use crate::state::*;
+use crate::state::{CombineFunction as Function, CombineOperand as Operand, CombineSource as Source, *};
 use mgl_state::format::BaseFormat;
 use mgl_state::texture::TextureTarget;
 
@@ -33,6 +33,32 @@ pub(crate) struct FragmentKey {
     fog: Option<FogMode>,
     /// Colours stay within 0..1 at every step.
     clamps: bool,
+    pub image: Option<ImagePart>,
+}
+
+/// The unit that holds the image of a pixel rectangle while it is drawn.
+pub(crate) const IMAGE_UNIT: usize = MAX_TEXTURE_UNITS;
+
+/// What fragments take from the image of a pixel rectangle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ImagePart {
+    Color,
+    Depth,
+}
+
+impl ImagePart {
+    /// Fetches the fragment's pixel, and gives the expression of its primary colour.
+    fn write(self, glsl: &mut Glsl) -> &'static str {
+        let (image, place) =
+            (glsl.uniform("sampler2D", &format!("Texture_{IMAGE_UNIT}")), glsl.uniform("vec4", "ImagePlace"));
+        glsl.line(format!("ivec2 at = ivec2((gl_FragCoord.xy - {place}.xy) / {place}.zw);"));
+        glsl.line(format!("vec4 pixel = texelFetch({image}, clamp(at, ivec2(0), textureSize({image}, 0) - 1), 0);"));
+        if self == Self::Color {
+            return "pixel";
+        }
+        glsl.line("gl_FragDepth = pixel.r;");
+        "gl_Color"
+    }
 }
 
 /// The combiners of a texture function (compatibility profile tables 16.2 and 16.3).
@@ -44,16 +70,16 @@ fn combiners(unit: &TextureUnit, base: BaseFormat) -> [Combiner; 2] {
     let blend = |operand| Combiner::new(Function::Interpolate, [Constant, Previous, Texture], [operand; 3]);
     let intensity = base == BaseFormat::Intensity;
     let [color, alpha] = match unit.mode {
-        EnvMode::Combine => return unit.combiners,
-        EnvMode::Replace => [part(Function::Replace, Color), part(Function::Replace, Alpha)],
-        EnvMode::Modulate => [part(Function::Modulate, Color), part(Function::Modulate, Alpha)],
-        EnvMode::Decal if base.is_legacy() => [unchanged(Color), unchanged(Alpha)],
-        EnvMode::Decal => [
+        TexEnvMode::Combine => return unit.combiners,
+        TexEnvMode::Replace => [part(Function::Replace, Color), part(Function::Replace, Alpha)],
+        TexEnvMode::Modulate => [part(Function::Modulate, Color), part(Function::Modulate, Alpha)],
+        TexEnvMode::Decal if base.is_legacy() => [unchanged(Color), unchanged(Alpha)],
+        TexEnvMode::Decal => [
             Combiner::new(Function::Interpolate, [Texture, Previous, Texture], [Color, Color, Alpha]),
             unchanged(Alpha),
         ],
-        EnvMode::Blend => [blend(Color), if intensity { blend(Alpha) } else { part(Function::Modulate, Alpha) }],
-        EnvMode::Add => {
+        TexEnvMode::Blend => [blend(Color), if intensity { blend(Alpha) } else { part(Function::Modulate, Alpha) }],
+        TexEnvMode::Add => {
             [part(Function::Add, Color), part(if intensity { Function::Add } else { Function::Modulate }, Alpha)]
         }
     };
@@ -85,6 +111,7 @@ impl FragmentKey {
             color_sum,
             fog: switches.has(Switch::Fog).then_some(settings.fog.mode),
             clamps,
+            image: None,
         }
     }
 
@@ -103,9 +130,11 @@ impl FragmentKey {
 
     pub fn source(&self) -> String {
         let mut glsl = Glsl::default();
-        glsl.line(format!("vec4 primary = {}, color = primary;", self.clamped("gl_Color".into())));
+        let primary = self.image.map_or("gl_Color", |part| part.write(&mut glsl));
+        glsl.line(format!("vec4 primary = {}, color = primary;", self.clamped(primary.into())));
         for (unit, key) in self.active_units() {
-            let texel = self.clamped(key.sample(&mut glsl, unit));
+            // Unclamped, so that the environment can scale a float texture into range.
+            let texel = key.sample(&mut glsl, unit);
             glsl.line(format!("vec4 texel{unit} = {texel};"));
         }
         for (unit, key) in self.active_units() {

@@ -9,5 +9,6 @@ mod stages;
 mod uniforms;
 mod vertex;
 
+pub(crate) use fragment::{IMAGE_UNIT, ImagePart};
 pub(crate) use stages::{Geometry, Stages};
 pub(crate) use vertex::BACK_COLOR_LOCATIONS;

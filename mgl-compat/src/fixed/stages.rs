@@ -1,10 +1,11 @@
 //! What happens before each draw: choosing the generated stages, and bringing built-in uniforms up to date.
 
-use super::fragment::{FragmentKey, Sampled};
+use super::fragment::{FragmentKey, IMAGE_UNIT, ImagePart, Sampled};
 use super::glsl::UNIFORM_PREFIX;
 use super::uniforms::{BuiltinUniforms, Sources};
 use super::vertex::{VertexKey, Wanted};
 use crate::Layer;
+use crate::math::Vec4;
 use crate::state::{Changes, MAX_TEXTURE_UNITS, Switch};
 use mgl_core::raw::StageProgram;
 use mgl_core::{ClampTarget, Context};
@@ -24,10 +25,9 @@ pub(crate) enum Geometry {
     Ordinary,
     /// Lit already.
     Lit,
-    /// The fragments of a pixel rectangle, which skip every stage before rasterisation.
-    Pixels,
-    /// The same, written as they are.
-    PlainPixels,
+    /// The fragments of a pixel rectangle, which skip every stage before rasterisation. Unless they are `shaded`, they
+    /// skip the fragment stage too.
+    Pixels { shaded: bool, image: Option<ImagePart> },
 }
 
 /// Generated programs for one stage.
@@ -68,7 +68,7 @@ impl<K: Copy + Eq + Hash> Generated<K> {
     fn build(&mut self, gl: &mut Context, stage: ShaderStage, key: K, source: fn(&K) -> String) -> Result<usize> {
         let program = gl.build_stage(stage, &source(&key))?;
         let values = program.uniforms();
-        for unit in 0..MAX_TEXTURE_UNITS as i32 {
+        for unit in 0..=IMAGE_UNIT as i32 {
             let location = values.location(&format!("{UNIFORM_PREFIX}Texture_{unit}"));
             values.set(location.map_or(-1, |location| location as i32), 1, &[unit])?;
         }
@@ -89,6 +89,9 @@ struct UserStages {
     stamp: Option<u64>,
     has_vertex: bool,
     has_fragment: bool,
+    /// There is a geometry or tessellation stage.
+    remakes_primitives: bool,
+    flags: ProgramFlags,
     /// What its fragment stage reads, or all there is if another stage comes before that.
     wanted: Wanted,
     with_builtins: SmallVec<[(StageProgram, Arc<BuiltinUniforms>); 1]>,
@@ -99,10 +102,12 @@ struct UserStages {
 impl UserStages {
     fn update(&mut self, gl: &mut Context) {
         (self.has_vertex, self.has_fragment, self.wanted) = (false, false, Wanted::default());
+        (self.remakes_primitives, self.flags) = (false, ProgramFlags::empty());
         self.with_builtins.clear();
-        for &stage in &ShaderStage::ALL[..ShaderStage::Compute.index()] {
-            let Some(values) = gl.stage_uniforms(stage) else { continue };
+        for (stage, values) in ShaderStage::ALL[..ShaderStage::Compute.index()].iter().zip(gl.stage_programs()) {
+            let Some(values) = values else { continue };
             let reflection = values.reflection();
+            self.flags |= reflection.flags;
             match stage {
                 ShaderStage::Vertex => self.has_vertex = true,
                 ShaderStage::Fragment => {
@@ -110,7 +115,7 @@ impl UserStages {
                     self.wanted.tex_coords |= reflection.tex_coords_read as u8;
                     self.wanted.fog |= reflection.flags.contains(ProgramFlags::READS_FOG_COORD);
                 }
-                _ => self.wanted = Wanted { tex_coords: u8::MAX, fog: true },
+                _ => (self.wanted, self.remakes_primitives) = (Wanted { tex_coords: u8::MAX, fog: true }, true),
             }
             let is_listed =
                 self.with_builtins.iter().any(|(listed, _)| std::ptr::eq(listed.uniforms(), values.uniforms()));
@@ -143,11 +148,34 @@ pub(crate) struct Stages {
     fragment: Generated<FragmentKey>,
     /// Whether the clip planes in clip space follow the projection.
     planes_are_current: bool,
+    /// The corner and the zoom of the image that is being drawn.
+    pub image_place: Vec4,
 }
 
 impl Stages {
     pub fn has_fixed_vertex(&self) -> bool {
         !self.user.has_vertex
+    }
+
+    pub fn has_fixed_fragment(&self) -> bool {
+        !self.user.has_fragment
+    }
+
+    pub fn remakes_primitives(&self) -> bool {
+        self.user.remakes_primitives
+    }
+
+    /// Whether a shader can tell how vertices were assembled, or in how many draws.
+    pub fn sees_primitives(&self) -> bool {
+        self.user.remakes_primitives || self.user.flags.contains(ProgramFlags::READS_PRIMITIVE_ID)
+    }
+
+    pub fn numbers_vertices(&self) -> bool {
+        self.user.flags.contains(ProgramFlags::READS_VERTEX_ID)
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.idle
     }
 
     /// Looks at the textures of the enabled units, and tells whether one is now of another kind.
@@ -189,19 +217,25 @@ impl Layer<'_> {
         }
     }
 
+    /// Takes note of the application's programs.
+    #[inline]
+    pub(crate) fn follow_programs(&mut self) {
+        let (stages, stamp) = (&mut self.state.stages, Some(self.gl.program_stamp()));
+        if stages.user.stamp != stamp {
+            stages.user.update(self.gl);
+            (stages.user.stamp, stages.idle, self.state.changes) = (stamp, false, Changes::all());
+        }
+    }
+
     #[inline(never)]
     fn prepare_fully(&mut self, geometry: Geometry) -> Result<()> {
         let clamps = self.clamps(ClampTarget::Fragment);
+        self.follow_programs();
         let (gl, state) = (&mut *self.gl, &mut *self.state);
         let stages = &mut state.stages;
-        let stamp = Some(gl.program_stamp());
-        if stages.user.stamp != stamp || stages.geometry != geometry || stages.clamps_fragments != clamps {
-            stages.user.update(gl);
-            (stages.user.stamp, stages.geometry, stages.clamps_fragments) = (stamp, geometry, clamps);
-            let user = &stages.user;
-            stages.idle =
-                user.has_vertex && user.has_fragment && user.with_builtins.is_empty() && geometry == Geometry::Ordinary;
-            state.changes = Changes::all();
+        (stages.idle, state.idle_at) = (false, None);
+        if stages.geometry != geometry || stages.clamps_fragments != clamps {
+            (stages.geometry, stages.clamps_fragments, state.changes) = (geometry, clamps, Changes::all());
         }
         if state.changes.contains(Changes::TEXTURE_TARGETS) {
             stages.enabled = state.settings.units.iter().map(|unit| Some((unit.target()?, None))).collect();
@@ -215,6 +249,8 @@ impl Layer<'_> {
         let changes = std::mem::take(&mut self.state.changes) | Changes::POINTS;
         self.update_clip_planes(changes);
         self.update_uniforms(changes, switched);
+        let Stages { user, idle, .. } = &mut self.state.stages;
+        *idle = user.has_vertex && user.has_fragment && user.with_builtins.is_empty() && geometry == Geometry::Ordinary;
         Ok(())
     }
 
@@ -224,23 +260,26 @@ impl Layer<'_> {
         let (settings, stages) = (&state.settings, &mut state.stages);
         let (user, geometry) = (&stages.user, stages.geometry);
         let fixed_vertex = !user.has_vertex || geometry != Geometry::Ordinary;
-        let fragment = match geometry {
-            Geometry::PlainPixels => Some(FragmentKey::default()),
+        let mut fragment = match geometry {
+            Geometry::Pixels { shaded: false, .. } => Some(FragmentKey::default()),
             _ => (!user.has_fragment)
                 .then(|| FragmentKey::new(settings, &stages.sampled, fixed_vertex, stages.clamps_fragments)),
         };
+        if let (Some(key), Geometry::Pixels { image, .. }) = (&mut fragment, geometry) {
+            key.image = image;
+        }
         let own = fragment.as_ref().map(FragmentKey::wanted).unwrap_or_default();
         let wanted = Wanted { tex_coords: own.tex_coords | user.wanted.tex_coords, fog: own.fog || user.wanted.fog };
         let vertex = fixed_vertex.then(|| match geometry {
             Geometry::Ordinary => VertexKey::new(settings, &state.matrices, wanted),
             Geometry::Lit => VertexKey::new(settings, &state.matrices, wanted).with_given_colors(),
-            Geometry::Pixels | Geometry::PlainPixels => VertexKey::untransformed(wanted),
+            Geometry::Pixels { .. } => VertexKey::untransformed(wanted),
         });
         let switched = [
             stages.vertex.select(gl, ShaderStage::Vertex, vertex, VertexKey::source)?,
             stages.fragment.select(gl, ShaderStage::Fragment, fragment, FragmentKey::source)?,
         ];
-        let is_pixels = matches!(geometry, Geometry::Pixels | Geometry::PlainPixels);
+        let is_pixels = matches!(geometry, Geometry::Pixels { .. });
         let programs =
             [stages.vertex.current(), stages.fragment.current()].map(|current| current.map(|(program, _)| program));
         gl.substitute_stages(programs, is_pixels);
@@ -260,7 +299,12 @@ impl Layer<'_> {
         let is_current = &mut self.state.stages.planes_are_current;
         *is_current &= !changes.intersects(Changes::PROJECTION | Changes::CLIP_PLANES);
         if !*is_current && self.gl.pipeline_state().enabled.clip_distances() != 0 {
-            let to_clip_space = self.state.matrices.projection.top.inverse().transpose();
+            // A shader that writes no clip vertex has its position set against the planes as they are (GLSL 1.30 §7.1).
+            let user = &self.state.stages.user;
+            let to_clip_space = match user.has_vertex || user.remakes_primitives {
+                true => crate::Matrix::IDENTITY,
+                false => self.state.matrices.projection.top.inverse().transpose(),
+            };
             let legacy = self.gl.legacy_raster();
             legacy.clip_space_clip_planes = legacy.eye_clip_planes.map(|plane| &to_clip_space * plane);
             *is_current = true;
@@ -275,6 +319,7 @@ impl Layer<'_> {
             matrices: &state.matrices,
             pipeline,
             clamps_fragments: stages.clamps_fragments,
+            image_place: stages.image_place,
         };
         let mut changed = false;
         for (current, switched) in [stages.vertex.current(), stages.fragment.current()].into_iter().zip(switched) {

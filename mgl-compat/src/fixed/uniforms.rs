@@ -5,9 +5,7 @@
 use super::glsl::UNIFORM_PREFIX;
 use crate::Matrix;
 use crate::math::{Vec4, add, extend, product, saturate, xyz};
-use crate::state::{
-    Changes, Light, LightParameter as L, MAX_LIGHTS, Material, MaterialParameter as M, Matrices, Settings,
-};
+use crate::state::{Changes, Light, MAX_LIGHTS, Material, Matrices, Settings};
 use mgl_state::pipeline::PipelineState;
 use mgl_state::program::{DataType, Reflection, UniformStorage, UniformValues};
 
@@ -17,6 +15,7 @@ pub(crate) struct Sources<'a> {
     pub matrices: &'a Matrices,
     pub pipeline: &'a PipelineState,
     pub clamps_fragments: bool,
+    pub image_place: Vec4,
 }
 
 impl Sources<'_> {
@@ -69,43 +68,43 @@ fn matrix_source(name: &str) -> Option<Source> {
     Some((Compute::Matrix { matrix, inverse, transpose }, 0, changes))
 }
 
+const COLORS: [&str; 4] = ["ambient", "diffuse", "specular", "emission"];
+
 fn light_source(field: &str) -> Option<Source> {
-    const STORED: [&str; 10] = [
-        "ambient",
-        "diffuse",
-        "specular",
-        "position",
-        "spotDirection",
-        "spotExponent",
-        "spotCutoff",
-        "constantAttenuation",
-        "linearAttenuation",
-        "quadraticAttenuation",
-    ];
-    let lights = Changes::LIGHTS;
-    match field {
-        "halfVector" => vector(lights, 0, |s, (light, _)| s.light(light).half_vector()),
-        "spotCosCutoff" => vector(lights, 0, |s, (light, _)| [s.light(light).spot_cosine(); 4]),
-        "place" => vector(lights, 0, |s, (light, _)| extend(s.light(light).place(), 0.0)),
-        "attenuation" => vector(lights, 0, |s, (light, _)| extend(s.light(light).attenuation(), 0.0)),
-        _ => vector(lights, position(&STORED, field)?, |s, (light, name)| s.light(light)[L::ALL[name]]),
-    }
+    const ATTENUATION: [&str; 3] = ["constantAttenuation", "linearAttenuation", "quadraticAttenuation"];
+    let (second, compute): (_, fn(&Sources<'_>, Indices) -> Vec4) = match field {
+        "position" => (0, |s, (light, _)| s.light(light).position),
+        "place" => (0, |s, (light, _)| extend(s.light(light).place(), 0.0)),
+        "halfVector" => (0, |s, (light, _)| s.light(light).half_vector()),
+        "spotDirection" => (0, |s, (light, _)| extend(s.light(light).spot_direction, 0.0)),
+        "spotExponent" => (0, |s, (light, _)| [s.light(light).spot_exponent; 4]),
+        "spotCutoff" => (0, |s, (light, _)| [s.light(light).spot_cutoff; 4]),
+        "spotCosCutoff" => (0, |s, (light, _)| [s.light(light).spot_cosine(); 4]),
+        "attenuation" => (0, |s, (light, _)| extend(s.light(light).attenuation, 0.0)),
+        _ => match position(&ATTENUATION, field) {
+            Some(factor) => (factor, |s, (light, factor)| [s.light(light).attenuation[factor]; 4]),
+            None => (position(&COLORS[..3], field)?, |s, (light, color)| s.light(light).colors[color]),
+        },
+    };
+    vector(Changes::LIGHTS, second, compute)
 }
 
-/// The second index is twice the parameter's, plus the face.
+/// The second index is the face, plus twice the colour's.
 fn material_source(name: &str, field: &str, face: usize) -> Option<Source> {
     let both = Changes::LIGHTS | Changes::MATERIAL;
-    let part = || Some(position(&["ambient", "diffuse", "specular", "emission", "shininess"], field)? * 2 + face);
+    let part = |colors| Some(position(colors, field)? * 2 + face);
     match name {
-        "Material" => vector(Changes::MATERIAL, part()?, |s, (_, at)| s.material(at % 2)[M::ALL[at / 2]]),
-        "LightProduct" => vector(both, part()?, |s, (light, at)| {
-            let material = s.material(at % 2)[M::ALL[at / 2]];
-            extend(xyz(product(s.light(light)[L::ALL[at / 2]], material)), material[3])
+        "Material" if field == "shininess" => {
+            vector(Changes::MATERIAL, face, |s, (_, face)| [s.material(face).shininess; 4])
+        }
+        "Material" => vector(Changes::MATERIAL, part(&COLORS)?, |s, (_, at)| s.material(at % 2).colors[at / 2]),
+        "LightProduct" => vector(both, part(&COLORS[..3])?, |s, (light, at)| {
+            let material = s.material(at % 2).colors[at / 2];
+            extend(xyz(product(s.light(light).colors[at / 2], material)), material[3])
         }),
         "LightModelProduct" => vector(both, face, |s, (_, face)| {
-            let material = s.material(face);
-            let color = add(material[M::Emission], product(material[M::Ambient], s.settings.lighting.ambient));
-            extend(xyz(color), material[M::Diffuse][3])
+            let [ambient, diffuse, _, emission] = s.material(face).colors;
+            extend(xyz(add(emission, product(ambient, s.settings.lighting.ambient))), diffuse[3])
         }),
         _ => None,
     }
@@ -140,6 +139,7 @@ fn source(name: &str, field: &str) -> Option<Source> {
     match name {
         "LightSource" => light_source(field),
         "LightModel" => vector(Changes::LIGHTS, 0, |s, _| s.settings.lighting.ambient),
+        "ImagePlace" => vector(Changes::POINTS, 0, |s, _| s.image_place),
         "NormalScale" => vector(Changes::MODELVIEW, 0, |s, _| [s.matrices.modelview.top.normal_scale(); 4]),
         "ClipPlane" => vector(Changes::CLIP_PLANES, 0, |s, (plane, _)| s.pipeline.legacy.eye_clip_planes[plane]),
         "TextureEnvColor" => vector(Changes::TEXTURING, 0, |s, (unit, _)| s.color(s.settings.units[unit].color)),
@@ -150,15 +150,7 @@ fn source(name: &str, field: &str) -> Option<Source> {
         }),
         "Point" => vector(Changes::POINTS, position(&POINT, field)?, |s, (_, at)| {
             let (points, [a, b, c]) = (&s.settings.points, s.settings.points.attenuation);
-            [[
-                s.pipeline.point_size,
-                points.min,
-                points.max.unwrap_or(f32::MAX),
-                s.pipeline.point_fade_threshold,
-                a,
-                b,
-                c,
-            ][at]; 4]
+            [[s.pipeline.point_size, points.min, points.max, s.pipeline.point_fade_threshold, a, b, c][at]; 4]
         }),
         _ => matrix_source(name),
     }

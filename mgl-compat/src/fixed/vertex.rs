@@ -21,7 +21,7 @@ struct LightingKey {
     local_viewer: bool,
     two_sided: bool,
     separate_specular: bool,
-    tracked: Option<(Face, MaterialParameter)>,
+    tracked: Option<(Face, MaterialColor)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ enum Colors {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 struct CoordKey {
-    generation: [Option<GenMode>; 4],
+    generation: [Option<TexGenMode>; 4],
     has_matrix: bool,
 }
 
@@ -102,12 +102,12 @@ impl VertexKey {
         Self { colors: Colors::Given, ..self }
     }
 
-    fn generated(&self) -> impl Iterator<Item = GenMode> {
+    fn generated(&self) -> impl Iterator<Item = TexGenMode> {
         self.coords.iter().flatten().flat_map(|coord| coord.generation).flatten()
     }
 
     fn uses_normal(&self) -> bool {
-        matches!(self.colors, Colors::Lit(_)) || self.generated().any(|mode| mode >= GenMode::Sphere)
+        matches!(self.colors, Colors::Lit(_)) || self.generated().any(|mode| mode >= TexGenMode::Sphere)
     }
 
     fn uses_eye(&self) -> bool {
@@ -157,7 +157,7 @@ impl VertexKey {
     }
 
     fn write_coords(&self, glsl: &mut Glsl) {
-        if self.generated().any(|mode| matches!(mode, GenMode::Sphere | GenMode::Reflection)) {
+        if self.generated().any(|mode| matches!(mode, TexGenMode::Sphere | TexGenMode::Reflection)) {
             glsl.line("vec3 reflection = reflect(normalize(eye.xyz), normal);");
             glsl.line("vec2 sphere = reflection.xy / (2.0 * length(reflection + vec3(0.0, 0.0, 1.0))) + 0.5;");
         }
@@ -167,15 +167,15 @@ impl VertexKey {
             for ((mode, name), part) in key.generation.into_iter().zip("STRQ".chars()).zip("xyzw".chars()) {
                 let value = match mode {
                     None => continue,
-                    Some(GenMode::ObjectLinear) => {
+                    Some(TexGenMode::ObjectLinear) => {
                         format!("dot(gl_Vertex, {})", glsl.uniform("vec4", &format!("ObjectPlane{name}_{unit}")))
                     }
-                    Some(GenMode::EyeLinear) => {
+                    Some(TexGenMode::EyeLinear) => {
                         format!("dot(eye, {})", glsl.uniform("vec4", &format!("EyePlane{name}_{unit}")))
                     }
-                    Some(GenMode::Sphere) => format!("sphere.{part}"),
-                    Some(GenMode::Reflection) => format!("reflection.{part}"),
-                    Some(GenMode::Normal) => format!("normal.{part}"),
+                    Some(TexGenMode::Sphere) => format!("sphere.{part}"),
+                    Some(TexGenMode::Reflection) => format!("reflection.{part}"),
+                    Some(TexGenMode::Normal) => format!("normal.{part}"),
                 };
                 glsl.line(format!("coord{unit}.{part} = {value};"));
             }
@@ -209,13 +209,13 @@ impl LightingKey {
             self.write_light(glsl, light);
         }
         for (face, (side, _)) in self.sides().iter().enumerate() {
-            use MaterialParameter::{Ambient, Diffuse, Emission, Specular};
+            use MaterialColor::{Ambient, Diffuse, Emission, Specular};
             let [ambient, diffuse, specular, emission] =
                 [(Ambient, "ambient"), (Diffuse, "diffuse"), (Specular, "specular"), (Emission, "emission")].map(
                     |(part, name)| {
-                        let tracked = self
-                            .tracked
-                            .is_some_and(|(faces, parts)| faces.indices().contains(&face) && parts.covers(part));
+                        let tracked = self.tracked.is_some_and(|(faces, parts)| {
+                            faces.indices().contains(&face) && parts.places().contains(&part.index())
+                        });
                         if tracked {
                             "gl_Color".into()
                         } else {

@@ -6,9 +6,9 @@
 use super::{Attribute, whole_vertices};
 use crate::math::Vec4;
 use crate::state::Materials;
-use mgl_state::vertex::{AttribValue, Primitive};
+use mgl_core::raw::RowColumn;
+use mgl_state::vertex::{AttribFormat, AttribKind, AttribType, AttribValue, Primitive};
 use smallvec::SmallVec;
-use std::mem::discriminant;
 use std::ops::Range;
 
 pub(crate) type Cell = [u32; 4];
@@ -16,23 +16,51 @@ pub(crate) type Cell = [u32; 4];
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Column {
     pub attribute: Attribute,
-    /// A value of the kind that the column holds.
-    pub kind: AttribValue,
+    /// What each of its four components is.
+    pub ty: AttribType,
     /// Its first cell in a row.
     pub cell: usize,
     /// The bytes that it has room for.
     room: usize,
 }
 
+fn type_of(value: &AttribValue) -> AttribType {
+    match value {
+        AttribValue::Int(_) => AttribType::I32,
+        AttribValue::Uint(_) => AttribType::U32,
+        AttribValue::Double(_) => AttribType::F64,
+        _ => AttribType::F32,
+    }
+}
+
 impl Column {
+    #[inline]
     pub fn read(&self, row: &[Cell]) -> AttribValue {
         let cell = row[self.cell];
-        match self.kind {
-            AttribValue::Int(_) => AttribValue::Int(bytemuck::cast(cell)),
-            AttribValue::Uint(_) => AttribValue::Uint(cell),
-            AttribValue::Double(_) => AttribValue::Double(bytemuck::cast([cell, row[self.cell + 1]])),
+        match self.ty {
+            AttribType::I32 => AttribValue::Int(bytemuck::cast(cell)),
+            AttribType::U32 => AttribValue::Uint(cell),
+            AttribType::F64 => AttribValue::Double(bytemuck::cast([cell, row[self.cell + 1]])),
             _ => AttribValue::Float(bytemuck::cast(cell)),
         }
+    }
+
+    #[inline]
+    pub fn write(&self, row: &mut [Cell], value: &AttribValue) {
+        let cells: &[Cell] = bytemuck::cast_slice(value.bytes());
+        row[self.cell..].iter_mut().zip(cells).for_each(|(own, cell)| *own = *cell);
+    }
+
+    /// How core is to read it.
+    #[inline]
+    pub fn layout(&self) -> RowColumn {
+        let kind = match self.ty {
+            AttribType::F32 => AttribKind::Float,
+            AttribType::F64 => AttribKind::Double,
+            _ => AttribKind::Integer,
+        };
+        let format = AttribFormat::new(4, self.ty, kind).unwrap_or_default();
+        RowColumn { slot: self.attribute.slot(), format, offset: (self.cell * size_of::<Cell>()) as u32 }
     }
 }
 
@@ -111,13 +139,8 @@ impl VertexRows {
 
     /// Sets an attribute for the vertices to come, if it has a column of that kind.
     pub fn set(&mut self, attribute: Attribute, value: AttribValue) -> bool {
-        let Some(column) = self.column(attribute).filter(|column| discriminant(&column.kind) == discriminant(&value))
-        else {
-            return false;
-        };
-        let (start, bytes) = (column.cell * size_of::<Cell>(), value.bytes());
-        bytemuck::cast_slice_mut(&mut self.template)[start..][..bytes.len()].copy_from_slice(bytes);
-        true
+        let column = self.column(attribute).filter(|column| column.ty == type_of(&value)).copied();
+        column.map(|column| column.write(&mut self.template, &value)).is_some()
     }
 
     /// Gives an attribute a new column and sets it. The vertices so far get the value `before`, if it is of that kind.
@@ -125,16 +148,16 @@ impl VertexRows {
         // A column whose kind changes is reused if it has room, so that rows stay narrow. Its old values are undefined.
         let fits = |column: &&mut Column| column.attribute == attribute && column.room >= value.bytes().len();
         if let Some(column) = self.columns.iter_mut().find(fits) {
-            column.kind = value;
+            column.ty = type_of(&value);
             self.float_cells[attribute.slot()] = NO_CELL;
             self.set(attribute, value);
             return;
         }
         let width = self.template.len();
-        let filler = if discriminant(&before) == discriminant(&value) { before } else { value };
+        let filler = if type_of(&before) == type_of(&value) { before } else { value };
         let filler: &[Cell] = bytemuck::cast_slice(filler.bytes());
         self.columns.retain(|column| column.attribute != attribute);
-        self.columns.push(Column { attribute, kind: value, cell: width, room: value.bytes().len() });
+        self.columns.push(Column { attribute, ty: type_of(&value), cell: width, room: value.bytes().len() });
         let is_float = matches!(value, AttribValue::Float(_));
         self.float_cells[attribute.slot()] = u8::try_from(width).ok().filter(|_| is_float).unwrap_or(NO_CELL);
         self.template.extend_from_slice(bytemuck::cast_slice(value.bytes()));
@@ -159,6 +182,29 @@ impl VertexRows {
     pub fn emit(&mut self) {
         self.cells.extend_from_slice(&self.template);
         self.count += 1;
+    }
+
+    /// A bit for the slot of each column, unless one holds other numbers than floats.
+    pub fn float_slots(&self) -> Option<u32> {
+        let add = |bits, column: &Column| (column.ty == AttribType::F32).then(|| bits | 1 << column.attribute.slot());
+        self.columns.iter().try_fold(0, add)
+    }
+
+    /// Adds the primitives of rows of floats, for each of whose attributes there is a column here or no vertex yet.
+    pub fn append(&mut self, other: Self) {
+        if self.columns.is_empty() {
+            return *self = other;
+        }
+        other.columns.iter().for_each(|column| self.set_or_add(column.attribute, column.read(&other.template)));
+        for run in &other.runs {
+            for row in run.vertices.clone().map(|vertex| other.row(vertex)) {
+                for column in &other.columns {
+                    self.set_floats(column.attribute, bytemuck::cast(row[column.cell]));
+                }
+                self.emit();
+            }
+            self.end_run(run.mode);
+        }
     }
 
     /// Makes the vertices since the last run a primitive of this mode.

@@ -2,13 +2,16 @@
 //!
 //! The raster position, selection and feedback need its results at once. Line stipple, edge flags and materials that
 //! change inside a primitive have no counterpart on a device, so such geometry is rewritten here into some that has.
-//! Positions always come from the fixed-function matrices, even if a vertex shader is in use.
+//! A vertex shader is not run here: the device runs it, and its outputs are read back.
 
 mod clip;
+mod draw;
 mod outline;
+mod probe;
 mod render_mode;
 mod vertex;
 
+pub(crate) use probe::{Outputs, Probes};
 pub use render_mode::*;
 
 use crate::geometry::{Attribute, VertexRows};
@@ -26,6 +29,8 @@ pub(crate) struct Software<'a> {
     pub pipeline: &'a PipelineState,
     pub current: Attributes,
     pub clamps_colors: bool,
+    /// What a vertex shader has made of each row; nothing for fixed function.
+    pub outputs: Vec<Outputs>,
 }
 
 impl Software<'_> {

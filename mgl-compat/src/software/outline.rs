@@ -3,65 +3,93 @@
 use super::Software;
 use super::clip::edges;
 use super::vertex::Shaded;
-use crate::geometry::{Attribute, Shape, VertexRows};
+use crate::geometry::{Attribute, Shape, VertexRows, list_corners};
 use crate::math::lerp;
 use crate::state::Switch;
-use mgl_state::pipeline::{Capability, PolygonMode, ProvokingVertex};
+use mgl_state::pipeline::{Capability, PipelineState, PolygonMode, ProvokingVertex};
 use mgl_state::vertex::{AttribValue, Primitive};
 
 struct Cutter<'a> {
     software: &'a Software<'a>,
     rows: &'a VertexRows,
-    shaded: Vec<Shaded>,
+    shaded: &'a [Shaded],
     result: VertexRows,
-    /// The stipple's counter.
+    /// The stipple's counter, and how often it has started anew.
     fragments: u32,
+    resets: u32,
+}
+
+/// Whether it matters which face a polygon shows.
+pub(super) fn faces_differ(pipeline: &PipelineState) -> bool {
+    pipeline.polygon_modes[0] != pipeline.polygon_modes[1] || pipeline.enabled.has(Capability::CullFace)
 }
 
 impl Software<'_> {
     /// Geometry that looks the same without edge flags or line stipple.
     pub fn outline(&self, rows: &VertexRows) -> VertexRows {
-        let mut cutter =
-            Cutter { software: self, rows, shaded: self.shade_all(rows), result: rows.emptied(), fragments: 0 };
-        for run in &rows.runs {
-            run.shapes(self.pipeline.provoking_vertex == ProvokingVertex::Last).for_each(|shape| cutter.shape(&shape));
-        }
+        let shaded = &self.shade_all(rows);
+        let mut cutter = Cutter { software: self, rows, shaded, result: rows.emptied(), fragments: 0, resets: 0 };
+        self.each_piece(rows, shaded, |resets, shape, corners| cutter.piece(resets, shape, corners));
         cutter.result
+    }
+
+    /// Lists of separate primitives, by the numbers of their rows, that look the same without edge flags.
+    pub fn outline_indices(&self, rows: &VertexRows) -> Vec<(Primitive, Vec<u32>)> {
+        let (mut lists, mut piece) = (Vec::<(_, Vec<_>)>::new(), Vec::new());
+        self.each_piece(rows, &self.shade_all(rows), |_, shape, corners| {
+            let mode = list_corners(corners, shape.provoking, &mut piece);
+            match lists.last_mut() {
+                Some((last, list)) if *last == mode => list.append(&mut piece),
+                _ => lists.push((mode, std::mem::take(&mut piece))),
+            }
+        });
+        lists
+    }
+
+    /// Visits the corners of each point, line and filled polygon that shows, with the shape that it is part of and
+    /// how often line stipple has started anew.
+    fn each_piece(&self, rows: &VertexRows, shaded: &[Shaded], mut visit: impl FnMut(u32, &Shape, &[u32])) {
+        let mut resets = 0;
+        for shape in
+            rows.runs.iter().flat_map(|run| run.shapes(self.pipeline.provoking_vertex == ProvokingVertex::Last))
+        {
+            resets += u32::from(shape.resets_stipple);
+            let mode = if shape.corners.len() < 3 {
+                PolygonMode::Fill
+            } else if !faces_differ(self.pipeline) {
+                self.pipeline.polygon_modes[0]
+            } else {
+                let corners = shape.corners.iter().map(|&corner| shaded[corner as usize]).collect();
+                let Some(face) = self.visible_face(&self.clip_polygon(corners)) else { continue };
+                self.pipeline.polygon_modes[face]
+            };
+            if mode == PolygonMode::Fill {
+                visit(resets, &shape, &shape.corners);
+                continue;
+            }
+            let shows =
+                |from| !shape.has_edge_flags || self.attributes(rows, from)[Attribute::EDGE_FLAG.location()][0] != 0.0;
+            for (&from, &to) in edges(&shape.corners).filter(|&(&from, _)| shows(from)) {
+                visit(resets, &shape, &[from, to][..if mode == PolygonMode::Line { 2 } else { 1 }]);
+            }
+        }
     }
 }
 
 impl Cutter<'_> {
-    fn shape(&mut self, shape: &Shape) {
-        if shape.resets_stipple {
+    fn piece(&mut self, resets: u32, shape: &Shape, corners: &[u32]) {
+        if std::mem::replace(&mut self.resets, resets) != resets {
             self.fragments = 0;
         }
-        let software = self.software;
-        let [front_mode, back_mode] = software.pipeline.polygon_modes;
-        let mode = match shape.corners[..] {
-            [_] => PolygonMode::Point,
-            [from, to] => return self.line(shape, [from, to]),
-            // The face is left to the device where it does not matter, which is right under any vertex shader too.
-            _ if front_mode == back_mode && !software.pipeline.enabled.has(Capability::CullFace) => front_mode,
-            _ => {
-                let corners = shape.corners.iter().map(|&corner| self.shaded[corner as usize]).collect();
-                let Some(face) = software.visible_face(&software.clip_polygon(corners)) else { return };
-                software.pipeline.polygon_modes[face]
-            }
-        };
-        for (&from, &to) in edges(&shape.corners) {
-            let shows = !shape.has_edge_flags
-                || software.attributes(self.rows, from)[Attribute::EDGE_FLAG.location()][0] != 0.0;
-            match mode {
-                PolygonMode::Line | PolygonMode::Point if !shows => {}
-                PolygonMode::Line => self.line(shape, [from, to]),
-                _ => self.vertex(shape, [from, from], 0.0),
-            }
+        if let &[from, to] = corners {
+            return self.line(shape, [from, to]);
         }
-        match mode {
-            PolygonMode::Line => {}
-            PolygonMode::Point => self.result.end_run(Primitive::Points),
-            _ => self.result.end_run(if shape.corners.len() == 3 { Primitive::Triangles } else { Primitive::Polygon }),
-        }
+        corners.iter().for_each(|&corner| self.vertex(shape, [corner; 2], 0.0));
+        self.result.end_run(match corners.len() {
+            1 => Primitive::Points,
+            3 => Primitive::Triangles,
+            _ => Primitive::Polygon,
+        });
     }
 
     fn line(&mut self, shape: &Shape, ends: [u32; 2]) {

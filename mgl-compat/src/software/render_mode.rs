@@ -34,15 +34,13 @@ gl_enum! {
 }
 
 /// What was gathered in the render mode that has just ended.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
     /// The contents of the selection buffer, or the bits of the floats in the feedback buffer.
     pub words: Vec<u32>,
     /// The number of hits, or of floats; `None` if they did not fit.
     pub count: Option<u32>,
-    /// The address that came with the buffer.
-    pub address: usize,
 }
 
 /// The application's buffer.
@@ -70,7 +68,7 @@ pub(crate) struct Reporter {
 }
 
 impl Reporter {
-    fn room(&self, mode: RenderMode) -> Option<Room> {
+    pub fn room(&self, mode: RenderMode) -> Option<Room> {
         match mode {
             RenderMode::Render => Some(Room::default()),
             RenderMode::Select => self.selection,
@@ -83,10 +81,9 @@ impl Reporter {
         self.close_hit();
         self.names.clear();
         let (hits, words) = (std::mem::take(&mut self.hits), std::mem::take(&mut self.words));
-        let address = self.room(self.mode).unwrap_or_default().address;
         let count =
             if std::mem::replace(&mut self.mode, mode) == RenderMode::Select { hits } else { words.len() as u32 };
-        Ok(Report { words, address, count: (!std::mem::take(&mut self.overflowed)).then_some(count) })
+        Ok(Report { words, count: (!std::mem::take(&mut self.overflowed)).then_some(count) })
     }
 
     fn write(&mut self, words: &[u32]) {

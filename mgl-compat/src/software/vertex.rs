@@ -1,11 +1,12 @@
 //! Transformation, lighting and coordinate generation of one vertex (compatibility profile §12).
 
-use super::{Attributes, Software};
+use super::{Attributes, Outputs, Software};
 use crate::fixed::BACK_COLOR_LOCATIONS;
 use crate::geometry::{Attribute, VertexRows};
 use crate::math::*;
-use crate::state::{LightParameter as L, MaterialParameter as M, *};
+use crate::state::*;
 use mgl_state::Result;
+use mgl_state::pipeline::Capability;
 use mgl_state::vertex::AttribValue;
 
 /// A vertex after the vertex stage, with what feedback reports of it.
@@ -51,47 +52,46 @@ impl Software<'_> {
         } else {
             [Attribute::COLOR, Attribute::SECONDARY_COLOR].map(|color| attributes[color.location()])
         };
-        if self.clamps_colors { colors.map(saturate) } else { colors }
+        self.clamped(colors)
     }
 
     fn light(&self, attributes: &Attributes, mut materials: Materials, face: usize) -> [Vec4; 2] {
         let (lighting, switches) = (&self.settings.lighting, self.settings.switches);
         if switches.has(Switch::ColorMaterial) {
-            materials.set(lighting.tracked.0, lighting.tracked.1, attributes[Attribute::COLOR.location()]);
+            materials.paint(lighting.tracked, attributes[Attribute::COLOR.location()]);
         }
-        let material = materials.0[face];
+        let ([ambient, diffuse, _, emission], shininess) = (materials.0[face].colors, materials.0[face].shininess);
         let eye = self.eye(attributes);
         let from_eye = scale(xyz(eye), -1.0 / eye[3]);
         let normal = scale(self.normal(attributes), if face == 0 { 1.0 } else { -1.0 });
         let viewer = if lighting.local_viewer { normalize(from_eye) } else { [0.0, 0.0, 1.0] };
-        let mut primary = add(material[M::Emission], product(material[M::Ambient], lighting.ambient));
+        let mut primary = add(emission, product(ambient, lighting.ambient));
         let mut highlight = [0.0; 4];
         for (light, _) in lighting.lights.iter().zip(Switch::ALL).filter(|&(_, &switch)| switches.has(switch)) {
             let (mut toward, mut strength) = (light.place(), 1.0);
             if light.is_positional() {
                 let far = length(add(toward, from_eye));
                 toward = normalize(add(toward, from_eye));
-                strength /= dot(light.attenuation(), [1.0, far, far * far]);
+                strength /= dot(light.attenuation, [1.0, far, far * far]);
             }
             if light.is_spot() {
-                let spot = -dot(toward, normalize(xyz(light[L::SpotDirection])));
-                strength *=
-                    if spot >= light.spot_cosine() { spot.max(0.0).powf(light[L::SpotExponent][0]) } else { 0.0 };
+                let spot = -dot(toward, normalize(light.spot_direction));
+                strength *= if spot >= light.spot_cosine() { spot.max(0.0).powf(light.spot_exponent) } else { 0.0 };
             }
-            let term = |of_light: L, of_material: M, by: f32| {
-                scale(product(light[of_light], material[of_material]), strength * by)
+            let term = |part: MaterialColor, by: f32| {
+                scale(product(light.colors[part.index()], materials.0[face].colors[part.index()]), strength * by)
             };
             let facing = dot(normal, toward).max(0.0);
-            primary = add(primary, add(term(L::Ambient, M::Ambient, 1.0), term(L::Diffuse, M::Diffuse, facing)));
+            primary = add(primary, add(term(MaterialColor::Ambient, 1.0), term(MaterialColor::Diffuse, facing)));
             if facing > 0.0 {
-                let gloss = dot(normal, normalize(add(toward, viewer))).max(0.0).powf(material[M::Shininess][0]);
-                highlight = add(highlight, term(L::Specular, M::Specular, gloss));
+                let gloss = dot(normal, normalize(add(toward, viewer))).max(0.0).powf(shininess);
+                highlight = add(highlight, term(MaterialColor::Specular, gloss));
             }
         }
         if lighting.color_control == ColorControl::Single {
             primary = add(primary, std::mem::take(&mut highlight));
         }
-        [extend(xyz(primary), material[M::Diffuse][3]), extend(xyz(highlight), 1.0)]
+        [extend(xyz(primary), diffuse[3]), extend(xyz(highlight), 1.0)]
     }
 
     fn tex_coord(&self, attributes: &Attributes, unit: usize) -> Vec4 {
@@ -104,11 +104,11 @@ impl Software<'_> {
         for (at, mode) in settings.generation().into_iter().enumerate() {
             coord[at] = match mode {
                 None => coord[at],
-                Some(GenMode::ObjectLinear) => dot(attributes[0], settings.generators[at].object_plane),
-                Some(GenMode::EyeLinear) => dot(self.eye(attributes), settings.generators[at].eye_plane),
-                Some(GenMode::Sphere) => reflection()[at] / (2.0 * length(add(reflection(), [0.0, 0.0, 1.0]))) + 0.5,
-                Some(GenMode::Reflection) => reflection()[at],
-                Some(GenMode::Normal) => self.normal(attributes)[at],
+                Some(TexGenMode::ObjectLinear) => dot(attributes[0], settings.generators[at].object_plane),
+                Some(TexGenMode::EyeLinear) => dot(self.eye(attributes), settings.generators[at].eye_plane),
+                Some(TexGenMode::Sphere) => reflection()[at] / (2.0 * length(add(reflection(), [0.0, 0.0, 1.0]))) + 0.5,
+                Some(TexGenMode::Reflection) => reflection()[at],
+                Some(TexGenMode::Normal) => self.normal(attributes)[at],
             };
         }
         &self.matrices.texture[unit].top * coord
@@ -120,12 +120,25 @@ impl Software<'_> {
         Shaded { eye, clip: &self.matrices.projection.top * eye, colors, tex_coord: self.tex_coord(attributes, 0) }
     }
 
+    fn shaded_by_program(&self, outputs: &Outputs) -> Shaded {
+        let back = usize::from(self.pipeline.enabled.has(Capability::VertexProgramTwoSide));
+        let colors = self.clamped([outputs.colors[0], outputs.colors[back]]);
+        Shaded { eye: outputs.clip_vertex, clip: outputs.position, colors, tex_coord: outputs.tex_coords[0] }
+    }
+
+    fn clamped(&self, colors: [Vec4; 2]) -> [Vec4; 2] {
+        if self.clamps_colors { colors.map(saturate) } else { colors }
+    }
+
     fn materials<'a>(&'a self, rows: &'a VertexRows, vertex: u32) -> &'a Materials {
         let earlier = &rows.material_changes[..rows.material_changes.partition_point(|&(from, _)| from <= vertex)];
         earlier.last().map_or(&self.settings.lighting.materials, |(_, materials)| materials)
     }
 
     pub(super) fn shade_all(&self, rows: &VertexRows) -> Vec<Shaded> {
+        if !self.outputs.is_empty() {
+            return self.outputs.iter().map(|outputs| self.shaded_by_program(outputs)).collect();
+        }
         (0..rows.count).map(|vertex| self.shade(&self.attributes(rows, vertex), self.materials(rows, vertex))).collect()
     }
 
@@ -151,6 +164,16 @@ impl Software<'_> {
 
     /// What `glRasterPos` makes of a point; `None` if it is clipped.
     pub fn raster_position(&self, position: Vec4) -> Option<RasterPosition> {
+        if let Some(outputs) = self.outputs.first() {
+            let shaded = self.shaded_by_program(outputs);
+            return self.is_inside(&shaded).then(|| RasterPosition {
+                valid: true,
+                window: self.window(&shaded),
+                distance: outputs.fog_coord,
+                colors: self.clamped([outputs.colors[0], outputs.secondary_color]),
+                tex_coords: outputs.tex_coords,
+            });
+        }
         let mut attributes = self.current;
         attributes[0] = position;
         let materials = &self.settings.lighting.materials;
@@ -176,7 +199,7 @@ impl Software<'_> {
             valid: true,
             window: [x, y, near + z.clamp(0.0, 1.0) * (far - near), 1.0],
             distance: self.settings.fog.measure().map_or(self.current[Attribute::FOG_COORD.location()][0], |_| 0.0),
-            colors: if self.clamps_colors { colors.map(saturate) } else { colors },
+            colors: self.clamped(colors),
             tex_coords: std::array::from_fn(|unit| self.current[Attribute::TEX_COORD.location() + unit]),
         }
     }

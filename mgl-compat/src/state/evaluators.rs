@@ -1,6 +1,5 @@
 //! Bézier curves and surfaces (compatibility profile §21.1). A curve is a surface of order 1 along v.
 
-use super::Switch;
 use crate::math::{Vec4, add, lerp, scale};
 use mgl_core::Value;
 use mgl_state::{Result, gl_enum, require};
@@ -30,6 +29,7 @@ gl_enum! {
     }
 }
 
+#[doc(hidden)]
 impl MapTarget {
     pub(crate) const PER_DIMENSION: usize = 9;
 
@@ -43,8 +43,8 @@ impl MapTarget {
         [4, 1, 3, 1, 2, 3, 4, 3, 4][self.index() % Self::PER_DIMENSION]
     }
 
-    pub(crate) const fn switch(self) -> Switch {
-        Switch::ALL[Switch::Map1Color4.index() + self.index()]
+    pub(crate) const fn bit(self) -> u32 {
+        1 << self.index()
     }
 }
 
@@ -60,16 +60,17 @@ pub struct MapAxis {
     pub domain: [f32; 2],
     /// The numbers from one control point to the next.
     pub stride: usize,
-    /// How many control points there are.
+    /// How many control points there are: 1 to 32.
     pub order: usize,
 }
 
 impl MapAxis {
     /// `GL_MAX_EVAL_ORDER`.
-    pub const MAX_ORDER: usize = 32;
+    pub(crate) const MAX_ORDER: usize = 32;
     const SINGLE: Self = Self { domain: [0.0, 1.0], stride: 0, order: 1 };
 
     /// How many numbers a map with these axes reads, or the error of `glMap*`.
+    #[doc(hidden)]
     pub fn span(target: MapTarget, axes: &[Self]) -> Result<usize> {
         require!(axes.len() == target.dimensions(), InvalidEnum, "{target} has {} dimensions", target.dimensions());
         axes.iter().try_fold(target.components(), |span, axis| {

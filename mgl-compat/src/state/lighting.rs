@@ -1,93 +1,77 @@
 //! Lights and materials (compatibility profile §12.2).
 
-use super::{MAX_LIGHTS, ParameterName, enumerant, reported};
+use super::MAX_LIGHTS;
+use super::parameters::{enumerant_arguments, parameters};
 use crate::Matrix;
 use crate::math::{Vec3, Vec4, add, extend, normalize, xyz};
-use mgl_core::Value;
 use mgl_state::pipeline::Face;
 use mgl_state::{Result, gl_enum, require};
 
-gl_enum! {
-    /// A parameter of `glLight`.
-    pub enum LightParameter {
-        Ambient = AMBIENT,
-        Diffuse = DIFFUSE,
-        Specular = SPECULAR,
-        Position = POSITION,
-        SpotDirection = SPOT_DIRECTION,
-        SpotExponent = SPOT_EXPONENT,
-        SpotCutoff = SPOT_CUTOFF,
-        ConstantAttenuation = CONSTANT_ATTENUATION,
-        LinearAttenuation = LINEAR_ATTENUATION,
-        QuadraticAttenuation = QUADRATIC_ATTENUATION,
+parameters! {
+    /// A parameter of a light, with its new value.
+    pub enum LightParameter in Light {
+        Ambient([f32; 4]) = AMBIENT as color => [colors[0]],
+        Diffuse([f32; 4]) = DIFFUSE as color => [colors[1]],
+        Specular([f32; 4]) = SPECULAR as color => [colors[2]],
+        /// It is in the coordinates of the present model, and is a direction if its last number is 0.
+        Position([f32; 4]) = POSITION => [position],
+        /// It is in the coordinates of the present model.
+        SpotDirection([f32; 3]) = SPOT_DIRECTION => [spot_direction],
+        /// From 0 to 128.
+        SpotExponent(f32) = SPOT_EXPONENT => [spot_exponent],
+        /// From 0 to 90 degrees, or 180 for a light that is no spot.
+        SpotCutoff(f32) = SPOT_CUTOFF => [spot_cutoff],
+        ConstantAttenuation(f32) = CONSTANT_ATTENUATION => [attenuation[0]],
+        LinearAttenuation(f32) = LINEAR_ATTENUATION => [attenuation[1]],
+        QuadraticAttenuation(f32) = QUADRATIC_ATTENUATION => [attenuation[2]],
     }
 }
 
-impl ParameterName for LightParameter {
-    fn count(self) -> usize {
-        match self {
-            Self::Ambient | Self::Diffuse | Self::Specular | Self::Position => 4,
-            Self::SpotDirection => 3,
-            _ => 1,
-        }
-    }
-
-    fn is_color(self) -> bool {
-        self <= Self::Specular
+parameters! {
+    /// A property of a material, with its new value.
+    pub enum MaterialParameter in Material {
+        Ambient([f32; 4]) = AMBIENT as color => [colors[0]],
+        Diffuse([f32; 4]) = DIFFUSE as color => [colors[1]],
+        Specular([f32; 4]) = SPECULAR as color => [colors[2]],
+        Emission([f32; 4]) = EMISSION as color => [colors[3]],
+        AmbientAndDiffuse([f32; 4]) = AMBIENT_AND_DIFFUSE as color,
+        /// From 0 to 128.
+        Shininess(f32) = SHININESS => [shininess],
+        /// They have no effect.
+        ColorIndexes([f32; 3]) = COLOR_INDEXES => [color_indexes],
     }
 }
 
+parameters! {
+    /// A parameter of the lighting model, with its new value.
+    pub enum LightModelParameter in Lighting {
+        Ambient([f32; 4]) = LIGHT_MODEL_AMBIENT as color => [ambient],
+        LocalViewer(bool) = LIGHT_MODEL_LOCAL_VIEWER => [local_viewer],
+        TwoSide(bool) = LIGHT_MODEL_TWO_SIDE => [two_sided],
+        ColorControl(ColorControl) = LIGHT_MODEL_COLOR_CONTROL => [color_control],
+    }
+}
+
+enumerant_arguments! {
+    /// Whether highlights are added before texturing or after it.
+    pub enum ColorControl { Single = SINGLE_COLOR, SeparateSpecular = SEPARATE_SPECULAR_COLOR }
+}
+
 gl_enum! {
-    /// A parameter of `glMaterial`.
-    pub enum MaterialParameter {
+    /// The colours of a material that can follow the current colour.
+    pub enum MaterialColor {
         Ambient = AMBIENT,
         Diffuse = DIFFUSE,
         Specular = SPECULAR,
         Emission = EMISSION,
-        Shininess = SHININESS,
-        ColorIndexes = COLOR_INDEXES,
         AmbientAndDiffuse = AMBIENT_AND_DIFFUSE,
     }
 }
 
-impl ParameterName for MaterialParameter {
-    fn count(self) -> usize {
-        match self {
-            Self::Shininess => 1,
-            Self::ColorIndexes => 3,
-            _ => 4,
-        }
-    }
-
-    fn is_color(self) -> bool {
-        self.count() == 4
-    }
-}
-
-impl MaterialParameter {
-    /// Whether setting this sets `part`.
-    pub(crate) fn covers(self, part: Self) -> bool {
-        self == part || self == Self::AmbientAndDiffuse && part <= Self::Diffuse
-    }
-}
-
-gl_enum! {
-    /// A parameter of `glLightModel`.
-    pub enum LightModelParameter {
-        Ambient = LIGHT_MODEL_AMBIENT,
-        LocalViewer = LIGHT_MODEL_LOCAL_VIEWER,
-        TwoSide = LIGHT_MODEL_TWO_SIDE,
-        ColorControl = LIGHT_MODEL_COLOR_CONTROL,
-    }
-}
-
-impl ParameterName for LightModelParameter {
-    fn count(self) -> usize {
-        if self.is_color() { 4 } else { 1 }
-    }
-
-    fn is_color(self) -> bool {
-        self == Self::Ambient
+impl MaterialColor {
+    /// The places in [`Material::colors`] that it names.
+    pub(crate) fn places(self) -> std::ops::Range<usize> {
+        if self == Self::AmbientAndDiffuse { 0..2 } else { self.index()..self.index() + 1 }
     }
 }
 
@@ -96,102 +80,83 @@ gl_enum! {
     pub enum ShadeModel { Flat = FLAT, Smooth = SMOOTH }
 }
 
-gl_enum! {
-    pub(crate) enum ColorControl { Single = SINGLE_COLOR, SeparateSpecular = SEPARATE_SPECULAR_COLOR }
-}
-
 const BLACK: Vec4 = [0.0, 0.0, 0.0, 1.0];
 const DIM: Vec4 = [0.2, 0.2, 0.2, 1.0];
 
-const fn scalar(value: f32) -> Vec4 {
-    [value, 0.0, 0.0, 0.0]
-}
-
-/// The value of each [`LightParameter`]. The position and the direction are in eye space.
+/// The position and the direction are in eye space.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Light([Vec4; 10]);
-
-impl std::ops::Index<LightParameter> for Light {
-    type Output = Vec4;
-
-    fn index(&self, name: LightParameter) -> &Vec4 {
-        &self.0[name.index()]
-    }
+pub(crate) struct Light {
+    /// Ambient, diffuse and specular.
+    pub colors: [Vec4; 3],
+    pub position: Vec4,
+    pub spot_direction: Vec3,
+    pub spot_exponent: f32,
+    pub spot_cutoff: f32,
+    /// The constant, linear and quadratic factors.
+    pub attenuation: Vec3,
 }
 
 impl Light {
     fn new(color: Vec4) -> Self {
-        let (position, direction) = ([0.0, 0.0, 1.0, 0.0], [0.0, 0.0, -1.0, 0.0]);
-        Self([
-            BLACK,
-            color,
-            color,
-            position,
-            direction,
-            scalar(0.0),
-            scalar(180.0),
-            scalar(1.0),
-            scalar(0.0),
-            scalar(0.0),
-        ])
+        Self {
+            colors: [BLACK, color, color],
+            position: [0.0, 0.0, 1.0, 0.0],
+            spot_direction: [0.0, 0.0, -1.0],
+            spot_exponent: 0.0,
+            spot_cutoff: 180.0,
+            attenuation: [1.0, 0.0, 0.0],
+        }
     }
 
-    pub fn set(&mut self, name: LightParameter, value: Vec4, modelview: &Matrix) -> Result<()> {
-        let number = value[0];
-        let valid = match name {
-            LightParameter::SpotExponent => (0.0..=128.0).contains(&number),
-            LightParameter::SpotCutoff => (0.0..=90.0).contains(&number) || number == 180.0,
-            _ => name.count() > 1 || number >= 0.0,
+    pub fn set(&mut self, parameter: LightParameter, modelview: &Matrix) -> Result<()> {
+        use LightParameter as P;
+        let valid = match parameter {
+            P::SpotExponent(exponent) => (0.0..=128.0).contains(&exponent),
+            P::SpotCutoff(degrees) => (0.0..=90.0).contains(&degrees) || degrees == 180.0,
+            P::ConstantAttenuation(factor) | P::LinearAttenuation(factor) | P::QuadraticAttenuation(factor) => {
+                factor >= 0.0
+            }
+            _ => true,
         };
-        require!(valid, InvalidValue, "{name} cannot be {number}");
-        let moves = matches!(name, LightParameter::Position | LightParameter::SpotDirection);
-        self.0[name.index()] = if moves { modelview * value } else { value };
+        require!(valid, InvalidValue, "a light cannot have {parameter:?}");
+        match parameter {
+            P::Position(position) => self.position = modelview * position,
+            P::SpotDirection(direction) => self.spot_direction = xyz(modelview * extend(direction, 0.0)),
+            _ => parameter.store(self),
+        }
         Ok(())
     }
 
-    pub fn get(&self, name: LightParameter) -> Value {
-        reported(name, &self[name])
-    }
-
     pub fn is_positional(&self) -> bool {
-        self[LightParameter::Position][3] != 0.0
+        self.position[3] != 0.0
     }
 
     pub fn is_spot(&self) -> bool {
-        self[LightParameter::SpotCutoff][0] != 180.0
+        self.spot_cutoff != 180.0
     }
 
     pub fn spot_cosine(&self) -> f32 {
-        self[LightParameter::SpotCutoff][0].to_radians().cos()
-    }
-
-    /// The constant, linear and quadratic factors.
-    pub fn attenuation(&self) -> Vec3 {
-        std::array::from_fn(|at| self.0[LightParameter::ConstantAttenuation.index() + at][0])
+        self.spot_cutoff.to_radians().cos()
     }
 
     /// Its place in eye space if it is positional, or else the unit vector towards it.
     pub fn place(&self) -> Vec3 {
-        let position = self[LightParameter::Position];
+        let position = self.position;
         if self.is_positional() { xyz(position).map(|value| value / position[3]) } else { normalize(xyz(position)) }
     }
 
     /// Halfway between the direction of the light and that of a viewer at infinity.
     pub fn half_vector(&self) -> Vec4 {
-        extend(normalize(add(normalize(xyz(self[LightParameter::Position])), [0.0, 0.0, 1.0])), 1.0)
+        extend(normalize(add(normalize(xyz(self.position)), [0.0, 0.0, 1.0])), 1.0)
     }
 }
 
-/// The value of each [`MaterialParameter`] for one face.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Material([Vec4; 6]);
-
-impl std::ops::Index<MaterialParameter> for Material {
-    type Output = Vec4;
-
-    fn index(&self, name: MaterialParameter) -> &Vec4 {
-        &self.0[name.index()]
-    }
+pub(crate) struct Material {
+    /// Ambient, diffuse, specular and emission.
+    pub colors: [Vec4; 4],
+    pub shininess: f32,
+    color_indexes: Vec3,
 }
 
 /// The front and the back material.
@@ -199,17 +164,19 @@ impl std::ops::Index<MaterialParameter> for Material {
 pub(crate) struct Materials(pub [Material; 2]);
 
 impl Materials {
-    pub fn set(&mut self, face: Face, name: MaterialParameter, value: Vec4) {
-        for material in &mut self.0[face.indices()] {
-            let parts = material.0.iter_mut().zip(MaterialParameter::ALL);
-            parts.filter(|&(_, &part)| name.covers(part)).for_each(|(own, _)| *own = value);
+    pub fn set(&mut self, face: Face, parameter: MaterialParameter) -> Result<()> {
+        if let MaterialParameter::Shininess(shininess) = parameter {
+            require!((0.0..=128.0).contains(&shininess), InvalidValue, "the shininess cannot be {shininess}");
         }
+        match parameter {
+            MaterialParameter::AmbientAndDiffuse(color) => self.paint((face, MaterialColor::AmbientAndDiffuse), color),
+            _ => self.0[face.indices()].iter_mut().for_each(|material| parameter.store(material)),
+        }
+        Ok(())
     }
 
-    pub fn get(&self, face: Face, name: MaterialParameter) -> Result<Value> {
-        let single = face != Face::FrontAndBack && name != MaterialParameter::AmbientAndDiffuse;
-        require!(single, InvalidEnum, "{name} of {face} is more than one value");
-        Ok(reported(name, &self.0[face.index()][name]))
+    pub fn paint(&mut self, (face, part): (Face, MaterialColor), color: Vec4) {
+        self.0[face.indices()].iter_mut().for_each(|material| material.colors[part.places()].fill(color));
     }
 }
 
@@ -222,41 +189,26 @@ pub(crate) struct Lighting {
     pub two_sided: bool,
     pub color_control: ColorControl,
     /// What follows the current colour while `GL_COLOR_MATERIAL` is enabled.
-    pub tracked: (Face, MaterialParameter),
+    pub tracked: (Face, MaterialColor),
 }
 
 impl Default for Lighting {
     fn default() -> Self {
-        let material = Material([DIM, [0.8, 0.8, 0.8, 1.0], BLACK, BLACK, scalar(0.0), [0.0, 1.0, 1.0, 0.0]]);
+        let colors = [DIM, [0.8, 0.8, 0.8, 1.0], BLACK, BLACK];
         Self {
             lights: std::array::from_fn(|at| Light::new(if at == 0 { [1.0; 4] } else { BLACK })),
-            materials: Materials([material; 2]),
+            materials: Materials([Material { colors, shininess: 0.0, color_indexes: [0.0, 1.0, 1.0] }; 2]),
             ambient: DIM,
             local_viewer: false,
             two_sided: false,
             color_control: ColorControl::Single,
-            tracked: (Face::FrontAndBack, MaterialParameter::AmbientAndDiffuse),
+            tracked: (Face::FrontAndBack, MaterialColor::AmbientAndDiffuse),
         }
     }
 }
 
 impl Lighting {
-    pub fn set_model(&mut self, name: LightModelParameter, value: Vec4) -> Result<()> {
-        match name {
-            LightModelParameter::Ambient => self.ambient = value,
-            LightModelParameter::LocalViewer => self.local_viewer = value[0] != 0.0,
-            LightModelParameter::TwoSide => self.two_sided = value[0] != 0.0,
-            LightModelParameter::ColorControl => self.color_control = enumerant(value[0])?,
-        }
-        Ok(())
-    }
-
-    pub fn model(&self, name: LightModelParameter) -> Value {
-        match name {
-            LightModelParameter::Ambient => reported(name, &self.ambient),
-            LightModelParameter::LocalViewer => self.local_viewer.into(),
-            LightModelParameter::TwoSide => self.two_sided.into(),
-            LightModelParameter::ColorControl => self.color_control.to_gl().into(),
-        }
+    pub fn set_model(&mut self, parameter: LightModelParameter) {
+        parameter.store(self);
     }
 }

@@ -62,7 +62,7 @@ impl Matrices {
             MatrixMode::Projection => (&mut self.projection, Changes::PROJECTION),
             MatrixMode::Texture => {
                 require!(unit < MAX_TEXTURE_UNITS, InvalidOperation, "texture unit {unit} has no matrix");
-                (&mut self.texture[unit], Changes::TEXTURE_MATRIX | Changes::KEYS)
+                (&mut self.texture[unit], Changes::TEXTURE_MATRIX)
             }
         })
     }

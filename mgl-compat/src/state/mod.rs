@@ -3,6 +3,7 @@
 mod evaluators;
 mod lighting;
 mod matrices;
+mod parameters;
 mod raster;
 mod switches;
 mod texturing;
@@ -10,18 +11,18 @@ mod texturing;
 pub use evaluators::*;
 pub use lighting::*;
 pub use matrices::*;
+pub(crate) use parameters::unknown;
+pub use parameters::{Numbers, Parameter};
 pub use raster::*;
 pub use switches::*;
 pub use texturing::*;
 
 use crate::math::Vec4;
-use mgl_core::Value;
-use mgl_state::{Error, Result, gl_error};
 
 /// `GL_MAX_LIGHTS`.
-pub const MAX_LIGHTS: usize = 8;
+pub(crate) const MAX_LIGHTS: usize = 8;
 /// `GL_MAX_TEXTURE_UNITS` and `GL_MAX_TEXTURE_COORDS`.
-pub const MAX_TEXTURE_UNITS: usize = 8;
+pub(crate) const MAX_TEXTURE_UNITS: usize = 8;
 
 bitflags::bitflags! {
     /// What changed since the last draw: groups of built-in uniforms, and the choice of programs.
@@ -42,6 +43,12 @@ bitflags::bitflags! {
     }
 }
 
+impl Changes {
+    pub fn and_keys(self, keys_change: bool) -> Self {
+        if keys_change { self | Self::KEYS } else { self }
+    }
+}
+
 /// Everything that decides what the fixed-function stages compute, and that the attribute stack saves.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
@@ -54,34 +61,10 @@ pub(crate) struct Settings {
     pub raster: RasterPosition,
     pub pixel_zoom: Zoom,
     pub grids: Grids,
+    /// A bit for each [`MapTarget`] that is enabled.
+    pub enabled_maps: u32,
     pub matrix_mode: MatrixMode,
     pub list_base: u32,
     pub accum_clear: Vec4,
     pub index: IndexMode,
-}
-
-/// The name of a parameter that takes one number or several.
-pub trait ParameterName: Copy + std::fmt::Display {
-    /// How many numbers it takes.
-    fn count(self) -> usize;
-
-    /// Whether they are a colour, so that integers span -1 to 1.
-    fn is_color(self) -> bool;
-}
-
-/// The numbers of a parameter, padded with zeros.
-pub(crate) fn padded(name: impl ParameterName, values: &[f32]) -> Result<Vec4> {
-    let values =
-        values.get(..name.count()).ok_or_else(|| gl_error!(InvalidEnum, "{name} takes {} numbers", name.count()))?;
-    Ok(std::array::from_fn(|at| values.get(at).copied().unwrap_or(0.0)))
-}
-
-/// What a query reports for a parameter.
-fn reported(name: impl ParameterName, values: &[f32]) -> Value {
-    let values = values.iter().copied().take(name.count());
-    if name.is_color() { Value::normalized(values) } else { Value::floats(values) }
-}
-
-fn enumerant<T: TryFrom<u32, Error = Error>>(value: f32) -> Result<T> {
-    T::try_from(value as i32 as u32)
 }

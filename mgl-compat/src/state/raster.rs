@@ -1,44 +1,34 @@
 //! The small groups of state: fog, points, line stipple, and the raster position.
 
-use super::{MAX_TEXTURE_UNITS, ParameterName, enumerant, reported};
-use crate::math::{Vec3, Vec4, xyz};
-use mgl_core::Value;
-use mgl_state::{Result, gl_enum, require};
+use super::MAX_TEXTURE_UNITS;
+use super::parameters::{enumerant_arguments, parameters};
+use crate::math::{Vec3, Vec4};
+use mgl_state::{Result, require};
 
-gl_enum! {
-    /// A parameter of `glFog`.
-    pub enum FogParameter {
-        Mode = FOG_MODE,
-        Density = FOG_DENSITY,
-        Start = FOG_START,
-        End = FOG_END,
-        Index = FOG_INDEX,
-        Color = FOG_COLOR,
-        CoordSource = FOG_COORD_SRC,
-        DistanceMode = FOG_DISTANCE_MODE_NV,
+parameters! {
+    /// A parameter of fog, with its new value.
+    pub enum FogParameter in Fog {
+        Mode(FogMode) = FOG_MODE => [mode],
+        Density(f32) = FOG_DENSITY => [density],
+        Start(f32) = FOG_START => [start],
+        End(f32) = FOG_END => [end],
+        /// It has no effect.
+        Index(f32) = FOG_INDEX => [index],
+        Color([f32; 4]) = FOG_COLOR as color => [color],
+        CoordSource(FogSource) = FOG_COORD_SRC => [source],
+        DistanceMode(FogDistance) = FOG_DISTANCE_MODE_NV => [distance],
     }
 }
 
-impl ParameterName for FogParameter {
-    fn count(self) -> usize {
-        if self.is_color() { 4 } else { 1 }
-    }
+enumerant_arguments! {
+    /// How fog thickens with distance.
+    pub enum FogMode { Linear = LINEAR, Exp = EXP, Exp2 = EXP2 }
 
-    fn is_color(self) -> bool {
-        self == Self::Color
-    }
-}
+    /// Where fog takes its distance from.
+    pub enum FogSource { Depth = FRAGMENT_DEPTH, Coord = FOG_COORD }
 
-gl_enum! {
-    pub(crate) enum FogMode { Linear = LINEAR, Exp = EXP, Exp2 = EXP2 }
-}
-
-gl_enum! {
-    pub(crate) enum FogSource { Depth = FRAGMENT_DEPTH, Coord = FOG_COORD }
-}
-
-gl_enum! {
-    pub(crate) enum FogDistance { Radial = EYE_RADIAL_NV, Plane = EYE_PLANE, PlaneAbsolute = EYE_PLANE_ABSOLUTE_NV }
+    /// How fog measures the distance from the eye.
+    pub enum FogDistance { Radial = EYE_RADIAL_NV, Plane = EYE_PLANE, PlaneAbsolute = EYE_PLANE_ABSOLUTE_NV }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,35 +51,12 @@ impl Default for Fog {
 }
 
 impl Fog {
-    pub fn set(&mut self, name: FogParameter, value: Vec4) -> Result<()> {
-        let number = value[0];
-        match name {
-            FogParameter::Mode => self.mode = enumerant(number)?,
-            FogParameter::Density => {
-                require!(number >= 0.0, InvalidValue, "the fog's density cannot be {number}");
-                self.density = number;
-            }
-            FogParameter::Start => self.start = number,
-            FogParameter::End => self.end = number,
-            FogParameter::Index => self.index = number,
-            FogParameter::Color => self.color = value,
-            FogParameter::CoordSource => self.source = enumerant(number)?,
-            FogParameter::DistanceMode => self.distance = enumerant(number)?,
+    pub fn set(&mut self, parameter: FogParameter) -> Result<()> {
+        if let FogParameter::Density(density) = parameter {
+            require!(density >= 0.0, InvalidValue, "the fog's density cannot be {density}");
         }
+        parameter.store(self);
         Ok(())
-    }
-
-    pub fn get(&self, name: FogParameter) -> Value {
-        match name {
-            FogParameter::Mode => self.mode.to_gl().into(),
-            FogParameter::Density => self.density.into(),
-            FogParameter::Start => self.start.into(),
-            FogParameter::End => self.end.into(),
-            FogParameter::Index => self.index.into(),
-            FogParameter::Color => reported(name, &self.color),
-            FogParameter::CoordSource => self.source.to_gl().into(),
-            FogParameter::DistanceMode => self.distance.to_gl().into(),
-        }
     }
 
     pub fn scale(&self) -> f32 {
@@ -102,47 +69,36 @@ impl Fog {
     }
 }
 
-gl_enum! {
-    /// A parameter of `glPointParameter` that the core profile lacks.
-    pub enum PointParameter {
-        SizeMin = POINT_SIZE_MIN,
-        SizeMax = POINT_SIZE_MAX,
-        DistanceAttenuation = POINT_DISTANCE_ATTENUATION,
-    }
-}
-
-impl ParameterName for PointParameter {
-    fn count(self) -> usize {
-        if self == Self::DistanceAttenuation { 3 } else { 1 }
-    }
-
-    fn is_color(self) -> bool {
-        false
+parameters! {
+    /// A parameter of `glPointParameter` that the core profile lacks, with its new value.
+    pub enum PointSizeParameter in Points {
+        Min(f32) = POINT_SIZE_MIN => [min],
+        Max(f32) = POINT_SIZE_MAX => [max],
+        /// The constant, linear and quadratic factors.
+        DistanceAttenuation([f32; 3]) = POINT_DISTANCE_ATTENUATION => [attenuation],
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Points {
     pub min: f32,
-    /// `None` is the greatest size that the device has.
-    pub max: Option<f32>,
+    /// `f32::MAX` stands for the greatest size that the device has.
+    pub max: f32,
     pub attenuation: Vec3,
 }
 
 impl Default for Points {
     fn default() -> Self {
-        Self { min: 0.0, max: None, attenuation: [1.0, 0.0, 0.0] }
+        Self { min: 0.0, max: f32::MAX, attenuation: [1.0, 0.0, 0.0] }
     }
 }
 
 impl Points {
-    pub fn set(&mut self, name: PointParameter, value: Vec4) -> Result<()> {
-        require!(name.count() > 1 || value[0] >= 0.0, InvalidValue, "{name} cannot be {}", value[0]);
-        match name {
-            PointParameter::SizeMin => self.min = value[0],
-            PointParameter::SizeMax => self.max = Some(value[0]),
-            PointParameter::DistanceAttenuation => self.attenuation = xyz(value),
+    pub fn set(&mut self, parameter: PointSizeParameter) -> Result<()> {
+        if let PointSizeParameter::Min(size) | PointSizeParameter::Max(size) = parameter {
+            require!(size >= 0.0, InvalidValue, "a point's size cannot be limited to {size}");
         }
+        parameter.store(self);
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use mgl_state::gl_enum;
 
 gl_enum! {
-    /// A switch of `glEnable` that this layer keeps. Those from `Texture1D` on belong to the active texture unit.
+    /// A switch of `glEnable` that this layer keeps. Those of textures belong to the active texture unit.
     pub enum Switch {
         Light0 = LIGHT0, Light1 = LIGHT1, Light2 = LIGHT2, Light3 = LIGHT3,
         Light4 = LIGHT4, Light5 = LIGHT5, Light6 = LIGHT6, Light7 = LIGHT7,
@@ -16,24 +16,6 @@ gl_enum! {
         LineStipple = LINE_STIPPLE,
         IndexLogicOp = INDEX_LOGIC_OP,
         AutoNormal = AUTO_NORMAL,
-        Map1Color4 = MAP1_COLOR_4,
-        Map1Index = MAP1_INDEX,
-        Map1Normal = MAP1_NORMAL,
-        Map1TexCoord1 = MAP1_TEXTURE_COORD_1,
-        Map1TexCoord2 = MAP1_TEXTURE_COORD_2,
-        Map1TexCoord3 = MAP1_TEXTURE_COORD_3,
-        Map1TexCoord4 = MAP1_TEXTURE_COORD_4,
-        Map1Vertex3 = MAP1_VERTEX_3,
-        Map1Vertex4 = MAP1_VERTEX_4,
-        Map2Color4 = MAP2_COLOR_4,
-        Map2Index = MAP2_INDEX,
-        Map2Normal = MAP2_NORMAL,
-        Map2TexCoord1 = MAP2_TEXTURE_COORD_1,
-        Map2TexCoord2 = MAP2_TEXTURE_COORD_2,
-        Map2TexCoord3 = MAP2_TEXTURE_COORD_3,
-        Map2TexCoord4 = MAP2_TEXTURE_COORD_4,
-        Map2Vertex3 = MAP2_VERTEX_3,
-        Map2Vertex4 = MAP2_VERTEX_4,
         Texture1D = TEXTURE_1D,
         Texture2D = TEXTURE_2D,
         TextureRectangle = TEXTURE_RECTANGLE,

@@ -1,49 +1,48 @@
 //! Texture environments and the generation of coordinates (compatibility profile §12.1.3, §16.1).
 
-use super::{ParameterName, Switch, Switches, enumerant, reported};
+use super::parameters::{enumerant_arguments, parameters};
+use super::{Switch, Switches};
 use crate::Matrix;
 use crate::math::Vec4;
-use mgl_core::Value;
 use mgl_state::texture::TextureTarget;
-use mgl_state::{Result, gl, gl_enum, require};
+use mgl_state::{Result, gl_enum, require};
 
-gl_enum! {
-    /// A parameter of `glTexEnv`.
-    pub enum TexEnvParameter {
-        Source0Rgb = SRC0_RGB, Source1Rgb = SRC1_RGB, Source2Rgb = SRC2_RGB,
-        Source0Alpha = SRC0_ALPHA, Source1Alpha = SRC1_ALPHA, Source2Alpha = SRC2_ALPHA,
-        Operand0Rgb = OPERAND0_RGB, Operand1Rgb = OPERAND1_RGB, Operand2Rgb = OPERAND2_RGB,
-        Operand0Alpha = OPERAND0_ALPHA, Operand1Alpha = OPERAND1_ALPHA, Operand2Alpha = OPERAND2_ALPHA,
-        CombineRgb = COMBINE_RGB, CombineAlpha = COMBINE_ALPHA,
-        RgbScale = RGB_SCALE, AlphaScale = ALPHA_SCALE,
-        Mode = TEXTURE_ENV_MODE,
-        Color = TEXTURE_ENV_COLOR,
-        LodBias = TEXTURE_LOD_BIAS,
-        CoordReplace = COORD_REPLACE,
+parameters! {
+    /// A parameter of a unit's texture environment, with its new value.
+    pub enum TexEnvParameter in TextureUnit {
+        Mode(TexEnvMode) = TEXTURE_ENV_MODE => [mode],
+        Color([f32; 4]) = TEXTURE_ENV_COLOR as color => [color],
+        CombineRgb(CombineFunction) = COMBINE_RGB => [combiners[0].function],
+        CombineAlpha(CombineFunction) = COMBINE_ALPHA => [combiners[1].function],
+        Source0Rgb(CombineSource) = SRC0_RGB => [combiners[0].sources[0]],
+        Source1Rgb(CombineSource) = SRC1_RGB => [combiners[0].sources[1]],
+        Source2Rgb(CombineSource) = SRC2_RGB => [combiners[0].sources[2]],
+        Source0Alpha(CombineSource) = SRC0_ALPHA => [combiners[1].sources[0]],
+        Source1Alpha(CombineSource) = SRC1_ALPHA => [combiners[1].sources[1]],
+        Source2Alpha(CombineSource) = SRC2_ALPHA => [combiners[1].sources[2]],
+        Operand0Rgb(CombineOperand) = OPERAND0_RGB => [combiners[0].operands[0]],
+        Operand1Rgb(CombineOperand) = OPERAND1_RGB => [combiners[0].operands[1]],
+        Operand2Rgb(CombineOperand) = OPERAND2_RGB => [combiners[0].operands[2]],
+        Operand0Alpha(CombineOperand) = OPERAND0_ALPHA => [combiners[1].operands[0]],
+        Operand1Alpha(CombineOperand) = OPERAND1_ALPHA => [combiners[1].operands[1]],
+        Operand2Alpha(CombineOperand) = OPERAND2_ALPHA => [combiners[1].operands[2]],
+        /// 1, 2 or 4.
+        RgbScale(u8) = RGB_SCALE => [combiners[0].scale],
+        /// 1, 2 or 4.
+        AlphaScale(u8) = ALPHA_SCALE => [combiners[1].scale],
+        LodBias(f32) = TEXTURE_LOD_BIAS,
+        /// Whether point sprites replace the unit's coordinates.
+        CoordReplace(bool) = COORD_REPLACE,
     }
 }
 
-impl ParameterName for TexEnvParameter {
-    fn count(self) -> usize {
-        if self.is_color() { 4 } else { 1 }
-    }
-
-    fn is_color(self) -> bool {
-        self == Self::Color
-    }
-}
-
-impl TexEnvParameter {
-    /// The parameter that `glTexEnv` names, which must belong to its target.
-    pub fn of_target(target: u32, name: u32) -> Result<Self> {
-        let name = Self::try_from(name)?;
-        let own = match name {
-            Self::LodBias => gl::TEXTURE_FILTER_CONTROL,
-            Self::CoordReplace => gl::POINT_SPRITE,
-            _ => gl::TEXTURE_ENV,
-        };
-        require!(target == own, InvalidEnum, "{target:#06x} has no {name}");
-        Ok(name)
+parameters! {
+    /// A parameter of the generation of a texture coordinate, with its new value.
+    pub enum TexGenParameter in Generator {
+        Mode(TexGenMode) = TEXTURE_GEN_MODE => [mode],
+        ObjectPlane([f32; 4]) = OBJECT_PLANE => [object_plane],
+        /// It is in the coordinates of the present model.
+        EyePlane([f32; 4]) = EYE_PLANE => [eye_plane],
     }
 }
 
@@ -52,37 +51,21 @@ gl_enum! {
     pub enum TexCoord { S = S, T = T, R = R, Q = Q }
 }
 
-gl_enum! {
-    /// A parameter of `glTexGen`.
-    pub enum TexGenParameter { Mode = TEXTURE_GEN_MODE, ObjectPlane = OBJECT_PLANE, EyePlane = EYE_PLANE }
-}
-
-impl ParameterName for TexGenParameter {
-    fn count(self) -> usize {
-        if self == Self::Mode { 1 } else { 4 }
-    }
-
-    fn is_color(self) -> bool {
-        false
-    }
-}
-
-gl_enum! {
-    pub(crate) enum GenMode {
+enumerant_arguments! {
+    /// How a texture coordinate is generated.
+    pub enum TexGenMode {
         ObjectLinear = OBJECT_LINEAR,
         EyeLinear = EYE_LINEAR,
         Sphere = SPHERE_MAP,
         Reflection = REFLECTION_MAP,
         Normal = NORMAL_MAP,
     }
-}
 
-gl_enum! {
-    pub(crate) enum EnvMode { Replace = REPLACE, Modulate = MODULATE, Decal = DECAL, Blend = BLEND, Add = ADD, Combine = COMBINE }
-}
+    /// How a unit's texture changes the colour.
+    pub enum TexEnvMode { Replace = REPLACE, Modulate = MODULATE, Decal = DECAL, Blend = BLEND, Add = ADD, Combine = COMBINE }
 
-gl_enum! {
-    pub(crate) enum Function {
+    /// What a combiner does with its arguments. Only colour can take a dot product.
+    pub enum CombineFunction {
         Replace = REPLACE,
         Modulate = MODULATE,
         Add = ADD,
@@ -94,10 +77,9 @@ gl_enum! {
         Dot3RgbUnscaled = DOT3_RGB_EXT,
         Dot3RgbaUnscaled = DOT3_RGBA_EXT,
     }
-}
 
-gl_enum! {
-    pub(crate) enum Source {
+    /// Where a combiner's argument comes from.
+    pub enum CombineSource {
         Texture0 = TEXTURE0, Texture1 = TEXTURE1, Texture2 = TEXTURE2, Texture3 = TEXTURE3,
         Texture4 = TEXTURE4, Texture5 = TEXTURE5, Texture6 = TEXTURE6, Texture7 = TEXTURE7,
         Texture = TEXTURE,
@@ -105,10 +87,9 @@ gl_enum! {
         Primary = PRIMARY_COLOR,
         Previous = PREVIOUS,
     }
-}
 
-gl_enum! {
-    pub(crate) enum Operand {
+    /// What a combiner takes of its source. That of alpha can take only alpha.
+    pub enum CombineOperand {
         Color = SRC_COLOR,
         OneMinusColor = ONE_MINUS_SRC_COLOR,
         Alpha = SRC_ALPHA,
@@ -119,22 +100,22 @@ gl_enum! {
 /// How a unit computes its colour, or its alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Combiner {
-    pub function: Function,
-    pub sources: [Source; 3],
-    pub operands: [Operand; 3],
+    pub function: CombineFunction,
+    pub sources: [CombineSource; 3],
+    pub operands: [CombineOperand; 3],
     pub scale: u8,
 }
 
 impl Combiner {
-    pub const fn new(function: Function, sources: [Source; 3], operands: [Operand; 3]) -> Self {
+    pub const fn new(function: CombineFunction, sources: [CombineSource; 3], operands: [CombineOperand; 3]) -> Self {
         Self { function, sources, operands, scale: 1 }
     }
 
     /// The sources that its function reads.
-    pub fn used_sources(&self) -> &[Source] {
+    pub fn used_sources(&self) -> &[CombineSource] {
         match self.function {
-            Function::Replace => &self.sources[..1],
-            Function::Interpolate => &self.sources,
+            CombineFunction::Replace => &self.sources[..1],
+            CombineFunction::Interpolate => &self.sources,
             _ => &self.sources[..2],
         }
     }
@@ -142,7 +123,7 @@ impl Combiner {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Generator {
-    pub mode: GenMode,
+    pub mode: TexGenMode,
     pub object_plane: Vec4,
     pub eye_plane: Vec4,
 }
@@ -150,7 +131,7 @@ pub(crate) struct Generator {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TextureUnit {
     pub switches: Switches,
-    pub mode: EnvMode,
+    pub mode: TexEnvMode,
     pub color: Vec4,
     /// For colour, then for alpha.
     pub combiners: [Combiner; 2],
@@ -160,15 +141,15 @@ pub(crate) struct TextureUnit {
 impl Default for TextureUnit {
     fn default() -> Self {
         let combiner = |operand| {
-            let sources = [Source::Texture, Source::Previous, Source::Constant];
-            Combiner::new(Function::Modulate, sources, [operand, operand, Operand::Alpha])
+            let sources = [CombineSource::Texture, CombineSource::Previous, CombineSource::Constant];
+            Combiner::new(CombineFunction::Modulate, sources, [operand, operand, CombineOperand::Alpha])
         };
-        let generator = |plane| Generator { mode: GenMode::EyeLinear, object_plane: plane, eye_plane: plane };
+        let generator = |plane| Generator { mode: TexGenMode::EyeLinear, object_plane: plane, eye_plane: plane };
         Self {
             switches: Switches::default(),
-            mode: EnvMode::Modulate,
+            mode: TexEnvMode::Modulate,
             color: [0.0; 4],
-            combiners: [Operand::Color, Operand::Alpha].map(combiner),
+            combiners: [CombineOperand::Color, CombineOperand::Alpha].map(combiner),
             generators: [Matrix::IDENTITY.0[0], Matrix::IDENTITY.0[1], [0.0; 4], [0.0; 4]].map(generator),
         }
     }
@@ -186,90 +167,43 @@ impl TextureUnit {
     }
 
     /// How each coordinate is generated, if it is.
-    pub fn generation(&self) -> [Option<GenMode>; 4] {
+    pub fn generation(&self) -> [Option<TexGenMode>; 4] {
         let enabled = self.switches.bits(Switch::TextureGenS, Switch::TextureGenQ);
         std::array::from_fn(|at| (enabled >> at & 1 != 0).then_some(self.generators[at].mode))
     }
 
-    /// Sets a parameter of `GL_TEXTURE_ENV`.
-    pub fn set_env(&mut self, name: TexEnvParameter, value: Vec4) -> Result<()> {
+    pub fn set_env(&mut self, parameter: TexEnvParameter) -> Result<()> {
         use TexEnvParameter as P;
-        let (at, number) = (name.index(), value[0]);
-        match name {
-            P::Mode => self.mode = enumerant(number)?,
-            P::Color => self.color = value,
-            P::RgbScale | P::AlphaScale => {
-                require!([1.0, 2.0, 4.0].contains(&number), InvalidValue, "{name} cannot be {number}");
-                self.combiners[at % 2].scale = number as u8;
+        match parameter {
+            P::RgbScale(scale) | P::AlphaScale(scale) => {
+                require!(matches!(scale, 1 | 2 | 4), InvalidValue, "a combiner cannot scale by {scale}");
             }
-            P::CombineRgb | P::CombineAlpha => {
-                let function = enumerant(number)?;
-                require!(
-                    name == P::CombineRgb || function < Function::Dot3Rgb,
-                    InvalidEnum,
-                    "{name} cannot be {function}"
-                );
-                self.combiners[at % 2].function = function;
+            P::CombineAlpha(function) => {
+                require!(function < CombineFunction::Dot3Rgb, InvalidEnum, "alpha cannot be combined by {function}");
             }
-            _ if name < P::Operand0Rgb => self.combiners[at / 3].sources[at % 3] = enumerant(number)?,
-            _ => {
-                let operand = enumerant(number)?;
-                require!(
-                    name < P::Operand0Alpha || operand >= Operand::Alpha,
-                    InvalidEnum,
-                    "{name} cannot be {operand}"
-                );
-                self.combiners[at / 3 % 2].operands[at % 3] = operand;
+            P::Operand0Alpha(operand) | P::Operand1Alpha(operand) | P::Operand2Alpha(operand) => {
+                require!(operand >= CombineOperand::Alpha, InvalidEnum, "an operand of alpha cannot be {operand}");
             }
+            _ => {}
         }
+        parameter.store(self);
         Ok(())
     }
 
-    /// A parameter of `GL_TEXTURE_ENV`.
-    pub fn env(&self, name: TexEnvParameter) -> Value {
-        use TexEnvParameter as P;
-        let at = name.index();
-        Value::from(match name {
-            P::Color => return reported(name, &self.color),
-            P::Mode => self.mode.to_gl(),
-            P::RgbScale | P::AlphaScale => self.combiners[at % 2].scale.into(),
-            P::CombineRgb | P::CombineAlpha => self.combiners[at % 2].function.to_gl(),
-            _ if name < P::Operand0Rgb => self.combiners[at / 3].sources[at % 3].to_gl(),
-            _ => self.combiners[at / 3 % 2].operands[at % 3].to_gl(),
-        })
-    }
-
-    pub fn set_generator(
-        &mut self,
-        coord: TexCoord,
-        name: TexGenParameter,
-        value: Vec4,
-        modelview: &Matrix,
-    ) -> Result<()> {
-        let generator = &mut self.generators[coord.index()];
-        match name {
-            TexGenParameter::Mode => {
-                let mode = enumerant(value[0])?;
+    pub fn set_generator(&mut self, coord: TexCoord, mut parameter: TexGenParameter, modelview: &Matrix) -> Result<()> {
+        match &mut parameter {
+            TexGenParameter::Mode(mode) => {
                 let last = match mode {
-                    GenMode::ObjectLinear | GenMode::EyeLinear => TexCoord::Q,
-                    GenMode::Sphere => TexCoord::T,
-                    GenMode::Reflection | GenMode::Normal => TexCoord::R,
+                    TexGenMode::ObjectLinear | TexGenMode::EyeLinear => TexCoord::Q,
+                    TexGenMode::Sphere => TexCoord::T,
+                    TexGenMode::Reflection | TexGenMode::Normal => TexCoord::R,
                 };
                 require!(coord <= last, InvalidEnum, "{mode} does not generate {coord}");
-                generator.mode = mode;
             }
-            TexGenParameter::ObjectPlane => generator.object_plane = value,
-            TexGenParameter::EyePlane => generator.eye_plane = modelview.move_plane(value),
+            TexGenParameter::ObjectPlane(_) => {}
+            TexGenParameter::EyePlane(plane) => *plane = modelview.move_plane(*plane),
         }
+        parameter.store(&mut self.generators[coord.index()]);
         Ok(())
-    }
-
-    pub fn generator(&self, coord: TexCoord, name: TexGenParameter) -> Value {
-        let generator = &self.generators[coord.index()];
-        match name {
-            TexGenParameter::Mode => generator.mode.to_gl().into(),
-            TexGenParameter::ObjectPlane => reported(name, &generator.object_plane),
-            TexGenParameter::EyePlane => reported(name, &generator.eye_plane),
-        }
     }
 }

@@ -55,3 +55,78 @@ fn accumulation_averages_frames() {
         expect_columns(gl, &[[0.5, 0.0, 0.5, 1.0], CLEAR])
     });
 }
+
+#[test]
+fn an_image_meets_the_fragment_stage_whether_that_is_fixed_or_a_shader() {
+    check(|gl| {
+        let draw = |gl: &mut CompatContext, x| {
+            gl.window_pos([x, 0.0, 0.0])?;
+            gl.draw_pixels(
+                [2, 1],
+                PixelFormat::Bgra,
+                PixelType::UnsignedByte,
+                [0, 0, 255, 255, 255, 255, 255, 0][..].into(),
+            )
+        };
+        gl.pixel_zoom([4.0, 16.0])?;
+        gl.core()?.enable(Capability::AlphaTest)?;
+        gl.alpha_func(CompareFunc::Greater, 0.5)?;
+        // None of this is for pixels.
+        gl.core()?.polygon_mode(Face::FrontAndBack, PolygonMode::Line)?;
+        gl.core()?.viewport(0, 0, 1, 1)?;
+        draw(gl, 0.0)?;
+        use_stages(gl, &[(ShaderStage::Fragment, "void main() { gl_FragColor = gl_Color.grba; }")])?;
+        draw(gl, 8.0)?;
+        expect_columns(gl, &[RED, CLEAR, GREEN, CLEAR])
+    });
+}
+
+#[test]
+fn an_image_wider_than_a_texture_is_drawn_and_leaves_the_units_alone() {
+    check(|gl| {
+        let texture = gl.core()?.create_texture(TextureTarget::D2);
+        gl.core()?.bind_texture_unit(8, Some(texture))?;
+        let image: Vec<_> = (0..2056).flat_map(|x| [RED, GREEN, BLUE][x / 4 % 3]).collect();
+        gl.window_pos([-2044.0, 8.0, 0.0])?;
+        gl.draw_pixels([2056, 1], PixelFormat::Rgba, PixelType::Float, bytemuck::cast_slice(&image).into())?;
+        gl.core()?.active_texture(8)?;
+        assert_eq!(gl.get(gl::TEXTURE_BINDING_2D)?.to_u32s(), [texture.name()]);
+        expect_columns(gl, &[GREEN, BLUE, RED, CLEAR])
+    });
+}
+
+#[test]
+fn depth_pixels_are_tested_and_have_the_raster_colour() {
+    check(|gl| {
+        gl.core()?.enable(Capability::DepthTest)?;
+        gl.rect([0.0; 2], [16.0; 2])?;
+        color(gl, GREEN)?;
+        gl.window_pos([0.0; 3])?;
+        gl.pixel_zoom([4.0, 16.0])?;
+        gl.draw_pixels([2, 1], PixelFormat::Depth, PixelType::Float, bytemuck::cast_slice(&[0.25f32, 0.75]).into())?;
+        expect_columns(gl, &[GREEN, WHITE])
+    });
+}
+
+#[test]
+fn colour_indices_go_through_the_pixel_maps() {
+    check(|gl| {
+        gl.pixel_map(PixelMap::IndexToRed, &[1.0, 0.0])?;
+        gl.pixel_map(PixelMap::IndexToBlue, &[0.0, 1.0])?;
+        gl.pixel_map(PixelMap::IndexToAlpha, &[7.0])?;
+        assert_eq!(gl.get_pixel_map(PixelMap::IndexToAlpha)?, [1.0]);
+        gl.pixel_zoom([4.0, 16.0])?;
+        gl.draw_pixels([2, 1], PixelFormat::ColorIndex, PixelType::UnsignedByte, [3, 0][..].into())?;
+        expect_columns(gl, &[BLUE, RED])
+    });
+}
+
+#[test]
+fn nothing_is_drawn_at_a_clipped_raster_position() {
+    check(|gl| {
+        gl.raster_pos([-1.0, 8.0, 0.0, 1.0])?;
+        assert_eq!(gl.get(gl::CURRENT_RASTER_POSITION_VALID)?.integer(), 0);
+        gl.draw_pixels([16; 2], PixelFormat::Luminance, PixelType::UnsignedByte, [255; 256][..].into())?;
+        expect_columns(gl, &[CLEAR])
+    });
+}
