@@ -1,17 +1,18 @@
 //! Seeing a storage in a way that the device cannot: in another format or shape, or while it is drawn to.
 //!
 //! Such a use gets an alias: a second storage that is made for it and kept in step by copies. Every use of an image
-//! first [reaches](Context::reach) it, which either returns the image itself or its place in an alias, and brings
+//! first [reaches](super::reach) it, which either returns the image itself or its place in an alias, and brings
 //! that up to date. So texture views, sRGB switching, missing image formats and feedback loops are one mechanism, and
 //! a storage without aliases pays one flag test for it.
 
+use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Weak};
 
-use mgl_hal::{self as hal, Aspects, Dimension, Features, TextureUses};
+use mgl_hal::{self as hal, Aspects, Dimension, TextureUses};
 use parking_lot::Mutex;
 
-use super::formats::linear_twin;
+use super::reach::Use;
 use super::storage::Shape;
 use super::{Image, Storage, StoredFormat};
 use crate::context::Dirty;
@@ -50,7 +51,22 @@ pub(super) struct Share {
     pub aspects: Aspects,
 }
 
+/// Some levels and layers of a storage.
+pub(super) struct Span([Range<u32>; 2]);
+
+impl Span {
+    const ALL: Self = Self([0..u32::MAX, 0..u32::MAX]);
+
+    pub fn of(image: &Image, levels: u32) -> Self {
+        Self([image.level..image.level + levels, image.origin[2]..image.origin[2] + image.size[2]])
+    }
+}
+
 impl Mirror {
+    fn span(&self) -> Span {
+        Span([self.first_level..self.first_level + self.levels, self.first_layer..self.first_layer + self.layers])
+    }
+
     pub fn shared(image: &Image, format: StoredFormat, share: Share) -> Self {
         Self {
             seen_as: image.format,
@@ -71,6 +87,13 @@ struct Alias {
     mirror: Mirror,
     storage: Arc<Storage>,
     freshness: Freshness,
+}
+
+impl Alias {
+    fn is_ahead_in(&self, span: &Span) -> bool {
+        let overlaps = |(own, other): (&Range<u32>, &Range<u32>)| own.start < other.end && other.start < own.end;
+        self.freshness == Freshness::Ahead && self.mirror.span().0.iter().zip(&span.0).all(overlaps)
+    }
 }
 
 /// A storage's aliases.
@@ -106,7 +129,7 @@ impl Aliases {
         });
     }
 
-    fn outdate(&self) {
+    pub fn outdate(&self) {
         if self.exist() {
             self.update(|alias| if alias.freshness == Freshness::Ahead { alias.freshness } else { Freshness::Stale });
         }
@@ -117,125 +140,21 @@ impl Aliases {
     }
 }
 
-/// A level that draws now render to. It does not keep a deleted texture's memory.
-pub(super) struct Drawn {
-    storage: Weak<Storage>,
-    texture: hal::Texture,
-    format: StoredFormat,
-    level: u32,
-}
-
-impl From<&Image> for Drawn {
-    fn from(Image { storage, format, level, .. }: &Image) -> Self {
-        Self { storage: Arc::downgrade(storage), texture: storage.handle, format: *format, level: *level }
-    }
-}
-
-impl Drawn {
-    /// The whole level, if a target lies in it.
-    pub fn image_of(&self, target: &hal::Target) -> Option<Image> {
-        let holds =
-            (Some(self.texture), self.level, self.format.device) == (target.texture, target.level, target.format);
-        Some(self.storage.upgrade().filter(|_| holds)?.level(self.level).seen_as(self.format))
-    }
-}
-
-/// What is about to be done with an image.
-#[derive(Clone, Copy)]
-pub(super) struct Use {
-    /// Empty for a transfer.
-    pub uses: TextureUses,
-    /// The shape that a shader sees; `None` for any.
-    pub dimension: Option<Dimension>,
-    /// How many levels, from the image's own.
-    pub levels: u32,
-    pub writes: bool,
-    /// Whether it is bound for the application's draws, and so goes on until it is resolved again.
-    pub bound: bool,
-}
-
-impl Use {
-    pub const READ: Self = Self { uses: TextureUses::empty(), dimension: None, levels: 1, writes: false, bound: false };
-    pub const WRITE: Self = Self { writes: true, ..Self::READ };
-    pub const SAMPLE: Self = Self { uses: TextureUses::SAMPLE, ..Self::READ };
-    pub const RENDER: Self = Self { uses: TextureUses::RENDER, ..Self::WRITE };
-}
-
 impl Context {
-    /// The image that the device can put to this use in place of `image`, with its present contents.
-    #[inline]
-    pub(super) fn reach(&mut self, mut image: Image, usage: Use) -> Result<Image> {
-        if image.storage.is_sliced() {
-            image = image.sliced();
-        }
-        self.finish_blending(&image, usage)?;
-        if !self.can_use_directly(&image, usage) {
-            return self.reach_alias(&image, image.format, usage);
-        }
-        if image.storage.aliases.exist() {
-            self.settle(&image.storage, usage)?;
-            if usage.writes {
-                self.outdate_aliases(&image.storage, usage);
-            }
-        }
-        Ok(image)
-    }
-
-    #[inline]
-    fn finish_blending(&mut self, image: &Image, usage: Use) -> Result<()> {
-        let may_be_drawn = || image.storage.aliases.exist() || self.is_rendered_to(image.storage.handle);
-        if self.images.unclamped != 0 && !usage.bound && may_be_drawn() { self.clamp_blended_targets() } else { Ok(()) }
-    }
-
-    /// Whether views and targets can switch the sRGB curve of a texture.
-    pub(super) fn switches_srgb(&self) -> bool {
-        self.device.capabilities.features.intersects(Features::SRGB_VIEWS | Features::TEXTURE_VIEWS)
-    }
-
-    fn can_use_directly(&self, image: &Image, usage: Use) -> bool {
-        let (storage, capabilities) = (&image.storage, &self.device.capabilities);
-        let shape = &storage.shape;
-        if image.format != storage.format && !image.format.has_same_bits(storage.format) {
-            return false;
-        }
-        if usage.uses.is_empty() {
-            return true;
-        }
-        let is_image_unit = usage.uses == TextureUses::STORAGE;
-        let (format, own) = (image.format.device, storage.format.device);
-        let format_works = format == own
-            || is_image_unit
-            || shape.uses.contains(TextureUses::REINTERPRET)
-            || linear_twin(format) == linear_twin(own) && self.switches_srgb();
-        let shape_works = match usage.dimension {
-            None => true,
-            Some(dimension) if dimension == shape.dimension && image.size[2] == storage.level_size(image.level)[2] => {
-                true
-            }
-            Some(_) if shape.dimension == Dimension::D3 => capabilities.has(Features::SLICE_IMAGES),
-            Some(Dimension::D2 | Dimension::D2Multisample) if is_image_unit => true,
-            Some(Dimension::Cube | Dimension::CubeArray) => shape.uses.contains(TextureUses::REINTERPRET),
-            Some(_) => capabilities.has(Features::TEXTURE_VIEWS),
-        };
-        let loops = usage.bound
-            && usage.uses == TextureUses::SAMPLE
-            && !capabilities.has(Features::FEEDBACK_LOOPS)
-            && (self.images.drawn.iter())
-                .any(|drawn| drawn.texture == storage.handle && drawn.level.wrapping_sub(image.level) < usage.levels);
-        shape.uses.contains(usage.uses) && format_works && shape_works && !loops
-    }
-
     /// The place of `image` in an alias of this format.
     #[cold]
     pub(super) fn reach_alias(&mut self, image: &Image, format: StoredFormat, usage: Use) -> Result<Image> {
         let image = &image.sliced();
         let original = &image.storage;
+        // A framebuffer may have several layers of one storage attached, each in a format of its own.
+        let is_one_target = usage.uses == TextureUses::RENDER && image.size[2] == 1;
+        let dimension = usage.dimension.or(is_one_target.then(|| Shape::plane([1; 2], image.samples()).dimension));
         let all_layers = (0, original.level_size(image.level)[2]);
-        let (first_layer, layers) = usage.dimension.map_or(all_layers, |_| (image.origin[2], image.size[2]));
+        let (first_layer, layers) = dimension.map_or(all_layers, |_| (image.origin[2], image.size[2]));
         let mirror = Mirror {
             seen_as: image.format,
             format,
-            dimension: usage.dimension.unwrap_or(original.shape.dimension),
+            dimension: dimension.unwrap_or(original.shape.dimension),
             uses: usage.uses & TextureUses::STORAGE,
             first_level: image.level,
             levels: usage.levels,
@@ -255,9 +174,9 @@ impl Context {
         joint: Option<&Arc<Storage>>,
         usage: Use,
     ) -> Result<Arc<Storage>> {
-        let other_is_ahead = |other: &Alias| other.freshness == Freshness::Ahead && other.mirror != mirror;
+        let other_is_ahead = |other: &Alias| other.is_ahead_in(&mirror.span()) && other.mirror != mirror;
         if original.aliases.list.lock().iter().any(other_is_ahead) {
-            self.settle(original, usage)?;
+            self.settle(original, &mirror.span(), usage)?;
         }
         let alias = self.find_alias(original, mirror, joint)?;
         let possible = alias.storage.shape.uses.contains(usage.uses);
@@ -279,10 +198,7 @@ impl Context {
             self.dirty |= Dirty::TEXTURES | Dirty::IMAGES | Dirty::TARGETS;
         }
         if alias.storage.aliases.exist() {
-            self.settle(&alias.storage, usage)?;
-            if usage.writes {
-                self.outdate_aliases(&alias.storage, usage);
-            }
+            self.use_original(&alias.storage, &Span::ALL, usage)?;
         }
         Ok(alias.storage)
     }
@@ -306,17 +222,31 @@ impl Context {
         Ok(alias)
     }
 
-    /// Brings back what was written to a storage's aliases.
-    fn settle(&mut self, original: &Arc<Storage>, usage: Use) -> Result<()> {
+    /// Brings a storage that has aliases up to date, and notes its use.
+    pub(super) fn use_original(&mut self, original: &Arc<Storage>, span: &Span, usage: Use) -> Result<()> {
+        self.settle(original, span, usage)?;
+        if usage.writes {
+            self.images.has_aliases = true;
+            original.aliases.outdate();
+            if !usage.bound {
+                self.dirty |= Dirty::TEXTURES | Dirty::IMAGES | Dirty::TARGETS;
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings back what was written to the aliases of a part of a storage.
+    fn settle(&mut self, original: &Arc<Storage>, span: &Span, usage: Use) -> Result<()> {
         let ahead: Vec<_> =
-            original.aliases.list.lock().iter().filter(|alias| alias.freshness == Freshness::Ahead).cloned().collect();
+            original.aliases.list.lock().iter().filter(|alias| alias.is_ahead_in(span)).cloned().collect();
         if ahead.is_empty() {
             return Ok(());
         }
         let dirty = self.dirty;
-        original.aliases.update(|_| Freshness::Stale);
+        let was_ahead = |alias: &Alias| ahead.iter().any(|written| written.mirror == alias.mirror);
+        original.aliases.update(|alias| if was_ahead(alias) { Freshness::Stale } else { alias.freshness });
         ahead.iter().try_for_each(|alias| self.copy_mirror(original, alias, true))?;
-        original.aliases.update(|alias| match ahead.iter().any(|written| written.mirror == alias.mirror) {
+        original.aliases.update(|alias| match was_ahead(alias) {
             // The draw that is being prepared has resolved it already, and will write to it again.
             true if usage.bound
                 && (self.is_rendered_to(alias.storage.handle) || self.is_stored_to(alias.storage.handle)) =>
@@ -324,36 +254,10 @@ impl Context {
                 Freshness::Ahead
             }
             true if ahead.len() == 1 => Freshness::Fresh,
-            _ => Freshness::Stale,
+            _ => alias.freshness,
         });
         if usage.bound {
             self.dirty = dirty | self.dirty & !(Dirty::TEXTURES | Dirty::IMAGES | Dirty::TARGETS);
-        }
-        Ok(())
-    }
-
-    fn outdate_aliases(&mut self, original: &Storage, usage: Use) {
-        self.images.has_aliases = true;
-        original.aliases.outdate();
-        if !usage.bound {
-            self.dirty |= Dirty::TEXTURES | Dirty::IMAGES | Dirty::TARGETS;
-        }
-    }
-
-    fn is_rendered_to(&self, texture: hal::Texture) -> bool {
-        self.images.drawn.iter().any(|drawn| drawn.texture == texture)
-    }
-
-    fn is_stored_to(&self, texture: hal::Texture) -> bool {
-        self.images.image_units.iter().any(|unit| unit.written == Some(texture))
-    }
-
-    /// Ends the rendering to the present targets. What mirrors them no longer does.
-    pub(super) fn release_targets(&mut self) -> Result<()> {
-        self.clamp_blended_targets()?;
-        self.images.resolved.suspended = 0;
-        for storage in self.images.drawn.drain(..).filter_map(|drawn| drawn.storage.upgrade()) {
-            storage.aliases.outdate();
         }
         Ok(())
     }

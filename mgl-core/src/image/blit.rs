@@ -6,7 +6,7 @@
 use mgl_hal::{self as hal, Aspects, Dimension, Encoding, Features, FormatUses, Quirks, TextureUses};
 
 use super::Image;
-use super::alias::Use;
+use super::reach::Use;
 use crate::{Context, Result};
 
 /// Which place in the source each place in the destination shows. Both count texels from their image's origin.

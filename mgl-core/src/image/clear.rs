@@ -3,9 +3,9 @@
 use mgl_hal::{self as hal, Aspects, Encoding, MAX_COLOR_TARGETS, TextureUses};
 use mgl_state::pixels::zeroed;
 
-use super::alias::Use;
 use super::framebuffer::Surfaces;
 use super::internal_draw::Pass;
+use super::reach::Use;
 use super::{Image, StoredFormat};
 use crate::{Context, Result};
 

@@ -4,9 +4,9 @@ use mgl_hal::{Aspects, Features, Quirks, TextureUses};
 use mgl_state::pixels::TexelLayout;
 
 use super::Image;
-use super::alias::Use;
 use super::download::Texels;
 use super::formats::linear_twin;
+use super::reach::Use;
 use super::repack::survives_as_value;
 use crate::{Context, Result};
 

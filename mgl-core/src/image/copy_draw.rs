@@ -4,10 +4,10 @@ use mgl_hal::{self as hal, Aspects, Dimension, Encoding, Features, TextureUses};
 use mgl_state::format::InternalFormat;
 use mgl_state::require;
 
-use super::alias::Use;
 use super::blit::Mapping;
 use super::formats::linear_twin;
 use super::internal_draw::{Pass, prefix};
+use super::reach::Use;
 use super::sampling::{device_swizzle, fetching_sampler};
 use super::storage::Viewpoint;
 use super::{Image, StoredFormat};

@@ -9,9 +9,9 @@ use mgl_state::pixels::{
     ClientImage, Conversion, ImageSpan, PackOptions, Strides, TexelLayout, join_depth_stencil, zeroed,
 };
 
-use super::alias::Use;
 use super::blit::Mapping;
 use super::client_memory::Memory;
+use super::reach::Use;
 use super::upload::{block_rows, direct_layout, direct_offset, in_blocks, tight_layout};
 use super::{Image, StoredFormat};
 use crate::{Context, PixelFormat, PixelType, Result};

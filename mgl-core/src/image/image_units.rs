@@ -8,9 +8,9 @@ use mgl_state::require;
 use mgl_state::texture::TextureTarget;
 use mgl_transpile::{ImageFormat, ImageSlot};
 
-use super::alias::Use;
 use super::buffer_copy::Sight;
 use super::formats::is_multisample;
+use super::reach::Use;
 use super::sampling::scalar_of;
 use super::stand_in::{Role, declared, format_of};
 use super::storage::Viewpoint;

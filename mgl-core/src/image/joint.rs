@@ -10,7 +10,8 @@ use mgl_hal::Aspects;
 use mgl_state::format::{ComponentKind, InternalFormat};
 use mgl_state::require;
 
-use super::alias::{Mirror, Share, Use};
+use super::alias::{Mirror, Share};
+use super::reach::Use;
 use super::storage::Shape;
 use super::{Image, Storage, StoredFormat};
 use crate::{Context, Result};

@@ -24,6 +24,7 @@ mod internal_draw;
 mod joint;
 mod levels;
 mod mipmap;
+mod reach;
 mod repack;
 pub(crate) mod sampler;
 mod sampling;
@@ -145,7 +146,7 @@ pub(crate) struct ImageState {
     resolved: sampling::ResolvedTextures,
     device_samplers: device_samplers::DeviceSamplers,
     stand_ins: stand_in::StandIns,
-    drawn: Vec<alias::Drawn>,
+    drawn: Vec<reach::Drawn>,
     /// The colour targets that blending may have taken out of their GL format's range, a bit for each.
     unclamped: u8,
     /// What shaders that blend read in place of each colour target.

@@ -11,7 +11,7 @@ use mgl_state::texture::{DepthTextureMode, Filter, SamplerState, SrgbDecode, Swi
 use mgl_transpile::{Channel, TextureKey, TextureSlot};
 
 use super::StoredFormat;
-use super::alias::Use;
+use super::reach::Use;
 use super::sampler::Sampling;
 use super::storage::Viewpoint;
 use super::texture::{TextureData, TextureObject, dimension};

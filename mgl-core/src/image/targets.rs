@@ -5,8 +5,8 @@ use mgl_state::format::BaseFormat;
 use mgl_state::pipeline::Capability;
 
 use super::Image;
-use super::alias::Use;
 use super::framebuffer::{Side, Surfaces};
+use super::reach::Use;
 use super::sampling::texture_bit;
 use super::storage::Shape;
 use crate::context::Dirty;

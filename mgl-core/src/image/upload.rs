@@ -7,9 +7,9 @@ use mgl_hal::{self as hal, Aspects, FormatUses};
 use mgl_state::codec;
 use mgl_state::pixels::{ClientImage, Conversion, ImageSpan, Strides, TexelLayout, join_depth_stencil, zeroed};
 
-use super::alias::Use;
 use super::client_memory::Memory;
 use super::download::Texels;
+use super::reach::Use;
 use super::storage::Shape;
 use super::{Image, Storage};
 use crate::{Context, InternalFormat, Result};

@@ -10,8 +10,8 @@ use mgl_hal::{self as hal, Aspects, Dimension, MAX_COLOR_TARGETS};
 use mgl_state::format::InternalFormat;
 use parking_lot::Mutex;
 
-use super::alias::Use;
 use super::framebuffer::{FramebufferObject, Side, Surfaces};
+use super::reach::Use;
 use super::{Image, StoredFormat};
 use crate::context::{Device, Dirty};
 use crate::surface::FramebufferConfig;

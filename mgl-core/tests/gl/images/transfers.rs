@@ -161,3 +161,17 @@ fn mipmaps_average_the_base_level() {
         Ok(())
     });
 }
+
+#[test]
+fn new_storage_never_shows_what_a_deleted_texture_held() {
+    everywhere(|gl| {
+        for format in [InternalFormat::Rgba8, InternalFormat::Rgba16, InternalFormat::RgbaDxt5] {
+            let old = filled(gl, format, 16, &[WHITE; 256])?;
+            gl.delete_texture(old);
+            gl.finish()?;
+            let new = storage(gl, TextureTarget::D2, 1, format, Extent::d2(16, 16))?;
+            assert!(!colors::<256>(gl, new, 0)?.contains(&WHITE), "{format}");
+        }
+        Ok(())
+    });
+}

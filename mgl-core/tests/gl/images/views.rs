@@ -148,3 +148,25 @@ fn a_layered_clear_of_a_view_leaves_the_other_layers_alone() {
         Ok(())
     });
 }
+
+#[test]
+fn two_layers_of_one_texture_are_drawn_to_in_different_formats() {
+    everywhere(|gl| {
+        let original = storage(gl, TextureTarget::D2Array, 1, InternalFormat::Rgba8, Extent::d3(1, 1, 2))?;
+        let framebuffer = gl.create_framebuffer();
+        for (layer, format) in [(0, InternalFormat::Rg16), (1, InternalFormat::Rgb10A2)] {
+            let view = gl.gen_texture();
+            gl.texture_view(view, TextureTarget::D2, original, format, 0..1, layer..layer + 1)?;
+            gl.framebuffer_texture(framebuffer.into(), Attachment::Color(layer), Some(view), 0, TexturePart::Whole)?;
+        }
+        gl.draw_buffers(framebuffer.into(), &[0, 1].map(ColorBuffer::Attachment))?;
+        gl.bind_framebuffer(FramebufferTarget::Draw, Some(framebuffer))?;
+        gl.clear_color([1.0, 0.0, 0.0, 0.0]);
+        gl.clear(BufferMask::COLOR)?;
+        assert_eq!(colors(gl, original, 0)?, [[255, 255, 0, 0], [255, 3, 0, 0]]);
+        use_shaders(gl, COVER, "#version 120\nvoid main() { gl_FragColor = vec4(0, 1, 0, 1); }")?;
+        gl.draw_arrays(Primitive::Triangles, 0..3)?;
+        assert_eq!(colors(gl, original, 0)?, [[0, 0, 255, 255], [0, 0xfc, 0x0f, 0xc0]]);
+        Ok(())
+    });
+}
