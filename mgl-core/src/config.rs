@@ -30,6 +30,8 @@ pub struct Config {
     pub dump_dir: Option<PathBuf>,
     /// `MGL_DISABLE`: device features to do without, by their names in `mgl_hal::Features`, separated by commas.
     pub disabled_features: Vec<String>,
+    /// `MGL_HUD=1`: show each frame's time, draws and render passes, and the compiles that draws have waited for.
+    pub hud: bool,
 }
 
 impl Config {
@@ -37,6 +39,7 @@ impl Config {
     pub fn from_env() -> Self {
         let path = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let text = |name| path(name).map(|value| value.to_string_lossy().into_owned());
+        let is_on = |name| text(name).is_some_and(|value| value != "0");
         let user_cache = || path("XDG_CACHE_HOME").or_else(|| Some(path("HOME")?.join(".cache")));
         let cache_is_named = std::env::var_os("MGL_CACHE_DIR").is_some();
         let version = |text: String| text.parse().inspect_err(|error| log::warn!("MGL_GL_VERSION: {error}")).ok();
@@ -47,7 +50,8 @@ impl Config {
             cache_dir: if cache_is_named { path("MGL_CACHE_DIR") } else { user_cache().map(|dir| dir.join("mgl")) },
             log: text("MGL_LOG"),
             gl_version: text("MGL_GL_VERSION").and_then(version),
-            strict_glsl: text("MGL_STRICT_GLSL").is_some_and(|value| value != "0"),
+            strict_glsl: is_on("MGL_STRICT_GLSL"),
+            hud: is_on("MGL_HUD"),
             dump_dir: path("MGL_DUMP_DIR"),
             disabled_features: text("MGL_DISABLE").iter().flat_map(|list| list.split(',')).map(String::from).collect(),
         }

@@ -13,15 +13,15 @@ use crate::*;
 const fn groups(capability: Capability) -> Dirty {
     use Capability::*;
     match capability {
-        Blend => Dirty::BLEND,
-        ColorLogicOp => Dirty::BLEND.union(Dirty::KEY),
+        Blend | ColorLogicOp => Dirty::BLEND,
         DepthTest | StencilTest => Dirty::DEPTH_STENCIL,
         ScissorTest => Dirty::SCISSORS,
         FramebufferSrgb => Dirty::TARGETS,
         TextureCubeMapSeamless => Dirty::TEXTURES,
         PrimitiveRestart | PrimitiveRestartFixedIndex => Dirty::ROUTE,
         DebugOutput | DebugOutputSynchronous => Dirty::empty(),
-        Dither => Dirty::RASTER,
+        Dither | SampleMask | SampleCoverage | SampleAlphaToCoverage | LineSmooth => Dirty::RASTER,
+        CullFace | PolygonOffsetFill | PolygonOffsetLine | PolygonOffsetPoint => Dirty::RASTER,
         _ => Dirty::RASTER.union(Dirty::KEY).union(Dirty::HIDDEN),
     }
 }
@@ -224,11 +224,11 @@ impl FixedFunction for Context {
     }
 
     fn cull_face(&mut self, face: Face) {
-        self.set(Dirty::RASTER | Dirty::KEY, |state| &mut state.cull_face, face);
+        self.set(Dirty::RASTER, |state| &mut state.cull_face, face);
     }
 
     fn front_face(&mut self, winding: Winding) {
-        self.set(Dirty::RASTER | Dirty::KEY, |state| &mut state.front_face, winding);
+        self.set(Dirty::RASTER, |state| &mut state.front_face, winding);
     }
 
     fn polygon_mode(&mut self, face: Face, mode: PolygonMode) -> Result<()> {
@@ -332,7 +332,7 @@ impl FixedFunction for Context {
     }
 
     fn logic_op(&mut self, op: LogicOp) {
-        self.set(Dirty::BLEND | Dirty::KEY, |state| &mut state.logic_op, op);
+        self.set(Dirty::BLEND, |state| &mut state.logic_op, op);
     }
 
     fn color_mask(&mut self, buffer: Option<u32>, mask: [bool; 4]) -> Result<()> {

@@ -12,7 +12,7 @@ use crate::commands::{BufferState, FeedbackState, QueryState, VertexState};
 use crate::draw::DrawState;
 use crate::image::ImageState;
 use crate::program::ProgramState;
-use crate::surface::{Display, FramebufferConfig, Surface};
+use crate::surface::{Display, FramebufferConfig, Hud, Surface};
 use crate::{Capability, Config};
 
 /// Why a display, surface or context could not be made.
@@ -240,7 +240,8 @@ impl ContextBuilder {
             reported_loss: false,
             trusts_addresses: false,
             surface: None,
-            had_surface: false,
+            last_surface: None,
+            hud: device.config.hud.then(Hud::new),
             profile: self.profile,
             version,
             flags: self.flags,

@@ -8,16 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use mgl_hal as hal;
 use mgl_state::gl_error;
 use mgl_transpile::{Limits, Target};
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 
 use super::{Version, features, limits, target};
 use crate::program::DevicePrograms;
 use crate::surface::Report;
 use crate::{Config, Error, Result};
-
-/// A sampler's description as bits, so that it can be hashed.
-type SamplerKey = ([hal::Filter; 3], [hal::Wrap; 3], hal::Compare, [bool; 4], [u32; 4], [u32; 4]);
 
 pub(crate) struct Device {
     pub hal: Arc<dyn hal::Device>,
@@ -29,7 +24,6 @@ pub(crate) struct Device {
     pub renderer: CString,
     pub config: Config,
     pub programs: DevicePrograms,
-    samplers: Mutex<FxHashMap<SamplerKey, hal::Sampler>>,
     lost: AtomicBool,
     pub report: Report,
     pub window_system: hal::NativeDisplay,
@@ -77,7 +71,6 @@ impl Device {
             version: config.gl_version.unwrap_or_else(|| features::version(&capabilities)),
             renderer: CString::new(renderer).unwrap_or_default(),
             config: config.clone(),
-            samplers: Mutex::default(),
             lost: AtomicBool::new(false),
             report,
             window_system,
@@ -106,30 +99,5 @@ impl Device {
 
     pub fn is_lost(&self) -> bool {
         self.lost.load(Ordering::Relaxed)
-    }
-
-    /// The device's sampler with this description. Samplers last as long as the device.
-    pub fn sampler(&self, desc: &hal::SamplerDesc) -> Result<hal::Sampler> {
-        let key = (
-            [desc.mag_filter, desc.min_filter, desc.mip_filter],
-            desc.wrap,
-            desc.compare,
-            [desc.mipmapped, desc.compares, desc.non_seamless, desc.integer_border],
-            desc.border,
-            [desc.lod[0], desc.lod[1], desc.lod_bias, desc.anisotropy].map(f32::to_bits),
-        );
-        let mut samplers = self.samplers.lock();
-        if let Some(&sampler) = samplers.get(&key) {
-            return Ok(sampler);
-        }
-        let sampler = self.check(self.hal.create_sampler(desc))?;
-        samplers.insert(key, sampler);
-        Ok(sampler)
-    }
-}
-
-impl Drop for Device {
-    fn drop(&mut self) {
-        self.samplers.get_mut().values().for_each(|&sampler| self.hal.destroy_sampler(sampler));
     }
 }

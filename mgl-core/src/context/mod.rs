@@ -27,7 +27,7 @@ use crate::commands::{BufferState, FeedbackState, QueryState, VertexState};
 use crate::draw::DrawState;
 use crate::image::ImageState;
 use crate::program::ProgramState;
-use crate::surface::{Display, Surface};
+use crate::surface::{Display, FramebufferConfig, Hud, Surface};
 use crate::{ErrorCode, Gl};
 
 /// An OpenGL context. [`Context::builder`] makes one, and [`Gl`] is what it can do.
@@ -52,7 +52,9 @@ pub struct Context {
     /// Whether an offset with no buffer bound is an address.
     pub(crate) trusts_addresses: bool,
     pub(crate) surface: Option<Surface>,
-    pub(crate) had_surface: bool,
+    /// The config and swap interval of the last surface that it stopped drawing to.
+    pub(crate) last_surface: Option<(FramebufferConfig, u32)>,
+    pub(crate) hud: Option<Hud>,
     pub(crate) profile: Profile,
     pub(crate) version: Version,
     pub(crate) flags: ContextFlags,

@@ -94,7 +94,11 @@ impl Context {
             let (mut blend, outputs) = (self.draw.blend, self.draw.variant.as_ref().map_or(0, |it| it.color_outputs));
             let unwritten = blend.targets.iter_mut().enumerate().filter(|(index, _)| outputs >> index & 1 == 0);
             unwritten.for_each(|(_, target)| target.write_mask = 0);
-            values.blend_color = self.pipeline.blend_color;
+            // A device does not clamp the constant for a target that is kept as floats.
+            values.blend_color = self.pipeline.blend_color.map(|channel| match self.draw.targets.widened {
+                [0, 0] => channel,
+                [_, signed] => channel.clamp(if signed == 0 { 0.0 } else { -1.0 }, 1.0),
+            });
             if replace(&mut self.draw.hal.blend, blend) {
                 self.draw.changed |= Changed::BLEND;
             }

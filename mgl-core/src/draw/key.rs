@@ -20,6 +20,12 @@ impl Context {
         by_program || self.pipeline.legacy.two_sided_lighting
     }
 
+    /// Whether culling, winding and polygon offset can call for another variant. They change often, and seldom do.
+    #[inline]
+    pub(super) fn faces_choose_variant(&self) -> bool {
+        self.pipeline.polygon_modes != [PolygonMode::Fill; 2] || self.draw.key.reassembly.is_some()
+    }
+
     pub(super) fn refresh_state_key(&mut self) {
         let merge = self.draw.state_key.merge.take();
         let (state, targets) = (&self.pipeline, &self.draw.targets);

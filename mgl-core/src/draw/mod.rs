@@ -65,6 +65,8 @@ pub(crate) struct Pass {
 /// What the last draw or dispatch was prepared with.
 pub(crate) struct DrawState {
     pub changed: hal::Changed,
+    /// How many draws and dispatches the queue has been given.
+    pub submitted: u64,
     /// By [`index_slot`], a bit for each primitive that can go straight to the queue.
     pub direct: [u16; 4],
     /// By [`index_slot`], whether the device restarts primitives.
@@ -112,6 +114,7 @@ impl Default for DrawState {
     fn default() -> Self {
         Self {
             changed: hal::Changed::all(),
+            submitted: 0,
             direct: [0; 4],
             restart: [false; 4],
             index_bytes: 0,
@@ -152,6 +155,7 @@ impl DrawState {
             constants: self.constants.as_slice().into(),
             changed: self.changed,
         });
+        self.submitted += 1;
         self.changed = if result.is_ok() { hal::Changed::empty() } else { hal::Changed::all() };
         result
     }

@@ -115,6 +115,9 @@ impl Context {
         if dirty.intersects(Dirty::VERTEX_ARRAY) && self.refresh_attribute_key() {
             dirty |= Dirty::KEY;
         }
+        if dirty.contains(Dirty::RASTER) && self.faces_choose_variant() {
+            dirty |= Dirty::KEY;
+        }
         if dirty.contains(Dirty::BLEND) {
             dirty |= self.refresh_blending()?;
         }

@@ -1,23 +1,35 @@
 //! One compile of one shader.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use mgl_transpile::{CompileOptions, Compiled, ShaderStage};
+use parking_lot::Mutex;
 
 use super::recipe::{self, Recipe, ShaderCode, ShaderInput};
 use super::translator::Translator;
 use super::workers::Task;
 
-/// A shader that is compiled when its IR is first needed.
+/// A shader that is compiled when its IR is needed. That is large, and most shaders go into one program, so the first
+/// link takes it away; a shader that a second link asks for is compiled again, and then keeps it.
 pub(super) struct LazyShader {
     pub input: Arc<ShaderInput>,
     options: Arc<CompileOptions>,
-    compiled: OnceLock<Compiled>,
+    compiled: Mutex<Option<Compiled>>,
+    was_linked: AtomicBool,
 }
 
 impl LazyShader {
-    pub fn compiled(&self) -> &Compiled {
-        self.compiled.get_or_init(|| {
+    pub fn for_link(&self) -> Compiled {
+        let compiled = self.compiled();
+        if !self.was_linked.swap(true, Ordering::Relaxed) {
+            *self.compiled.lock() = None;
+        }
+        compiled
+    }
+
+    fn compiled(&self) -> Compiled {
+        let compile = || {
             let failed = |log: String| Compiled { shader: None, log };
             let Some(stage) = ShaderStage::from_gl(self.input.stage) else { return failed("unknown stage".into()) };
             match &self.input.code {
@@ -30,7 +42,8 @@ impl LazyShader {
                     )
                 }
             }
-        })
+        };
+        self.compiled.lock().get_or_insert_with(compile).clone()
     }
 }
 
@@ -49,7 +62,12 @@ pub(crate) struct Compilation {
 
 impl Compilation {
     pub fn new(translator: &Arc<Translator>, options: &Arc<CompileOptions>, input: Arc<ShaderInput>) -> Self {
-        let shader = Arc::new(LazyShader { input, options: options.clone(), compiled: OnceLock::new() });
+        let shader = Arc::new(LazyShader {
+            input,
+            options: options.clone(),
+            compiled: Mutex::default(),
+            was_linked: false.into(),
+        });
         let (translator, lazy) = (translator.clone(), shader.clone());
         let outcome = Task::new(move || {
             let options = &lazy.options;
@@ -64,14 +82,14 @@ impl Compilation {
                 let recipe = Recipe { shaders: vec![lazy.input.clone()], ..Recipe::default() };
                 translator.dump(input, &[&recipe], &compiled.log, None);
             }
-            Outcome { succeeded: compiled.shader.is_some(), log: compiled.log.clone() }
+            Outcome { succeeded: compiled.shader.is_some(), log: compiled.log }
         });
         Self { shader, outcome }
     }
 
     /// Records the result of a compile that the caller has done itself.
     pub fn set_compiled(&self, compiled: Compiled) {
-        let _ = self.shader.compiled.set(compiled);
+        *self.shader.compiled.lock() = Some(compiled);
     }
 
     pub fn input(&self) -> &Arc<ShaderInput> {

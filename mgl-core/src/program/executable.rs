@@ -29,8 +29,8 @@ pub(super) struct LazyProgram {
 impl LazyProgram {
     pub fn linked(&self) -> Result<&Linked, String> {
         let link = || {
-            let compiled = self.shaders.iter().map(|shader| shader.compiled());
-            let shaders = compiled.map(|compiled| compiled.shader.clone().ok_or_else(|| compiled.log.clone()));
+            let compiled = self.shaders.iter().map(|shader| shader.for_link());
+            let shaders = compiled.map(|compiled| compiled.shader.ok_or(compiled.log));
             let recipe = &self.recipe;
             let options = LinkOptions {
                 attribute_locations: recipe.attribute_locations.clone(),

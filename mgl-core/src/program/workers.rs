@@ -16,19 +16,29 @@ const STACK_BYTES: usize = 16 << 20;
 
 pub(crate) struct Task<T> {
     value: OnceLock<T>,
-    work: Box<dyn Fn() -> T + Send + Sync>,
+    /// Dropped once it is done, with all that it holds.
+    work: Mutex<Option<Box<dyn Fn() -> T + Send + Sync>>>,
     queued: AtomicBool,
 }
 
 impl<T> Task<T> {
     pub fn new(work: impl Fn() -> T + Send + Sync + 'static) -> Arc<Self> {
-        Arc::new(Self { value: OnceLock::new(), work: Box::new(work), queued: AtomicBool::new(false) })
+        Arc::new(Self {
+            value: OnceLock::new(),
+            work: Mutex::new(Some(Box::new(work))),
+            queued: AtomicBool::new(false),
+        })
     }
 
     /// The value, which is computed now unless it has been or is being.
     #[inline]
     pub fn get(&self) -> &T {
-        self.value.get_or_init(&self.work)
+        self.value.get_or_init(|| {
+            let mut work = self.work.lock();
+            let value = work.as_ref().expect("the work is kept until it has given its value")();
+            *work = None;
+            value
+        })
     }
 
     /// The value, if it is there.

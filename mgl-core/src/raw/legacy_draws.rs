@@ -53,6 +53,7 @@ pub enum RowDraw<'a> {
     Indices(RowIndices),
 }
 
+#[doc(hidden)]
 impl Context {
     /// Draws rows of vertices, whatever vertex array is bound. Slots with no column have their current values.
     pub fn draw_rows(

@@ -19,6 +19,7 @@ pub(crate) mod pixels;
 
 #[doc(hidden)]
 pub use legacy::StageProgram;
+#[doc(hidden)]
 pub use legacy_draws::*;
 #[doc(hidden)]
 pub use legacy_vertices::*;

@@ -5,12 +5,14 @@
 
 mod config;
 mod display;
+mod hud;
 mod present;
 mod report;
 mod window;
 
 pub use config::FramebufferConfig;
 pub use display::Display;
+pub(crate) use hud::Hud;
 pub use report::{AdapterReport, Report};
 pub use window::Surface;
 pub(crate) use window::Window;

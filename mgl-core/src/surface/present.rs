@@ -29,9 +29,10 @@ impl Context {
         let _ = self.present_front_buffer();
         let framebuffer = |surface: Option<&Surface>| surface.map(|surface| surface.0.framebuffer.clone());
         self.bind_default_framebuffers(framebuffer(draw), framebuffer(read));
-        self.surface = draw.cloned();
+        let old = std::mem::replace(&mut self.surface, draw.cloned());
+        self.last_surface = old.map(|old| (old.config(), old.swap_interval())).or(self.last_surface);
         self.dirty |= Dirty::TARGETS;
-        if let Some(surface) = draw.filter(|_| !std::mem::replace(&mut self.had_surface, true)) {
+        if let Some(surface) = draw.filter(|_| self.last_surface.is_none()) {
             let [width, height] = surface.size();
             self.viewport(0, 0, width, height)?;
             self.scissor(0, 0, width, height)?;
@@ -39,7 +40,7 @@ impl Context {
         Ok(())
     }
 
-    /// Draws to another window of the same window system, with the config and swap interval of the present surface. The
+    /// Draws to another window of the same window system, with the config and swap interval of the last surface. The
     /// size is the window's inner size in pixels. The viewport stays as it is.
     ///
     /// # Errors
@@ -48,10 +49,9 @@ impl Context {
     where
         W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
     {
-        let old = self.surface.as_ref().map(|surface| (surface.config(), surface.swap_interval()));
-        let (config, interval) = old.unwrap_or((Default::default(), 1));
         // A window has only one surface at a time, and this may be the same window.
         self.set_surfaces(None, None)?;
+        let (config, interval) = self.last_surface.unwrap_or((Default::default(), 1));
         let surface = Surface::for_window(&self.display(), config, window, width, height)?;
         surface.set_swap_interval(interval);
         Ok(self.set_surfaces(Some(&surface), Some(&surface))?)
@@ -108,6 +108,7 @@ impl Context {
         self.end_capture()?;
         let Some(window) = &surface.0.window else { return self.device.check(self.queue.flush()) };
         let texture = self.frame_to_present(&surface.0.framebuffer, swap)?;
+        self.write_hud(texture, surface.size())?;
         let interval = if swap { surface.swap_interval() } else { 0 };
         window.check(self.queue.present(window.handle, &hal::Present { texture, interval }))
     }

@@ -5,6 +5,8 @@
 
 mod instructions;
 mod report;
+mod shader_pack;
+mod translation;
 mod workloads;
 
 use crate::dist::{self, Backend};
@@ -81,6 +83,9 @@ pub fn main(args: &Args) -> Result<()> {
     let xvfb = (!has_desktop).then(Xvfb::start).transpose()?;
     let workloads = if args.workloads.is_empty() { clap::ValueEnum::value_variants() } else { &args.workloads[..] };
 
+    if workloads.contains(&Workload::Translation) && !args.instructions && args.profile.is_empty() {
+        translation::time(&dist)?;
+    }
     let mut profiles: Vec<_> = args.profile.iter().map(|name| Some(name.as_str())).collect();
     profiles.extend(args.profile.is_empty().then_some(None));
 

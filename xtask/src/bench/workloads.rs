@@ -28,7 +28,7 @@ const GLMARK2_SCENES: [&str; 16] = [
     "loop",
 ];
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Workload {
     /// piglit's draws a second under each kind of state change
     Drawoverhead,
@@ -40,6 +40,8 @@ pub enum Workload {
     Legacy,
     /// The voxel example; only with --profile, since it cannot run on a peer
     Voxels,
+    /// Translating programs like a shader pack's, with no device
+    Translation,
 }
 
 /// What a program is told, to make it run one row.
@@ -51,6 +53,7 @@ impl Workload {
         let peer_is_gles = matches!(pair.peer, Stack::Native);
         let all = match self {
             Self::Drawoverhead | Self::Legacy if peer_is_gles => return Ok(Vec::new()),
+            Self::Translation => return Ok(Vec::new()),
             Self::Voxels if !matches!(pair.peer, Stack::Mgl { .. }) => return Ok(Vec::new()),
             Self::Voxels => {
                 host::cargo_build().args(["--release", "--package", "mgl-examples", "--bin", "voxels"]).run()?;
@@ -93,6 +96,7 @@ impl Workload {
                 let [count, wall] = numbers(&output, r"count (\S+) wall (\S+)")?;
                 Ok(Measurement { label: row.clone(), rate: count / wall, cpu_rate: None })
             }
+            Self::Translation => anyhow::bail!("translation has no rows"),
             Self::Draws | Self::Legacy => {
                 let output = self.run_row(&mut command, stack, row, compat).capture()?;
                 stack.require_renderer(&output, "GL_RENDERER:")?;
