@@ -60,11 +60,6 @@ impl Context {
         self.programs.serial.wrapping_add(self.share.epoch())
     }
 
-    /// The application's program for a stage.
-    pub fn stage_uniforms(&self, stage: ShaderStage) -> Option<StageProgram> {
-        self.programs.stage_executables()[stage.index()].take().map(StageProgram)
-    }
-
     /// The application's program for each stage.
     pub fn stage_programs(&self) -> [Option<StageProgram>; ShaderStage::COUNT] {
         self.programs.stage_executables().map(|executable| executable.map(StageProgram))

@@ -107,6 +107,11 @@ impl Context {
         result
     }
 
+    /// Whether flat values can come from the last vertex of a primitive without its indices being rewritten.
+    pub fn provokes_last(&self) -> bool {
+        self.device.capabilities.has(mgl_hal::Features::LAST_PROVOKING_VERTEX)
+    }
+
     fn without_restart(&mut self, draw: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let (before, enabled) = (self.pipeline.enabled, &mut self.pipeline.enabled);
         let restarted = enabled.set(Capability::PrimitiveRestart, false)
@@ -133,6 +138,7 @@ impl Context {
             let (buffer, size) = (buffer.clone(), length.max(buffer.size()).max(1 << 20).next_power_of_two());
             self.replace_storage(&buffer, &mut buffer.data(), size, &[], BufferUses::FREQUENT_WRITES)?;
         }
+        self.vertices.immediate.0.note_write();
         let handle = self.vertices.immediate.0.handle();
         let handle = handle.ok_or_else(|| gl_error!(OutOfMemory, "there is no buffer for vertices"))?;
         let mut end = start;

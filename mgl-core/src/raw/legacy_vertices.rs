@@ -3,11 +3,9 @@
 //! A slot is a generic attribute, from 0 to 15, or 16 plus the location of a conventional one such as the colour.
 
 use std::num::NonZeroU32;
-use std::ops::Range;
 use std::sync::Arc;
 
 use mgl_hal::BufferUses;
-use mgl_state::{gl_error, require};
 
 use crate::commands::replace;
 use crate::context::Dirty;
@@ -19,26 +17,6 @@ use crate::*;
 /// Vertices on the device, in a buffer that has no name.
 #[derive(Clone)]
 pub struct VertexStore(pub(super) Arc<BufferObject>);
-
-/// Where rows of vertices are.
-#[derive(Clone, Copy)]
-pub enum VertexSource<'a> {
-    /// In memory.
-    Bytes(&'a [u8]),
-    /// On the device.
-    Stored(&'a VertexStore),
-}
-
-/// One attribute in each row of vertices.
-#[derive(Clone, Copy, Debug)]
-pub struct VertexColumn {
-    /// The slot that it feeds. The position is slot 0.
-    pub slot: usize,
-    /// Any value of its type; it has four components.
-    pub kind: AttribValue,
-    /// Bytes from the start of the row.
-    pub offset: u32,
-}
 
 /// How an array was specified.
 #[derive(Clone, Copy, Debug)]
@@ -171,66 +149,5 @@ impl Context {
     pub fn read_vertices(&mut self, store: &VertexStore) -> Result<Vec<u8>> {
         let mut bytes = vec![0; store.0.size()];
         self.read_buffer_bytes(&store.0, 0, &mut bytes).map(|()| bytes)
-    }
-
-    /// Draws runs of rows of vertices, whatever vertex array is bound. Slots with no column have their current values.
-    pub fn draw_vertices(
-        &mut self,
-        source: VertexSource<'_>,
-        stride: u32,
-        columns: &[VertexColumn],
-        runs: &mut dyn Iterator<Item = (Primitive, Range<u32>)>,
-    ) -> Result<()> {
-        require!(
-            stride.is_multiple_of(4) && stride <= 2048,
-            InvalidValue,
-            "a row of vertices cannot have {stride} bytes"
-        );
-        let (buffer, offset) = match source {
-            VertexSource::Stored(store) => (store.0.clone(), 0),
-            VertexSource::Bytes(bytes) => self.append_vertices(bytes)?,
-        };
-        let array = &mut self.vertices.private;
-        for column in columns {
-            let (ty, kind) = match column.kind {
-                AttribValue::Int(_) => (AttribType::I32, AttribKind::Integer),
-                AttribValue::Uint(_) => (AttribType::U32, AttribKind::Integer),
-                AttribValue::Double(_) => (AttribType::F64, AttribKind::Double),
-                _ => (AttribType::F32, AttribKind::Float),
-            };
-            array.set_attrib(
-                column.slot % SLOTS,
-                Attrib { format: AttribFormat::new(4, ty, kind)?, offset: column.offset, binding: 0 },
-            );
-        }
-        array.set_enabled(columns.iter().fold(0, |mask, column| mask | 1 << (column.slot % SLOTS)));
-        array.set_buffer(0, Some(&buffer), offset, stride);
-
-        self.swap_private_array();
-        let mut result = Ok(());
-        for (mode, vertices) in runs {
-            result = result.and_then(|()| self.draw_arrays(mode, vertices));
-        }
-        self.swap_private_array();
-        result
-    }
-
-    fn swap_private_array(&mut self) {
-        std::mem::swap(&mut self.vertices.bound, &mut self.vertices.private);
-        self.dirty |= Dirty::VERTEX_ARRAY;
-    }
-
-    /// Adds bytes to the buffer of immediate-mode vertices, and starts that afresh when it is full.
-    fn append_vertices(&mut self, bytes: &[u8]) -> Result<(Arc<BufferObject>, usize)> {
-        let (buffer, used) = self.vertices.immediate.clone();
-        let offset = if used + bytes.len() <= buffer.size() { used } else { 0 };
-        if offset == 0 {
-            let size = bytes.len().max(buffer.size()).max(1 << 20).next_power_of_two();
-            self.replace_storage(&buffer, &mut buffer.data(), size, &[], BufferUses::FREQUENT_WRITES)?;
-        }
-        let handle = buffer.handle().ok_or_else(|| gl_error!(OutOfMemory, "there is no buffer for vertices"))?;
-        self.device.check(self.queue.write_buffer(handle, offset as u64, bytes, mgl_hal::WriteMode::Unsynchronized))?;
-        self.vertices.immediate.1 = (offset + bytes.len()).next_multiple_of(16);
-        Ok((buffer, offset))
     }
 }
