@@ -28,12 +28,22 @@ struct App<E> {
 
 impl<E: Engine> App<E> {
     fn resume(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let attributes = Window::default_attributes().with_inner_size(PhysicalSize::<u32>::from(SIZE));
-        let attributes = attributes.with_fullscreen(self.options.fullscreen.then_some(Fullscreen::Borderless(None)));
-        let window = Arc::new(event_loop.create_window(attributes.with_title("mgl"))?);
+        let (mut engine, window) = match self.shown.take() {
+            Some((engine, window)) => (Some(engine), window),
+            None => {
+                let attributes = Window::default_attributes().with_inner_size(PhysicalSize::<u32>::from(SIZE));
+                let attributes =
+                    attributes.with_fullscreen(self.options.fullscreen.then_some(Fullscreen::Borderless(None)));
+                (None, Arc::new(event_loop.create_window(attributes.with_title("mgl"))?))
+            }
+        };
         let PhysicalSize { width, height } = window.inner_size();
+        match &mut engine {
+            Some(engine) => engine.with(|gl| gl.set_window(window.clone(), width, height))?,
+            None => engine = Some(E::new(Context::builder().window(window.clone(), width, height)?)?),
+        }
         window.request_redraw();
-        self.shown = Some((E::new(Context::builder().window(window.clone(), width, height)?)?, window));
+        self.shown = engine.zip(Some(window));
         Ok(())
     }
 

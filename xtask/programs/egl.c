@@ -218,7 +218,7 @@ static void first_device_is_mgl(void) {
     CHECK(eglInitialize(display, NULL, NULL) && !strcmp(eglQueryString(display, EGL_VENDOR), "mgl"));
 }
 
-static void window_shows_frames_and_resizes(void) {
+static void window_shows_frames_resizes_and_goes(void) {
     Display *x11 = XOpenDisplay(NULL);
     Window window = XCreateSimpleWindow(x11, DefaultRootWindow(x11), 0, 0, 32, 32, 0, 0, 0);
     XMapRaised(x11, window);
@@ -233,6 +233,9 @@ static void window_shows_frames_and_resizes(void) {
     CHECK(eglSwapBuffers(display, surface) && eglQuerySurface(display, surface, EGL_WIDTH, &width) && width == 48);
     draw_red_under_blue();
     CHECK(eglSwapBuffers(display, surface) && comes_to_show(x11, window, 47, 39, 0xff0000) && comes_to_show(x11, window, 47, 0, 0xff));
+    XDestroyWindow(x11, window), XSync(x11, False);
+    /* Mesa's software EGL does not tell the GLES backend that a window is gone. */
+    if (strncmp((const char *)glGetString(GL_RENDERER), "mgl gles", 8)) EGL_FAILS(eglSwapBuffers(display, surface), EGL_BAD_NATIVE_WINDOW);
     CHECK(eglMakeCurrent(display, NULL, NULL, NULL) && eglTerminate(display));
     XCloseDisplay(x11);
 }
@@ -243,7 +246,7 @@ int main(int argc, char **argv) {
         TEST(wild_arguments_are_errors), TEST(results_stay_inside_their_arrays), TEST(debug_callback_may_call_gl),
         TEST(context_moves_between_threads), TEST(contexts_share_across_threads),
         TEST(current_objects_outlive_their_handles), TEST(bad_requests_get_their_errors), TEST(first_device_is_mgl),
-        TEST(window_shows_frames_and_resizes), TEST(every_pixel_of_a_picture_is_right),
+        TEST(window_shows_frames_resizes_and_goes), TEST(every_pixel_of_a_picture_is_right),
     };
     return run_test(tests, COUNT(tests), argc, argv);
 }

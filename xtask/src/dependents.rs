@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+const UNPUBLISHED: [&str; 4] = ["mgl-examples", "mgl-hal-rig", "mgl-library", "xtask"];
 
 /// Builds and runs an engine and a plugin outside the checkout.
 #[derive(clap::Args)]
@@ -70,7 +71,7 @@ fn by_packages(folder: &Path) -> Result<String> {
     host::fresh_folder(&packages)?;
     let mut package = host::cargo();
     package.args(["package", "--workspace", "--no-verify", "--allow-dirty", "--exclude-lockfile", "--quiet"]);
-    package.args(["mgl-examples", "mgl-library", "xtask"].iter().flat_map(|name| ["--exclude", name])).run()?;
+    package.args(UNPUBLISHED.iter().flat_map(|name| ["--exclude", name])).run()?;
 
     let mut dependency = format!("mgl-core = \"{VERSION}\"\n\n[patch.crates-io]\n");
     for file in std::fs::read_dir(packages)? {

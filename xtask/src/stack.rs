@@ -100,14 +100,14 @@ pub fn compile_program(name: &str) -> Result<PathBuf> {
     compile(&format!("xtask/programs/{name}.c"), &["-lwayland-client", "-lwayland-egl", "-ldl", "-pthread"])
 }
 
-/// Compiles a C file of the checkout, with EGL, GL, Xlib and these further libraries.
-pub fn compile(source: &str, libraries: &[&str]) -> Result<PathBuf> {
+/// Compiles a C file of the checkout, with EGL, GL, Xlib and these further options.
+pub fn compile(source: &str, options: &[&str]) -> Result<PathBuf> {
     let source = host::root().join(source);
     let folder = host::target_dir().join("programs");
     std::fs::create_dir_all(&folder)?;
     let program = folder.join(source.file_stem().unwrap_or_default());
     let mut cc = Command::new("cc");
     cc.args(["-O2", "-Wall", "-Wextra", "-Werror", "-o"]).arg(&program);
-    cc.arg(source).args(["-lEGL", "-lGL", "-lX11"]).args(libraries).run()?;
+    cc.arg(source).args(["-lEGL", "-lGL", "-lX11"]).args(options).run()?;
     Ok(program)
 }

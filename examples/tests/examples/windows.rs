@@ -7,7 +7,7 @@ use std::sync::Arc;
 use mgl_core::prelude::*;
 use winit::raw_window_handle::*;
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{ConnectionExt, WindowClass};
+use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt, WindowClass};
 use x11rb::xcb_ffi::XCBConnection;
 use xtask::xvfb::Xvfb;
 
@@ -70,6 +70,18 @@ fn check(test: impl Fn(&mut Context, &Window)) {
 }
 
 #[test]
+fn frames_fill_a_window_that_grows_and_shrinks() {
+    check(|gl, window| {
+        for (size, color) in [(80, GREEN), (16, RED)] {
+            let change = ConfigureWindowAux::new().width(size).height(size);
+            window.x11.configure_window(window.id, &change).unwrap().check().unwrap();
+            gl.resize(size, size).unwrap();
+            window.show(gl, color, size);
+        }
+    });
+}
+
+#[test]
 fn frames_are_shown_with_vsync_off_and_on_again() {
     check(|gl, window| {
         assert_eq!(gl.surface().unwrap().swap_interval(), 1);
@@ -77,5 +89,34 @@ fn frames_are_shown_with_vsync_off_and_on_again() {
             gl.surface().unwrap().set_swap_interval(interval);
             window.show(gl, color, 32);
         }
+    });
+}
+
+#[test]
+fn a_context_outlives_a_lost_window_and_keeps_its_objects() {
+    check(|gl, window| {
+        let buffer = gl.create_buffer();
+        gl.buffer_storage(buffer, b"kept", StorageFlags::empty()).unwrap();
+        window.x11.destroy_window(window.id).unwrap().check().unwrap();
+        let failed = gl.swap_buffers().is_err();
+        assert_eq!(gl.surface().unwrap().is_lost(), failed, "{gl:?}");
+        // Mesa's software EGL goes on swapping into a window that is gone, and reports success.
+        assert!(failed || gl.display().report().adapters[0].backend == "gles");
+
+        let next = Window::open(&window.x11, 48);
+        gl.set_window(next.clone(), 48, 48).unwrap();
+        next.show(gl, GREEN, 48);
+        let mut contents = [0; 4];
+        gl.get_buffer_sub_data(buffer, 0, &mut contents).unwrap();
+        assert_eq!(&contents, b"kept");
+    });
+}
+
+#[test]
+fn a_window_can_be_taken_again_as_after_a_suspend() {
+    check(|gl, window| {
+        gl.set_surfaces(None, None).unwrap();
+        gl.set_window(window.clone(), 32, 32).unwrap();
+        window.show(gl, GREEN, 32);
     });
 }

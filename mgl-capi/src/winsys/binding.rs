@@ -88,6 +88,7 @@ impl Binding {
             let surface = |index: usize| self.drawables.as_ref().map(|drawables| &drawables[index].surface);
             gl.set_surfaces(surface(0), surface(1))
         })
+        .map_err(|fault| self.drawables.iter().flatten().fold(fault, |fault, drawable| drawable.blame(fault)))
     }
 
     /// Lets go of the context, its drawables and its device's hold on this thread. Failures have been logged, and must
@@ -150,7 +151,7 @@ pub fn swap(drawable: &Drawable) -> Result<(), Fault> {
             log::error!("a drawable cannot be swapped unless a context of its display is current");
             return Err(Fault::Mismatch);
         };
-        binding.with(|gl| gl.present(&drawable.surface))?;
+        binding.with(|gl| gl.present(&drawable.surface)).map_err(|fault| drawable.blame(fault))?;
         if drawable.follow_program()? { binding.attach() } else { Ok(()) }
     })
 }

@@ -67,6 +67,11 @@ impl Drawable {
         self.surface.resize(width, height).map(|()| is_new)
     }
 
+    /// The fault behind a failure to use it.
+    pub(super) fn blame(&self, fault: Fault) -> Fault {
+        if self.surface.is_lost() { Fault::BadWindow } else { fault }
+    }
+
     /// The size of its buffers, which follow a window at each swap.
     pub fn size(&self) -> [i32; 2] {
         match self.kind {

@@ -5,6 +5,7 @@
 mod overlay;
 mod registry;
 mod stubs;
+mod wild;
 
 use crate::host;
 use anyhow::{Result, ensure};
@@ -13,6 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 const DEBIAN_REGISTRY: &str = "/usr/share/khronos-api/gl.xml";
+const OVERLAY: &str = "mgl-capi/overlay";
 
 /// Regenerates the code that comes from gl.xml.
 #[derive(clap::Args)]
@@ -30,12 +32,18 @@ pub fn check() -> Result<()> {
     main(&Args { check: true, registry: DEBIAN_REGISTRY.into() })
 }
 
-pub fn main(args: &Args) -> Result<()> {
-    let overlay = host::root().join("mgl-capi/overlay");
-    let extensions = host::read(&overlay.join("extensions.txt"))?;
-    let extensions = extensions.lines().filter(|line| !line.starts_with('#')).collect();
-    let registry = Registry::parse(&host::read(&args.registry)?, &extensions)?;
+/// The header of `xtask/programs/wild.c`.
+pub fn wild_calls() -> Result<String> {
+    read_registry(DEBIAN_REGISTRY.as_ref()).map(|registry| wild::write(&registry))
+}
 
+fn read_registry(path: &Path) -> Result<Registry> {
+    let extensions = host::read(&host::root().join(OVERLAY).join("extensions.txt"))?;
+    Registry::parse(&host::read(path)?, &extensions.lines().filter(|line| !line.starts_with('#')).collect())
+}
+
+pub fn main(args: &Args) -> Result<()> {
+    let (overlay, registry) = (host::root().join(OVERLAY), read_registry(&args.registry)?);
     let mut rules = Vec::new();
     for path in files_in(&overlay)?.iter().filter(|path| path.extension().is_some_and(|kind| kind == "rules")) {
         rules.extend(overlay::parse(&path.file_stem().unwrap_or_default().to_string_lossy(), &host::read(path)?)?);

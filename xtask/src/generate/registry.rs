@@ -16,6 +16,7 @@ pub struct Enumerant {
     pub name: String,
     pub value: String,
     pub is_64_bit: bool,
+    pub groups: Vec<String>,
 }
 
 pub struct Command {
@@ -36,6 +37,8 @@ pub struct Parameter {
     pub rust_type: String,
     /// The kind of object that it names.
     pub class: Option<String>,
+    /// The group of enumerants that it takes.
+    pub group: Option<String>,
     /// How many elements it points to, as an expression.
     pub len: Option<String>,
 }
@@ -51,7 +54,8 @@ impl Registry {
         let enumerants = all_enumerants.filter_map(|node| {
             let name = node.attribute("name").filter(|name| is_wanted(name))?.strip_prefix("GL_")?.to_owned();
             let is_64_bit = node.attribute("type") == Some("ull");
-            Some(Enumerant { name, value: node.attribute("value")?.to_owned(), is_64_bit })
+            let groups = node.attribute("group").iter().flat_map(|list| list.split(',')).map(str::to_owned).collect();
+            Some(Enumerant { name, value: node.attribute("value")?.to_owned(), is_64_bit, groups })
         });
 
         let mut commands = BTreeMap::new();
@@ -97,6 +101,7 @@ fn parse_command(node: Node, prototype: Node) -> Result<Command> {
             gl_type: child_text(parameter, "ptype").trim_end_matches("ARB").to_owned(),
             rust_type: rust_type(parameter)?,
             class: parameter.attribute("class").map(str::to_owned),
+            group: parameter.attribute("group").map(str::to_owned),
             len: parameter.attribute("len").map(str::to_owned),
         })
     });

@@ -68,6 +68,22 @@ fn threads_and_processes_may_end_at_any_time() {
 }
 
 #[test]
+fn no_sequence_of_commands_crashes_or_panics() {
+    let headers = tempfile::tempdir().unwrap();
+    std::fs::write(headers.path().join("wild_calls.h"), xtask::generate::wild_calls().unwrap()).unwrap();
+    let program = compile("xtask/programs/wild.c", &["-O0", "-I", headers.path().to_str().unwrap()]).unwrap();
+    for backend in Backend::ALL {
+        for context in ["none", "core", "compatibility"] {
+            let mut command = DIST.run_on(backend, None);
+            command.envs([("MGL_CACHE_DIR", ""), ("MGL_LOG", "off")]).args(["timeout", "120"]);
+            let output = command.arg(&program).args([context, "1", "20000"]).output().unwrap();
+            let text = String::from_utf8_lossy(&output.stderr);
+            assert!(output.status.success() && !text.contains("panicked"), "{command:?}: {}\n{text}", output.status);
+        }
+    }
+}
+
+#[test]
 fn the_c_example_draws_the_same_triangle_everywhere() {
     let (example, xvfb) = (compile("examples/triangle.c", &["-lpng"]).unwrap(), Xvfb::start().unwrap());
     let picture = |backend, options: &[&str]| {
