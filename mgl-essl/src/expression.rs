@@ -8,8 +8,10 @@ use crate::{Version, Writer};
 
 impl Writer<'_> {
     pub(crate) fn variable(&mut self, id: VarId) {
-        let name = self.variable_name(id);
-        self.put(&name);
+        if self.names[id.index()].is_empty() {
+            self.names[id.index()] = self.variable_name(id);
+        }
+        self.text.push_str(&self.names[id.index()]);
     }
 
     pub(crate) fn expression(&mut self, expr: ExprId) {
@@ -34,7 +36,8 @@ impl Writer<'_> {
             ExprKind::Member(base, index) => self.member(*base, *index as usize),
             ExprKind::Swizzle(base, swizzle) => {
                 self.operand(*base);
-                self.put(&format!(".{swizzle}"));
+                self.put(".");
+                self.text.extend(swizzle.components().iter().map(|&index| ['x', 'y', 'z', 'w'][usize::from(index)]));
             }
             ExprKind::Unary(UnaryOp::Not, operand) if ty.is_vector() => self.call("not", [*operand], Self::expression),
             ExprKind::Unary(op, operand) => {

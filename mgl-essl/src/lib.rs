@@ -65,6 +65,7 @@ pub fn write(module: &Module, options: &Options) -> Result<String, WriteError> {
         structs: FxHashMap::default(),
         tables: FxHashMap::default(),
         helpers: BTreeSet::new(),
+        names: vec![String::new(); module.variables.len()],
         locals: BTreeSet::new(),
         text: String::new(),
         depth: 0,
@@ -90,6 +91,8 @@ struct Writer<'a> {
     structs: FxHashMap<Type, String>,
     tables: FxHashMap<&'a Constant, usize>,
     helpers: BTreeSet<String>,
+    /// The name of each variable that code has mentioned.
+    names: Vec<String>,
     /// The locals that the present function has mentioned.
     locals: BTreeSet<mgl_ir::VarId>,
     text: String,

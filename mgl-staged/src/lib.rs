@@ -1,6 +1,5 @@
 //! The stages before rasterisation as compute shaders, for devices that lack geometry or tessellation stages, transform
-//! feedback, or stores from a vertex shader. Since the primitives then pass through its hands, it can also widen lines,
-//! outline polygons and choose the provoking vertex.
+//! feedback, or stores from a vertex shader. It also counts what the device's queries cannot.
 //!
 //! [`wrap`] puts a layer before such a device that offers those features, so neither core nor the lowerings know that
 //! they are missing. [`split`] rewrites a program that needs one of them: each early stage becomes a kernel, and a new
@@ -43,8 +42,8 @@ bitflags::bitflags! {
         const POINT_SIZE = 1 << 5;
         /// `gl_Layer` before the geometry stage.
         const LAYER = 1 << 6;
-        /// Whatever [`Primitives`] can ask for.
-        const PRIMITIVES = 1 << 7;
+        /// There are kernels, so stages may have more outputs and vertices than the device's.
+        const KERNELS = 1 << 7;
         /// Counting primitives while nothing captures them.
         const COUNTING = 1 << 8;
         /// More geometry inputs than the 64 components that every geometry stage takes.
@@ -59,12 +58,6 @@ bitflags::bitflags! {
 /// What a draw needs done to its finished primitives that the device cannot do. Anything but the default stages it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Primitives {
-    /// Flat values come from the other end than the seam's state says.
-    pub other_vertex_provokes: bool,
-    /// A query counts what a geometry or tessellation stage makes.
+    /// A query counts what a geometry or tessellation stage takes or makes.
     pub counted: bool,
-    /// Triangles are drawn as their corners (1) or their edges (2).
-    pub outline: u8,
-    /// The width of lines in pixels, if it is above 1.
-    pub line_width: u8,
 }

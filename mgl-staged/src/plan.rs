@@ -111,13 +111,29 @@ pub enum Header {
     /// The address of a word for each vertex of a vertex or geometry stage: the number of the first vertex of its strip,
     /// with its stream in the top two bits. A vertex before the start of its own strip does not exist.
     Strips,
-    /// `gl_BaseVertex`.
-    BaseVertex,
-    /// `gl_BaseInstance`.
-    BaseInstance,
-    /// `gl_DrawID`.
-    DrawId,
 }
+
+/// Consecutive instances of one draw, among the vertices of a batch.
+#[derive(Clone, Copy, bytemuck::NoUninit)]
+#[repr(C)]
+pub struct Segment {
+    /// The vertices of the batch before it.
+    pub start: u32,
+    /// The vertices of one instance.
+    pub count: u32,
+    /// The first vertex, or the address of the first index.
+    pub first: u32,
+    pub first_instance: u32,
+    /// The primitives of the batch before it, if none restarts.
+    pub first_primitive: u32,
+    pub base_vertex: u32,
+    pub base_instance: u32,
+    pub draw_id: u32,
+}
+
+/// The words of a vertex stage's seed before its attributes: `gl_VertexID`, `gl_InstanceID`, the address of its
+/// [`Segment`], and the number within the batch of its instance's first vertex.
+pub const SEED_WORDS: u32 = 4;
 
 /// How many words the header has room for.
 pub const HEADER_WORDS: usize = 20;
@@ -133,8 +149,6 @@ pub struct Staging {
     pub raster_words: u32,
     /// A bit for each of those words that is the same across a primitive.
     pub flat_words: [u32; 4],
-    /// What the layer does to primitives in the device's stead.
-    pub primitives: crate::Primitives,
     /// The word among those that must be given the primitive's number.
     pub primitive_word: Option<u32>,
     /// The word among those that holds the layer.
@@ -170,7 +184,7 @@ pub struct Kernel {
 /// What one invocation of a [`Kernel`] does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Work {
-    /// Shades a seed: `gl_VertexID`, `gl_InstanceID`, and four words for each vertex input by rising location.
+    /// Shades a seed: [`SEED_WORDS`], and then four words for each vertex input by rising location.
     Vertex,
     /// A group makes one patch's record, which starts with the four outer and the two inner levels.
     Control,

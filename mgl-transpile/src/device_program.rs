@@ -201,7 +201,7 @@ pub enum BlockSource {
     Storage(u32),
     /// An index into `atomic_counter_buffers`.
     AtomicCounters(u32),
-    /// No block of the program: a `uint` that samples or fragments are added to.
+    /// No block of the program: a `uint` that samples or fragments are added to, or any `uint` as a lock.
     SampleCounter,
 }
 

@@ -31,10 +31,12 @@ type Trace<'t> = &'t mut dyn FnMut(&str, ShaderStage, &dyn Display);
 
 /// Writes one variant of a program for a device. The compute stage is generated only if there is no other.
 pub fn generate(stages: &Stages, key: &VariantKey, target: &Target) -> Result<DeviceProgram> {
-    generate_traced(stages, key, target, &mut |_, _, _| {})
+    let modules = stages.sources().into_iter().map(|source| &source.stage.module);
+    mgl_ir::stack::run_over(modules, || generate_traced(stages, key, target, &mut |_, _, _| {})).map_err(failure)?
 }
 
 /// As [`generate`], and calls `trace` after each pass with the pass's name, the stage and its IR.
+/// It stays on the calling thread, and a deeply nested shader needs several MiB of its stack.
 pub fn generate_traced(stages: &Stages, key: &VariantKey, target: &Target, trace: Trace) -> Result<DeviceProgram> {
     let sources = stages.sources();
     let programs = sources.iter().filter(|source| source.program == source.stage.api_stage());
@@ -48,6 +50,7 @@ pub fn generate_traced(stages: &Stages, key: &VariantKey, target: &Target, trace
         constants: ConstantsBuilder::new(sizes, target),
         slots: Default::default(),
         texture_arrays,
+        float_images_as_bits: !target.is_essl() && sources.iter().any(|it| images::exchanges_floats(&it.stage.module)),
     };
 
     let mut shaders = gather_stages(&sources, &cx)?;
@@ -324,7 +327,7 @@ impl Generator<'_, '_> {
 
 fn check_size(module: &Module) -> Result {
     if module.expressions.len() <= MAX_EXPRESSIONS {
-        return Ok(());
+        return passes::check_size(module).map_err(failure);
     }
     Err(failure(format_args!("the {} shader exceeds the limit of {MAX_EXPRESSIONS} expressions", module.stage.name())))
 }
@@ -335,6 +338,7 @@ fn failure(error: impl Display) -> GenerateError {
 
 fn write(module: &Module, target: &Target) -> Result<Code> {
     let in_stage = |error: &dyn Display| GenerateError(format!("{} shader: {error}", module.stage.name()));
+    check_size(module)?;
     let version = match target.language {
         Language::SpirV => return mgl_spirv::write(module).map(Code::SpirV).map_err(|error| in_stage(&error)),
         Language::Essl300 => mgl_essl::Version::Es300,

@@ -178,15 +178,6 @@ pub struct Reassembly {
     pub first_provokes: bool,
 }
 
-/// A logical operation that the fragment stage does through framebuffer fetch. ESSL only.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct LogicOp {
-    /// The operation's truth table, which is its enumerant less `GL_CLEAR`.
-    pub table: u8,
-    /// The width of each channel of each draw buffer; all zero for a buffer that the operation leaves alone.
-    pub bits: [[u8; 4]; 8],
-}
-
 /// The state that selects one variant of a program. The default is that of a new context that draws triangles.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct VariantKey {
@@ -201,6 +192,8 @@ pub struct VariantKey {
     pub clamped_outputs: [u8; 2],
     /// `GL_PATCH_VERTICES`, for a tessellation control stage that is made up. Zero means three.
     pub patch_vertices: u8,
+    /// How far the fragment stage shifts `gl_PrimitiveID` right, because core has made triangles of quads or a polygon.
+    pub primitive_shift: u8,
     /// The one vertex stream that is emitted under [`Lacks::STREAMS`](crate::Lacks::STREAMS).
     pub stream: u8,
     /// The alpha test, against [`Hidden::AlphaReference`](crate::Hidden::AlphaReference).
@@ -209,8 +202,6 @@ pub struct VariantKey {
     pub coord_replace: u8,
     /// What the rasteriser cannot do to lines and triangles.
     pub reassembly: Option<Reassembly>,
-    /// The logical operation, on a device that lacks them.
-    pub logic_op: Option<LogicOp>,
     /// Blending and logical operations that the device lacks.
     pub merge: Option<Box<Merge>>,
     /// Conversions of vertex attributes.

@@ -41,6 +41,12 @@ impl Place {
         }
     }
 
+    /// The same, for a part of a global only.
+    #[inline]
+    pub fn of_global(module: &Module, expr: ExprId) -> Option<Self> {
+        module.global_root(expr).and_then(|_| Self::of(module, expr))
+    }
+
     /// The element of an array at a dynamic index.
     pub fn element(&self, index: ExprId) -> Self {
         let steps = self.steps.iter().copied().chain([Step::Dynamic(index)]).collect();
@@ -63,15 +69,17 @@ pub struct Usage {
 
 impl Usage {
     pub fn of(module: &Module) -> Self {
-        let mut whole = Vec::new();
-        module.bodies().for_each(|body| for_each_statement(body, &mut |s| whole.extend(s.kind.operands())));
-        for expr in module.used_expressions() {
-            let extends_a_place = Place::of(module, expr).is_some();
-            whole.extend(module[expr].kind.operands().into_iter().skip(extends_a_place.into()));
+        let mut is_whole = vec![false; module.expressions.len()];
+        for body in module.bodies() {
+            for_each_statement(body, &mut |s| s.kind.for_each_operand(|operand| is_whole[operand.index()] = true));
         }
         let mut usage = Self::default();
-        for place in whole.into_iter().filter_map(|expr| Place::of(module, expr)) {
-            if module[place.variable].storage.is_global() {
+        // Users come before their operands.
+        for expr in module.used_expressions().into_iter().rev() {
+            let (kind, place) = (&module[expr].kind, Place::of_global(module, expr));
+            let extended = kind.base().filter(|_| place.is_some());
+            kind.for_each_operand(|&operand| is_whole[operand.index()] |= Some(operand) != extended);
+            if let Some(place) = place.filter(|_| is_whole[expr.index()]) {
                 let known = |step: &Step| if let Step::Constant(index) = *step { Some(index) } else { None };
                 usage.paths.entry(place.variable).or_default().insert(place.steps.iter().map(known).collect());
             }

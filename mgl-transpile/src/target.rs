@@ -87,6 +87,8 @@ bitflags::bitflags! {
         const VERTEX_STORES = 1 << 30;
         /// Arrays of multisample textures: they become one texture, with the layers stacked from the bottom up.
         const MULTISAMPLE_ARRAYS = 1 << 31;
+        /// Atomic operations on images: they take a lock in one more storage slot.
+        const IMAGE_ATOMICS = 1 << 32;
     }
 }
 

@@ -78,6 +78,12 @@ impl<'a> Arena<'a> {
         )
     }
 
+    /// The address of a copy of some words.
+    pub fn table(&mut self, words: &[u32]) -> Result<u32> {
+        let address = self.allocate(words.len() as u32, 1)?;
+        self.write(address, words).map(|()| address)
+    }
+
     /// Waits for some words.
     pub fn read(&mut self, address: u32, words: &mut [u32]) -> Result<()> {
         self.queue.read_buffer(self.memory.buffer()?, 4 * u64::from(address), bytemuck::cast_slice_mut(words))

@@ -13,6 +13,7 @@ mod queue;
 mod targets;
 mod tessellation;
 mod topology;
+mod vertices;
 
 use std::sync::Arc;
 

@@ -54,6 +54,7 @@ fn offer_kernels(capabilities: &mut Capabilities) -> Staged {
     let [vertex, geometry] = [Stage::Vertex, Stage::Geometry].map(|stage| native.limits.stages[stage as usize]);
     staged.set(Staged::GEOMETRY_INPUTS, geometry.input_components < vertex.output_components);
     let provoking = Features::FIRST_PROVOKING_VERTEX | Features::LAST_PROVOKING_VERTEX;
+    // The geometry stage that stands in for these may emit more than the device's can.
     let is_complete = staged.is_empty() && native.has(provoking | Features::POLYGON_MODES | Features::WIDE_LINES);
     if is_complete {
         return Staged::empty();
@@ -75,5 +76,5 @@ fn offer_kernels(capabilities: &mut Capabilities) -> Staged {
             (stage.storage_blocks, stage.images) = (compute.storage_blocks.saturating_sub(1), compute.images);
         }
     }
-    staged | Staged::PRIMITIVES
+    staged | Staged::KERNELS
 }

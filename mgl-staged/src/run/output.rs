@@ -1,6 +1,6 @@
 //! What becomes of finished primitives: they are counted, captured and rasterised.
 
-use mgl_hal::{Assembly, BufferOffset, Cull, IndirectDraw, PolygonMode, QueryKind, Raster, Result};
+use mgl_hal::{Assembly, BufferOffset, IndirectDraw, QueryKind, Result};
 
 use super::jobs::Job;
 use super::pipeline::{List, Run};
@@ -81,29 +81,18 @@ impl<'a> Run<'a> {
 
     /// Draws the primitives, and gives how many the device sees for each.
     fn rasterize(&mut self, plan: &Staging, list: List) -> Result<u32> {
-        let (corners, words, raster) = (list.own_corners(), plan.raster_words, self.state.raster);
-        let outline = if corners == 3 { u32::from(plan.primitives.outline) } else { 0 };
-        let (pieces, shape) = if outline == 0 { (1, corners) } else { (3, outline) };
-        let width = if shape == 2 { f32::from(plan.primitives.line_width) } else { 0.0 };
-        let (pieces, shape) = if width > 0.0 { (2 * pieces, 3) } else { (pieces, shape) };
-        let viewport = self.state.viewports[0];
-        let [half_x, half_y] = [viewport.width, viewport.height].map(|size| (width / size.max(1.0)).to_bits());
-        let culled = match raster.cull {
-            _ if outline == 0 => 0,
-            Cull::Front | Cull::Back if raster.front_is_clockwise => 3 - raster.cull as u32,
-            cull => cull as u32,
-        };
-        let count = list.bound * pieces * shape;
-        let (draw, vertices) = (self.arena.allocate(1, 8)?, self.arena.allocate(count, words)?);
-        self.arena.write(draw, [[0, 1, 0, 0], plan.flat_words].as_flattened())?;
-        let first_provokes = raster.first_vertex_provokes != plan.primitives.other_vertex_provokes;
+        let (corners, words) = (list.own_corners(), plan.raster_words);
+        let count = list.bound * corners;
+        let draw = self.arena.table([[0, 1, 0, 0], plan.flat_words].as_flattened())?;
+        let vertices = self.arena.allocate(count, words)?;
+        let first_provokes = self.state.raster.first_vertex_provokes.into();
         let [primitive_word, layer_word] = [plan.primitive_word, plan.layer_word].map(Option::unwrap_or_default);
         let is_flat = !self.arena.has(mgl_hal::Features::GEOMETRY);
         let passes = if plan.splits_layers { self.state.targets.layers } else { 1 };
         for layer in (0..passes).filter(|_| count > 0) {
             let only_layer = if plan.splits_layers { layer } else { u32::MAX };
-            let layout = [words, vertices, draw, pieces * shape, first_provokes.into(), primitive_word, layer_word];
-            let arguments = [&list.source(0)[..], &layout, &[only_layer, culled, half_x, half_y]].concat();
+            let layout = [words, vertices, draw, first_provokes, primitive_word, layer_word, only_layer];
+            let arguments = [&list.source(0)[..], &layout].concat();
             self.arena.job(Job::Raster, count, None, &arguments)?;
 
             self.arena.restore_storage();
@@ -114,17 +103,13 @@ impl<'a> Run<'a> {
             if plan.splits_layers || is_flat {
                 state.targets = one_layer(self.state.targets, layer);
             }
-            if width > 0.0 {
-                state.raster =
-                    Raster { cull: Cull::None, polygon_mode: PolygonMode::Fill, depth_bias: false, ..raster };
-            }
-            let assembly = Assembly { topology: topology::list(shape), ..Assembly::default() };
+            let assembly = Assembly { topology: topology::list(corners), ..Assembly::default() };
             let (queue, update) = self.arena.command();
             queue.draw_indirect(
                 &update,
                 &IndirectDraw { assembly, arguments, stride: 16, draws: 1, count: BufferOffset::default() },
             )?;
         }
-        Ok(passes * pieces)
+        Ok(passes)
     }
 }

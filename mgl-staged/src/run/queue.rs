@@ -113,8 +113,7 @@ impl StagedQueue {
             _ => None,
         });
         let arena = Arena::new(shared, memory, inner, update, queries.paused);
-        let mut run = Run { arena, state: update.state, assembly, program, feedback, queries };
-        batches.into_iter().try_for_each(|batch| run.draw(batch))
+        Run { arena, state: update.state, assembly, program, feedback, queries }.draw(batches)
     }
 
     /// Does the layer's part in a direct draw, and has the device do the rest.

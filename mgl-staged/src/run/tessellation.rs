@@ -18,12 +18,15 @@ const MOST_EACH: u32 = 2 * 65 * 65;
 struct Sums {
     /// The job's arguments that are the same for all its work on these.
     arguments: [u32; 10],
-    address: u32,
     /// Before each patch, and after the last.
     before: Vec<u32>,
 }
 
 impl Sums {
+    fn address(&self) -> u32 {
+        self.arguments[9]
+    }
+
     /// The number of the first that some patches make, and how many they make.
     fn of(&self, patches: &Range<usize>) -> (u32, u32) {
         let count = self.before[patches.end].wrapping_sub(self.before[patches.start]);
@@ -41,7 +44,7 @@ impl Run<'_> {
         let shape = [patches, patch_words, list.address, list.corners, list.total, sides, spacing, clockwise.into()];
         let [mut vertices, mut primitives] = [self.sums(shape, 1, list.bound)?, self.sums(shape, corners, list.bound)?];
         for sums in [&mut vertices, &mut primitives] {
-            self.arena.read(sums.address, &mut sums.before[1..])?;
+            self.arena.read(sums.address(), &mut sums.before[1..])?;
         }
         let mut batch = 0..0;
         for end in 1..=list.bound as usize {
@@ -61,17 +64,16 @@ impl Run<'_> {
         arguments[9] = self.arena.allocate(patches, 1)?;
         self.arena.job(Job::Tessellate, patches, None, &[&arguments[..], &[0, 0]].concat())?;
         arguments[9] = self.arena.scan(arguments[9], patches, false)?;
-        Ok(Sums { arguments, address: arguments[9], before: vec![0; patches as usize + 1] })
+        Ok(Sums { arguments, before: vec![0; patches as usize + 1] })
     }
 
     fn evaluate(&mut self, kernel: usize, patches: &Range<usize>, vertices: &Sums, primitives: &Sums) -> Result<()> {
         let ((first_vertex, count), (first, bound)) = (vertices.of(patches), primitives.of(patches));
         let [patch_records, .., corners, _] = primitives.arguments;
-        let (total, seeds) = (self.arena.allocate(1, 1)?, self.arena.allocate(count, 5)?);
+        let (total, seeds) = (self.arena.table(&[bound])?, self.arena.allocate(count, 5)?);
         let address = self.arena.allocate(bound, corners + 1)?;
-        self.arena.write(total, &[bound])?;
         self.arena.job(Job::Tessellate, count, None, &[&vertices.arguments[..], &[0, seeds, first_vertex]].concat())?;
-        let listing = [address, 0, first, vertices.address, first_vertex];
+        let listing = [address, 0, first, vertices.address(), first_vertex];
         self.arena.job(Job::Tessellate, bound, None, &[&primitives.arguments[..], &listing].concat())?;
         self.tally(&[QueryKind::EvaluationInvocations], count.into());
         let header = [(Header::Seeds, seeds), (Header::Input, patch_records)];

@@ -21,17 +21,20 @@ pub fn list(corners: u32) -> Topology {
     [Topology::Points, Topology::Lines, Topology::Triangles][corners.clamp(1, 3) as usize - 1]
 }
 
+/// The vertices from one primitive to the next.
+pub fn step(topology: Topology, corners: u32) -> u32 {
+    use Topology::*;
+    match topology {
+        LineLoop | LineStrip | TriangleStrip | TriangleFan | LineStripAdjacency => 1,
+        TriangleStripAdjacency => 2,
+        _ => corners,
+    }
+}
+
 /// The primitives of one unbroken strip.
 pub fn primitives(topology: Topology, corners: u32, vertices: u32) -> u32 {
-    match topology {
-        _ if vertices < corners => 0,
-        Topology::LineLoop => vertices,
-        Topology::LineStrip | Topology::TriangleStrip | Topology::TriangleFan | Topology::LineStripAdjacency => {
-            vertices + 1 - corners
-        }
-        Topology::TriangleStripAdjacency => (vertices - 4) / 2,
-        _ => vertices / corners,
-    }
+    let closing = u32::from(topology == Topology::LineLoop);
+    vertices.checked_sub(corners).map_or(0, |rest| rest / step(topology, corners) + 1 + closing)
 }
 
 /// Records of so many words, as attributes of four.

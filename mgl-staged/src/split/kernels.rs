@@ -1,5 +1,7 @@
 //! One stage as a compute shader: its inputs become loads from the arena, and its outputs variables that are stored there.
 
+use std::mem::offset_of;
+
 use mgl_ir::{
     Barrier, Builder, BuiltIn, ExprId, Intrinsic, Module, Primitive, ScalarKind, Stage, StageLayout, StatementKind,
     Storage, Type, VarId, Variable, Winding,
@@ -7,7 +9,7 @@ use mgl_ir::{
 
 use super::record::{Arena, Field, Record, Words, is_for_patch};
 use super::rewrite::{enclose, private, replace_emissions, replace_inputs, take_outputs};
-use crate::plan::{Emission, Header, Staging, Tessellator, Work};
+use crate::plan::{Emission, Header, SEED_WORDS, Segment, Staging, Tessellator, Work};
 
 /// The strip of a record that a geometry stage left unused: it starts after any vertex.
 const NO_STRIP: u32 = (1 << 30) - 1;
@@ -69,13 +71,16 @@ impl Kernel<'_> {
     fn input(&self, b: &Builder, input: &Variable, vertex: Option<ExprId>, ty: &Type) -> ExprId {
         let (arena, source, field) = (self.arena, b.var(self.source), Field::of(input));
         let (seed, header) = (|word| arena.at(b, source, word), |word| arena.header(b, word));
+        let of_segment = |offset: usize| arena.at(b, seed(2), offset as u32 / 4);
         let number = match (field, self.work) {
             (Field::BuiltIn(BuiltIn::VertexId), _) => seed(0),
             (Field::BuiltIn(BuiltIn::InstanceId), _) => seed(1),
-            (Field::BuiltIn(BuiltIn::InstanceIndex), _) => b.add(seed(1), header(Header::BaseInstance)),
-            (Field::BuiltIn(BuiltIn::BaseVertex), _) => header(Header::BaseVertex),
-            (Field::BuiltIn(BuiltIn::BaseInstance), _) => header(Header::BaseInstance),
-            (Field::BuiltIn(BuiltIn::DrawId), _) => header(Header::DrawId),
+            (Field::BuiltIn(BuiltIn::InstanceIndex), _) => {
+                b.add(seed(1), of_segment(offset_of!(Segment, base_instance)))
+            }
+            (Field::BuiltIn(BuiltIn::BaseVertex), _) => of_segment(offset_of!(Segment, base_vertex)),
+            (Field::BuiltIn(BuiltIn::BaseInstance), _) => of_segment(offset_of!(Segment, base_instance)),
+            (Field::BuiltIn(BuiltIn::DrawId), _) => of_segment(offset_of!(Segment, draw_id)),
             (Field::BuiltIn(BuiltIn::PrimitiveId), Work::Evaluation(_)) => seed(1),
             (Field::BuiltIn(BuiltIn::PrimitiveId), _) => b.bit_and(seed(0), b.uint(NO_STRIP)),
             (Field::BuiltIn(BuiltIn::InvocationId), Work::Geometry(Emission { invocations, .. })) => {
@@ -87,7 +92,7 @@ impl Kernel<'_> {
             (Field::BuiltIn(BuiltIn::TessCoord), _) => return arena.load(b, source, 2, ty),
             (Field::Location(location), Work::Vertex) => {
                 let position = self.attributes.iter().position(|&attribute| attribute == location);
-                return arena.load(b, source, 2 + 4 * position.unwrap_or(0) as u32, ty);
+                return arena.load(b, source, SEED_WORDS + 4 * position.unwrap_or(0) as u32, ty);
             }
             _ => {
                 return self
@@ -177,7 +182,7 @@ impl Kernel<'_> {
         };
         let seed = |words| arena.item(b, Header::Seeds, id, b.uint(words));
         let (address, exists) = match self.work {
-            Work::Vertex => (seed(2 + 4 * self.attributes.len() as u32), b.le(self.strip_of(b, id), id)),
+            Work::Vertex => (seed(SEED_WORDS + 4 * self.attributes.len() as u32), b.le(self.strip_of(b, id), id)),
             Work::Control => entry(id),
             Work::Evaluation(_) => (seed(5), b.bool(true)),
             Work::Geometry(Emission { invocations, .. }) => entry(b.div(id, b.uint(invocations))),

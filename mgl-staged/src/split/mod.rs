@@ -81,7 +81,6 @@ pub fn split<E>(
     let plan = Staging {
         kernels,
         flat_words,
-        primitives: request.primitives,
         arena_slot: arena.slot,
         raster_words,
         primitive_word,

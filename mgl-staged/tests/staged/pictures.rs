@@ -1,14 +1,13 @@
 //! What staged draws rasterise.
 
 use mgl_hal::{Cull, Topology};
-use mgl_staged::Primitives;
 use mgl_transpile::ShaderStage::{Fragment, Geometry, Vertex};
-use mgl_transpile::{KeyFlags, VariantKey};
+use mgl_transpile::{KeyFlags, PolygonMode, Reassembly, VariantKey};
 
 use crate::rig::Rig;
 
 /// A geometry stage emits one strip through the pixels `points`, numbering them from 1, into the layer of its primitive.
-fn picture(strip: &str, points: &str, layers: u32, cull: Cull, primitives: Primitives) -> Vec<String> {
+fn picture(strip: &str, points: &str, layers: u32, cull: Cull, reassembly: Option<Reassembly>) -> Vec<String> {
     let geometry = format!(
         "layout(points) in; layout({strip}, max_vertices = 4) out; flat out uint number;
         void main() {{
@@ -27,44 +26,26 @@ fn picture(strip: &str, points: &str, layers: u32, cull: Cull, primitives: Primi
     let flags = KeyFlags::LAYERED | KeyFlags::POINTS | KeyFlags::PROGRAM_POINT_SIZE;
     (rig.state.raster.cull, rig.state.raster.first_vertex_provokes) = (cull, true);
     let sources = [(Vertex, "void main() {}"), (Geometry, geometry.as_str()), (Fragment, fragment)];
-    rig.variant(&sources, VariantKey { flags, primitives, ..VariantKey::default() });
+    rig.variant(&sources, VariantKey { flags, reassembly, ..VariantKey::default() });
     rig.picture(Topology::Points, layers)
 }
 
 #[test]
 fn each_layer_gets_its_primitives_with_either_provoking_vertex() {
     let quad = "vec2(0, 0), vec2(4, 0), vec2(0, 2), vec2(4, 2)";
-    let first = picture("triangle_strip", quad, 2, Cull::Back, Primitives::default());
+    let first = picture("triangle_strip", quad, 2, Cull::Back, None);
     assert_eq!(first[1..], ["........ ........", "1222.... 5666....", "1112.... 5556...."]);
-    let last = picture(
-        "triangle_strip",
-        quad,
-        1,
-        Cull::Back,
-        Primitives { other_vertex_provokes: true, ..Primitives::default() },
-    );
+    let last = picture("triangle_strip", quad, 1, Cull::Back, Some(Reassembly::default()));
     assert_eq!(last[2..], ["3444.... ........", "3334.... ........"]);
 }
 
 #[test]
-fn a_wide_line_grows_along_its_minor_axis_and_is_never_culled() {
-    let wide = Primitives { line_width: 2, ..Primitives::default() };
-    let rows = picture("line_strip", "vec2(0, 1), vec2(6, 1), vec2(6, 4)", 1, Cull::Both, wide);
-    assert_eq!(rows, [".....22. ........", ".....22. ........", "1111122. ........", "111111.. ........"]);
-}
-
-#[test]
-fn the_corners_of_a_triangle_are_culled_with_it() {
-    let (triangle, corners) =
-        ("vec2(0.5, 0.5), vec2(6.5, 0.5), vec2(2.5, 3.5)", Primitives { outline: 1, ..Primitives::default() });
-    let rows = picture("triangle_strip", triangle, 1, Cull::Back, corners);
-    assert_eq!([&rows[0][..8], &rows[3][..8]], ["..1.....", "1.....1."]);
-    assert!(!picture("triangle_strip", triangle, 1, Cull::Front, corners).concat().contains('1'));
-}
-
-#[test]
-fn the_edges_of_a_triangle_leave_its_inside_empty() {
-    let edges = Primitives { outline: 2, ..Primitives::default() };
-    let rows = picture("triangle_strip", "vec2(0.5, 0.5), vec2(99.5, 0.5), vec2(0.5, 99.5)", 1, Cull::None, edges);
+fn the_edges_of_a_triangle_leave_its_inside_empty_and_are_culled_with_it() {
+    let edges = |cull_front| {
+        let how = Reassembly { mode: PolygonMode::Line, first_provokes: true, cull_front, ..Reassembly::default() };
+        picture("triangle_strip", "vec2(0.5, 0.5), vec2(99.5, 0.5), vec2(0.5, 99.5)", 1, Cull::None, Some(how))
+    };
+    let rows = edges(false);
     assert_eq!([&rows[1][..8], &rows[3][1..7]], ["1.......", "111111"]);
+    assert!(!edges(true).concat().contains('1'));
 }

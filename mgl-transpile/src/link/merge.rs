@@ -8,7 +8,7 @@ use super::{LinkError, Result, Warnings, calls, declarations, require, stage_lay
 use crate::varying::interface_name;
 
 pub fn merge(objects: &[&Module], warnings: &mut Warnings) -> Result<Module> {
-    let mut module = objects[0].clone();
+    let mut module = if let [only] = objects { only.trimmed() } else { objects[0].clone() };
     let stage = module.stage.name();
     require!(
         objects.len() == 1 || module.version.profile != Profile::Spirv,

@@ -138,7 +138,11 @@ impl Warnings {
 /// Links shader objects and reflects the program.
 pub fn link(shaders: &[Arc<Shader>], options: &LinkOptions) -> std::result::Result<Linked, LinkError> {
     let objects: Vec<&Module> = shaders.iter().map(|shader| &shader.module).collect();
-    check_combination(&objects, options)?;
+    mgl_ir::stack::run_over(objects.iter().copied(), || link_objects(&objects, options)).map_err(LinkError::new)?
+}
+
+fn link_objects(objects: &[&Module], options: &LinkOptions) -> Result<Linked> {
+    check_combination(objects, options)?;
     let limits = &options.context.limits;
     let mut warnings = Warnings::new(options.context.strict);
 

@@ -28,6 +28,8 @@ pub struct Context<'a> {
     pub slots: RefCell<Slots>,
     /// Whether arrays of samplers stay arrays. Otherwise each element is a variable, and every index is constant.
     pub texture_arrays: bool,
+    /// Whether `r32f` images are bound as `r32ui`.
+    pub float_images_as_bits: bool,
 }
 
 impl Context<'_> {

@@ -3,12 +3,11 @@
 //! Uniforms go into arrays of words, and varyings into packed locations. Each such pass only says how one scalar or
 //! vector is read and written; taking apart whole structs, swizzled stores and `out` arguments is done here.
 
-use mgl_ir::visit::rewrite_statements;
+use mgl_ir::visit::{Rewritten, rewrite_statements};
 use mgl_ir::{
     AtomicOp, AtomicTarget, Builder, Direction, ExprId, ExprKind, Intrinsic, Module, ScalarKind, StatementKind,
     Storage, Type,
 };
-use rustc_hash::FxHashMap;
 
 use crate::place::{Place, Step};
 
@@ -63,14 +62,14 @@ pub struct Atomic {
 
 pub fn relocate(module: &mut Module, relocation: &mut impl Relocation) {
     rewrite_statements(module, |b, statement| {
-        Rewriter { b, relocation, done: FxHashMap::default() }.statement(statement);
+        Rewriter { b, relocation, done: Rewritten::default() }.statement(statement);
     });
 }
 
 struct Rewriter<'a, 'm, R> {
     b: &'a Builder<'m>,
     relocation: &'a mut R,
-    done: FxHashMap<ExprId, ExprId>,
+    done: Rewritten,
 }
 
 /// A place that moves, and the components of it that are meant.
@@ -125,40 +124,45 @@ impl<R: Relocation> Rewriter<'_, '_, R> {
     }
 
     fn expression(&mut self, expr: ExprId) -> ExprId {
-        if let Some(&done) = self.done.get(&expr) {
+        if let Some(done) = self.done.get(expr) {
             return done;
         }
         let result =
             self.rewrite(expr).unwrap_or_else(|| self.b.map_operands(expr, |operand| self.expression(operand)));
-        self.done.insert(expr, result);
-        result
+        self.done.note(self.b, expr, result)
     }
 
     fn rewrite(&mut self, expr: ExprId) -> Option<ExprId> {
         let b = self.b;
-        match b.kind(expr) {
-            ExprKind::ArrayLength(array) => {
+        // Most nodes are of no concern, and this runs for each, so only the others are copied.
+        let kind = match &b.module()[expr].kind {
+            ExprKind::Variable(_) | ExprKind::Index(..) | ExprKind::Member(..) => None,
+            kind @ ExprKind::ArrayLength(_) => Some(kind.clone()),
+            kind @ ExprKind::Intrinsic(intrinsic, _) if intrinsic.is_interpolation() => Some(kind.clone()),
+            _ => return None,
+        };
+        match kind {
+            Some(ExprKind::ArrayLength(array)) => {
                 let place = self.place(array, false)?;
                 Some(self.relocation.length(b, &place))
             }
-            ExprKind::Intrinsic(intrinsic, operands) if intrinsic.is_interpolation() => {
+            Some(ExprKind::Intrinsic(intrinsic, operands)) => {
                 let Target { place, components, pick } = self.target(operands[0])?;
                 let at = operands.get(1).map(|&at| self.expression(at));
                 let whole = self.relocation.interpolate(b, &place, (intrinsic, at));
                 let chosen = components.map_or(whole, |components| b.swizzle(whole, &components));
                 Some(pick.map_or(chosen, |pick| b.index(chosen, pick)))
             }
-            ExprKind::Variable(_) | ExprKind::Index(..) | ExprKind::Member(..) => {
+            _ => {
                 let place = self.place(expr, false)?;
                 Some(self.read(&place))
             }
-            _ => None,
         }
     }
 
     /// The place that an expression names, if it moves. If it is `written`, its indices are evaluated now.
     fn place(&mut self, expr: ExprId, written: bool) -> Option<Place> {
-        let place = Place::of(&self.b.module(), expr);
+        let place = Place::of_global(&self.b.module(), expr);
         let mut place = place.filter(|place| self.relocation.owns(place))?;
         for step in &mut place.steps {
             if let Step::Dynamic(index) = step {
@@ -178,6 +182,7 @@ impl<R: Relocation> Rewriter<'_, '_, R> {
 
     fn target(&mut self, expr: ExprId) -> Option<Target> {
         let b = self.b;
+        b.module().global_root(expr)?;
         let (base, chosen) = match b.kind(expr) {
             ExprKind::Swizzle(base, swizzle) => (base, Ok(swizzle.components().to_vec())),
             ExprKind::Index(base, index) if b.ty(base).is_vector() => {

@@ -11,6 +11,8 @@ use crate::Limits;
 use crate::link::{LinkedStage, Result, require};
 
 const MAX_PADDED_BYTES: u32 = 4096;
+/// A longer table that nothing reads would only crowd the constants.
+const MAX_UNREAD_LOCATIONS: u32 = 16;
 
 pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, reflection: &mut Reflection) -> Result {
     let mut requests = Vec::new();
@@ -25,7 +27,9 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
             let uniforms = first_uniform..first_uniform;
             requests.push(Request { name: name.clone(), explicit, count, uniforms });
         }
-        if users.is_empty() {
+        // Desktop drivers keep a uniform that has an initialiser, and programs look such a one up.
+        let is_kept = variable.initializer.is_some() && !builtin && count <= MAX_UNREAD_LOCATIONS;
+        if users.is_empty() && !is_kept {
             continue;
         }
         require!(count <= limits.max_uniform_locations, "the uniform `{name}` takes too many locations ({count})");
@@ -67,7 +71,7 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
             };
             // The compatibility layer fills every built-in that is listed, so only those in use are.
             let stages = if builtin { uniform.users(stages, 0, &entry.path) } else { users };
-            if !stages.is_empty() {
+            if !stages.is_empty() || is_kept {
                 let (name, data_type, array_size) = (entry.api_name(), entry.data_type(), entry.array_size());
                 reflection.uniforms.push(Uniform {
                     name,

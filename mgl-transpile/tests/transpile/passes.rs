@@ -140,6 +140,8 @@ cases! {
         "[compute 430] layout(local_size_x = 1) in; layout(rgba8) uniform image1D a; layout(rg16_snorm) uniform image2D b;
         writeonly uniform uimage2D plain;
         void main() { imageStore(a, 0, imageLoad(a, 1)); imageStore(b, ivec2(0), imageLoad(b, ivec2(1))); imageStore(plain, ivec2(0), uvec4(1)); }";
+    image_atomics_take_a_lock: Case::new().lacking(Lacks::IMAGE_ATOMICS), "images", Fragment,
+        "[fragment 450] layout(r32f) uniform image2D a; out float c; void main() { c = imageAtomicExchange(a, ivec2(1), 2.0); }";
     draw_parameters_become_hidden_values: Case::new().lacking(Lacks::DRAW_PARAMETERS | Lacks::BASE_VERTEX), "system-values", Vertex,
         "[vertex 460] void main() { gl_Position = vec4(gl_VertexID, gl_InstanceID + gl_BaseInstance, gl_BaseVertex, gl_DrawID); }";
     attributes_become_one_vector_a_location:

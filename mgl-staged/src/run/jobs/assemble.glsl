@@ -7,7 +7,9 @@
 #define STREAM ARGUMENT(3)
 #define COUNTS ARGUMENT(4)
 #define LIST ARGUMENT(5)
-#define INSTANCES ARGUMENT(6)
+// The vertex stage's seeds, if primitives are numbered from the start of each instance.
+#define SEEDS ARGUMENT(6)
+#define SEED_WORDS ARGUMENT(7)
 
 // As the seam numbers them. The others are lists.
 const uint LINE_LOOP = 2u, LINE_STRIP = 3u, TRIANGLE_STRIP = 5u, FAN = 6u, LINE_STRIP_ADJACENCY = 8u;
@@ -30,7 +32,8 @@ void run(uint id) {
     if (count == 0u) return;
 
     uint ordinal = arena[COUNTS + id] - count, entry = LIST + ordinal * (corners + 1u), first = id + 1u - corners;
-    uint number = ordinal % (arena[COUNTS + arena[0] - 1u] / INSTANCES);
+    uint instance = SEEDS == 0u ? 0u : arena[SEEDS + id * SEED_WORDS + 3u];
+    uint number = ordinal - (instance == 0u ? 0u : arena[COUNTS + instance - 1u]);
     for (uint corner = 0u; corner < corners; corner++) arena[entry + 1u + corner] = first + corner;
     if (count == 2u) {
         arena[entry + 3u] = number + 1u;

@@ -10,6 +10,10 @@ layout(std430, binding = 1) buffer mgl_Other { uint other[]; };
 #define ARGUMENT(n) arena[1 + n]
 #define LOW_30 0x3fffffffu
 
+// The size and the words of a `Segment`, whose first word is its start.
+const uint SEGMENT_WORDS = 8u, SEGMENT_VERTICES = 1u, SEGMENT_FIRST = 2u, SEGMENT_FIRST_INSTANCE = 3u;
+const uint SEGMENT_FIRST_PRIMITIVE = 4u, SEGMENT_BASE_VERTEX = 5u, SEGMENT_BASE_INSTANCE = 6u;
+
 // Four bytes at any address of the other buffer, or zeros past its end.
 uint bytesAt(uint address) {
     uint word = address >> 2, shift = 8u * (address & 3u), end = uint(other.length());

@@ -13,7 +13,7 @@ use crate::lower::relocate::{Atomic, Relocation, flat_index, offset, relocate};
 use crate::lower::{Context, Source};
 use crate::place::Place;
 use crate::reflect::Placement;
-use crate::{BlockSlot, BlockSource, Hidden};
+use crate::{BlockSlot, BlockSource, Hidden, Slot};
 
 struct Counters<'a> {
     cx: &'a Context<'a>,
@@ -38,13 +38,27 @@ pub fn lower(module: &mut Module, source: Source, cx: &Context) {
 }
 
 /// A storage block of words that other invocations change meanwhile.
-pub fn word_block(slot: u32, stage: Stage, cx: &Context) -> Variable {
+fn word_block(slot: u32, stage: Stage, cx: &Context) -> Variable {
     let kind = SlotKind::StorageBlock;
     let name = format!("{}_{}", kind.name(slot), stage as u8);
     let ty = Type::block(name.as_str(), vec![Member::new("words", Type::array(Type::UINT, None))]);
     let flags = Flags::COHERENT | Flags::VOLATILE;
     let qualifiers = Qualifiers { flags, packing: Some(Packing::Std430), ..kind.qualifiers(slot, cx.target) };
     Variable::new(name.to_lowercase(), ty, Storage::Buffer).with(qualifiers)
+}
+
+/// The word of a slot that holds no block of the program. It is a new one, unless all stages share it.
+pub fn own_word(b: &Builder, is_shared: bool, cx: &Context) -> ExprId {
+    let (slots, stage) = (&mut cx.slots.borrow_mut().storage_blocks, b.module().stage);
+    let program = super::api_stage(&b.module());
+    let resource = BlockSlot { source: BlockSource::SampleCounter, size: 4, written: true };
+    let slot = slots.iter().position(|slot| is_shared && slot.resource == resource).unwrap_or_else(|| {
+        let name = SlotKind::StorageBlock.name(slots.len() as u32);
+        slots.push(Slot { program, stages: Default::default(), name, array_index: 0, array_len: 1, resource });
+        slots.len() - 1
+    });
+    slots[slot].stages |= program.bit();
+    b.part(b.member(b.var(b.add_variable(word_block(slot as u32, stage, cx))), 0), 0)
 }
 
 impl Counters<'_> {

@@ -62,7 +62,9 @@ impl Call<'_, '_> {
             ))
         };
         let face = to_face(direction);
-        let (on_face, distance) = (b.keep(b.div(b.slice(face, 0, 2), b.part(face, 2))), b.part(face, 2));
+        // A direction of zero must not become NaN, on which llvmpipe reads outside the texture.
+        let distance = b.keep(b.intrinsic(Intrinsic::Max, &[b.part(face, 2), b.float(1e-30)]));
+        let on_face = b.keep(b.div(b.slice(face, 0, 2), distance));
         self.map_gradients(|gradient| {
             let change = to_face(gradient);
             b.div(b.sub(b.slice(change, 0, 2), b.mul(on_face, b.part(change, 2))), b.mul(distance, b.float(2.0)))

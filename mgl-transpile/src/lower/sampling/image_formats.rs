@@ -61,6 +61,10 @@ impl Conversion {
         Some(Self { device, kind: format.to_ir().kind(), encoding, bits })
     }
 
+    /// `r32f` as its bits, which every device can exchange atomically.
+    pub const FLOAT_BITS: Self =
+        Self { device: ImageFormat::R32ui, kind: ScalarKind::Float, encoding: Encoding::Float, bits: &[32] };
+
     fn is_packed(&self) -> bool {
         self.bits.iter().sum::<u32>() >= 32
     }

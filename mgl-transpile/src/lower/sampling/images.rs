@@ -3,15 +3,15 @@
 //! ESSL lets only `r32f`, `r32i` and `r32ui` images be both read and written. Any other becomes two variables with
 //! one binding, one for each direction.
 
-use mgl_ir::visit::rewrite_statements;
+use mgl_ir::visit::{any_statement, rewrite_statements};
 use mgl_ir::{
-    AtomicTarget, Builder, Dimension, ExprId, ExprKind, Flags, ImageType, Module, Qualifiers, StatementKind, Storage,
-    Texel, Type, VarId, Variable,
+    AtomicTarget, Builder, Dimension, ExprId, ExprKind, Flags, ImageType, Module, Qualifiers, Statement, StatementKind,
+    Storage, Texel, Type, VarId, Variable,
 };
 use rustc_hash::FxHashMap;
 
 use super::image_formats::Conversion;
-use super::{Element, buffer_position, device_type, in_cubes, with_row, without_row};
+use super::{Element, buffer_position, device_type, image_atomics, in_cubes, with_row, without_row};
 use crate::lower::Context;
 use crate::lower::resources::SlotKind;
 use crate::reflect::scalar_type;
@@ -32,15 +32,31 @@ struct Use {
     conversion: Option<Conversion>,
 }
 
+/// Whether a stage exchanges the texels of a float image, for which Vulkan needs a feature that few devices have.
+pub fn exchanges_floats(module: &Module) -> bool {
+    let is_exchange = |statement: &Statement| match statement.kind {
+        StatementKind::Atomic { target: AtomicTarget::Texel(_), value, .. } => *module.ty(value) == Type::FLOAT,
+        _ => false,
+    };
+    let has_images = module.globals.iter().any(|&id| {
+        module[id].storage == Storage::Uniform && module[id].ty.contains(&|ty| matches!(ty, Type::Image(_)))
+    });
+    has_images && module.bodies().any(|body| any_statement(body, is_exchange))
+}
+
 pub fn lower(module: &mut Module, cx: &Context) {
     if cx.slots.borrow().images.is_empty() {
         return;
     }
     let mut images = Images { cx, declared: FxHashMap::default() };
+    let mut lock = None;
     rewrite_statements(module, |b, mut statement| {
         b.rewrite_operands(&mut statement, &mut |b: &Builder, expr| images.expression(b, expr));
-        images.statement(b, &mut statement);
-        b.push(statement);
+        let next = images.statement(b, &mut statement);
+        if cx.lacks(Lacks::IMAGE_ATOMICS) {
+            statement = image_atomics::lower(b, statement, &mut lock, cx);
+        }
+        [statement].into_iter().chain(next).for_each(|statement| b.push(statement));
     });
     for (&(slot, _), &store) in images.declared.iter().filter(|((_, is_store), _)| *is_store) {
         if let Some(&load) = images.declared.get(&(slot, false)) {
@@ -80,19 +96,29 @@ impl Images<'_> {
         }
     }
 
-    fn statement(&mut self, b: &Builder, statement: &mut StatementKind) -> Option<()> {
+    /// Gives the statement that must follow it, if any.
+    fn statement(&mut self, b: &Builder, statement: &mut StatementKind) -> Option<StatementKind> {
         match statement {
             StatementKind::ImageStore { texel, value } => {
                 let used = self.use_image(b, texel.image, false, true)?;
                 *texel = used.texel(b, *texel);
                 *value = used.conversion.map_or(*value, |conversion| conversion.encode(b, *value));
             }
-            StatementKind::Atomic { target: AtomicTarget::Texel(texel), .. } => {
-                *texel = self.use_image(b, texel.image, true, true)?.texel(b, *texel);
+            StatementKind::Atomic { target: AtomicTarget::Texel(texel), value, result, .. } => {
+                let used = self.use_image(b, texel.image, true, true)?;
+                *texel = used.texel(b, *texel);
+                if used.device.kind != used.gl.kind {
+                    *value = b.reinterpret(*value, used.device.kind);
+                    let (own, bits) = (result.take()?, *result.insert(b.local("", b.ty(*value))));
+                    return Some(StatementKind::Store {
+                        place: b.var(own),
+                        value: b.reinterpret(b.var(bits), used.gl.kind),
+                    });
+                }
             }
             _ => {}
         }
-        Some(())
+        None
     }
 
     fn use_image(&mut self, b: &Builder, place: ExprId, reads: bool, writes: bool) -> Option<Use> {
@@ -103,6 +129,8 @@ impl Images<'_> {
         let keyed = keyed.filter(|format| format.to_ir().kind() == gl.kind).unwrap_or(ImageFormat::widest(gl.kind));
         let format = array.qualifiers.format.map(ImageFormat::from_ir).or(needs_format.then_some(keyed));
         let conversion = format.filter(|_| cx.lacks(Lacks::EXTENDED_IMAGE_FORMATS)).and_then(Conversion::of);
+        let is_exchanged = cx.float_images_as_bits && format == Some(ImageFormat::R32f);
+        let conversion = if is_exchanged { Some(Conversion::FLOAT_BITS) } else { conversion };
         let format = conversion.map(|conversion| conversion.device).or(format);
         let device =
             ImageType { kind: format.map_or(gl.kind, |format| format.to_ir().kind()), ..device_type(&ty, cx.target) };

@@ -4,6 +4,7 @@
 //! their indices are constant unless the context keeps arrays of samplers.
 
 mod cubes;
+mod image_atomics;
 mod image_formats;
 pub mod images;
 mod level;

@@ -33,7 +33,9 @@ pub fn lower(module: &mut Module, cx: &Context) {
     let mut declared = FxHashMap::default();
     let mut comparisons = FxHashMap::default();
     rewrite_expressions(module, |b, expr| {
-        let ExprKind::Texture(texture) = b.kind(expr) else { return apply_depth_mode(b, expr, &comparisons) };
+        let texture =
+            if let ExprKind::Texture(texture) = &b.module()[expr].kind { Some(texture.clone()) } else { None };
+        let Some(texture) = texture else { return apply_depth_mode(b, expr, &comparisons) };
         let (element, ty) = (Element::of(b, texture.sampler)?, b.ty(texture.sampler));
         let (gl, device, slot) = (ty.as_image()?, device_type(&ty, cx.target), element.slot as u16);
         let key = cx.key.textures.iter().copied().find(|key| key.slot == slot);

@@ -11,7 +11,7 @@ use super::{Outputs, extra_input, merge};
 use crate::lower::words::{Component, gather};
 use crate::lower::{Context, add_epilogue, clamp_unit, compare};
 use crate::reflect::scalar_type;
-use crate::{Combine, Comparison, Destination, DeviceProgram, FragmentOutput, Hidden, KeyFlags, Lacks, Merge};
+use crate::{Comparison, Destination, DeviceProgram, FragmentOutput, Hidden, KeyFlags, Lacks};
 
 /// By draw buffer and blend index.
 type Colors = BTreeMap<(u32, u32), ExprId>;
@@ -37,10 +37,7 @@ pub fn lower(module: &mut Module, outputs: &Outputs, program: &mut DeviceProgram
             discard_if(b, b.not(passes_alpha_test(b, b.part(first, 3), cx)));
         }
         let second = colors.get(&(0, 1)).copied().filter(|&color| is_float(color));
-        let merge = cx.key.merge.as_deref().copied().or(cx.key.logic_op.map(|logic| Merge {
-            targets: logic.bits.map(|bits| (bits != [0; 4]).then_some(Combine::Logic { table: logic.table, bits })),
-            ..Merge::default()
-        }));
+        let merge = cx.key.merge.as_deref();
         colors.retain(|&(_, index), _| index == 0 || !cx.lacks(Lacks::DUAL_SOURCE) && merge.is_none());
 
         for ((location, index), mut color) in colors {

@@ -21,6 +21,10 @@ pub fn lower(module: &mut Module, cx: &Context) {
     {
         substitute(module, facing, |b, _| b.ne(extra_input(b, FACING_VARYING, Type::INT), b.int(0)));
     }
+    if let Some(id) = module.find_builtin(Storage::Input, BuiltIn::PrimitiveId).filter(|_| cx.key.primitive_shift != 0)
+    {
+        substitute(module, id, |b, own| b.shr(own, b.int(cx.key.primitive_shift.into())));
+    }
     if !cx.sees_samples() {
         for (which, value) in [(BuiltIn::SampleId, 0.0), (BuiltIn::SamplePosition, 0.5), (BuiltIn::SampleMask, 1.0)] {
             if let Some(variable) = module.find_builtin(Storage::Input, which) {

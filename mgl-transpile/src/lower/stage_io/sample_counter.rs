@@ -8,12 +8,10 @@ use mgl_ir::visit::any_statement;
 use mgl_ir::{
     AtomicOp, AtomicTarget, Builder, BuiltIn, ExprId, Intrinsic, Module, ScalarKind, StatementKind, Storage, Type,
 };
-use mgl_state::program::{ShaderStage, ShaderStages};
 
-use crate::lower::resources::SlotKind;
-use crate::lower::resources::counters::word_block;
+use crate::lower::resources::counters::own_word;
 use crate::lower::{Context, add_epilogue, add_prologue};
-use crate::{BlockSlot, BlockSource, KeyFlags, Lacks, Slot};
+use crate::{KeyFlags, Lacks};
 
 /// Says whether samples are counted before the tests.
 pub fn lower(module: &mut Module, has_side_effects: bool, cx: &Context) -> bool {
@@ -42,12 +40,6 @@ pub fn lower(module: &mut Module, has_side_effects: bool, cx: &Context) -> bool 
 
 /// Adds a value to the word of a new slot.
 fn count(b: &Builder, value: ExprId, cx: &Context) {
-    let slots = &mut cx.slots.borrow_mut().storage_blocks;
-    let (slot, resource) =
-        (slots.len() as u32, BlockSlot { source: BlockSource::SampleCounter, size: 4, written: true });
-    let (program, stages, name) = (ShaderStage::Fragment, ShaderStages::FRAGMENT, SlotKind::StorageBlock.name(slot));
-    slots.push(Slot { program, stages, name, array_index: 0, array_len: 1, resource });
-    let block = b.add_variable(word_block(slot, mgl_ir::Stage::Fragment, cx));
-    let target = AtomicTarget::Place(b.part(b.member(b.var(block), 0), 0));
+    let target = AtomicTarget::Place(own_word(b, false, cx));
     b.push(StatementKind::Atomic { op: AtomicOp::Add, target, value, compare: None, result: None });
 }
