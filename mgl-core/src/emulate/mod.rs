@@ -27,6 +27,11 @@ use crate::{Context, Result};
 
 /// Wraps a device in the emulations that make it look more capable, and raises its capabilities to match.
 pub(crate) fn complete(mut device: Box<dyn Device>, capabilities: &mut Capabilities) -> Box<dyn Device> {
+    if !capabilities.has(Features::BUFFER_VIEWS) {
+        let limits = &mut capabilities.limits;
+        limits.buffer_view_texels = mgl_transpile::BUFFER_TEXTURE_ROW.saturating_mul(limits.texture_size);
+        limits.buffer_view_alignment = limits.buffer_view_alignment.max(16);
+    }
     if !capabilities.has(Features::PERSISTENT_MAPS) {
         device = persistent::wrap(device);
         capabilities.features |= Features::PERSISTENT_MAPS;

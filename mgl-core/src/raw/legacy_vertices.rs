@@ -11,7 +11,7 @@ use crate::commands::replace;
 use crate::context::Dirty;
 use crate::draw::Run;
 use crate::objects::buffer::{BufferObject, name_of};
-use crate::objects::vertex_array::{Attrib, SLOTS, VertexArrayObject};
+use crate::objects::vertex_array::{SLOTS, VertexArrayObject};
 use crate::*;
 
 /// Vertices on the device, in a buffer that has no name.
