@@ -19,7 +19,7 @@ pub(crate) struct QueryObject {
     /// Whether the device's query has a part of the result that is not in `sum`.
     pending: bool,
     sum: u64,
-    /// Where fragment shaders count samples, on a device that can only tell whether there were any.
+    /// Where fragment shaders count samples or their invocations, on a device that cannot.
     counter: Option<BufferStorage>,
     pub label: String,
 }
@@ -38,6 +38,8 @@ pub(crate) struct QueryState {
     pub condition: Option<Condition>,
     /// The counter of the query of samples that is running, if shaders do the counting.
     pub sample_counter: Option<hal::Buffer>,
+    /// The same for the query of fragment shader invocations.
+    pub fragment_counter: Option<hal::Buffer>,
 }
 
 pub(crate) struct Condition {
@@ -61,6 +63,11 @@ fn counts_primitives(target: QueryTarget) -> bool {
     matches!(target, QueryTarget::PrimitivesGenerated | QueryTarget::PrimitivesWritten)
 }
 
+/// Whether it is a statistic of the stages before rasterisation.
+fn is_early_statistic(target: QueryTarget) -> bool {
+    (QueryTarget::VerticesSubmitted..=QueryTarget::ClippingOutputPrimitives).contains(&target)
+}
+
 fn check_index(target: QueryTarget, index: u32) -> Result<()> {
     let count = if counts_primitives(target) || target == QueryTarget::FeedbackStreamOverflow { 4 } else { 1 };
     require!(index < count, InvalidValue, "{target} has no index {index}");
@@ -80,6 +87,19 @@ impl QueryState {
 
     pub fn counts_primitives(&self) -> bool {
         self.running.iter().any(|running| running.0 == QueryTarget::PrimitivesGenerated)
+    }
+
+    pub fn keeps_statistics(&self) -> bool {
+        self.running.iter().any(|running| is_early_statistic(running.0))
+    }
+
+    /// The buffer in which fragment shaders count for a target.
+    fn counter(&mut self, target: QueryTarget) -> Option<&mut Option<hal::Buffer>> {
+        match target {
+            QueryTarget::SamplesPassed => Some(&mut self.sample_counter),
+            QueryTarget::FragmentShaderInvocations => Some(&mut self.fragment_counter),
+            _ => None,
+        }
     }
 
     pub fn watches_overflow(&self) -> bool {
@@ -149,13 +169,21 @@ impl Context {
 
     fn counts_in_shaders(&self, target: QueryTarget) -> bool {
         let has = |feature| self.device.capabilities.has(feature);
-        target == QueryTarget::SamplesPassed && !has(Features::EXACT_SAMPLE_COUNTS) && has(Features::FRAGMENT_STORES)
+        let is_lacking = match target {
+            QueryTarget::SamplesPassed => !has(Features::EXACT_SAMPLE_COUNTS),
+            QueryTarget::FragmentShaderInvocations => {
+                self.device.target.staged.contains(mgl_staged::Staged::STATISTICS)
+            }
+            _ => false,
+        };
+        is_lacking && has(Features::FRAGMENT_STORES)
     }
 
-    /// Has the fragment shaders of later draws count their samples for a query.
-    fn start_sample_counter(&mut self, query: Query) -> Result<()> {
+    /// Has the fragment shaders of later draws count for a query.
+    fn start_counter(&mut self, query: Query, target: QueryTarget) -> Result<()> {
         let counter = BufferStorage::new(&self.device, 4, hal::BufferUses::READS)?;
-        self.queries.sample_counter = Some(self.queries.object(query)?.counter.insert(counter).handle);
+        let buffer = self.queries.object(query)?.counter.insert(counter).handle;
+        self.queries.counter(target).into_iter().for_each(|place| *place = Some(buffer));
         Ok(())
     }
 
@@ -193,11 +221,12 @@ impl Context {
         if let Some(device) = object.device.filter(|_| object.pending) {
             let Some(part) = self.device.check(self.queue.query_result(device, wait))? else { return Ok(None) };
             (object.sum, object.pending) = (object.sum.wrapping_add(part), false);
-            if let Some(counter) = object.counter.take().filter(|_| part != 0) {
+            let is_invocations = object.target == QueryTarget::FragmentShaderInvocations;
+            if let Some(counter) = object.counter.take().filter(|_| part != 0 || is_invocations) {
                 let mut count = [0; 4];
                 self.device.check(self.queue.barrier(hal::Barriers::TRANSFER))?;
                 self.device.check(self.queue.read_buffer(counter.handle, 0, &mut count))?;
-                object.sum = u32::from_ne_bytes(count).max(1).into();
+                object.sum = u64::from(u32::from_ne_bytes(count)).max(part.min(1));
             }
         }
         Ok(Some(object.sum))
@@ -207,7 +236,11 @@ impl Context {
     pub(crate) fn count_other_stream(&mut self, from: Option<u32>, to: Option<u32>) -> Result<()> {
         let every_stream = self.device.capabilities.has(Features::FEEDBACK_STREAMS);
         for (target, index, name) in self.queries.running.clone().into_iter().filter(|_| from != to) {
-            let Some(query) = Query::from_name(name).filter(|_| counts_primitives(target)) else { continue };
+            let Some(query) =
+                Query::from_name(name).filter(|_| counts_primitives(target) || is_early_statistic(target))
+            else {
+                continue;
+            };
             let object = self.queries.object(query)?;
             let (Some(device), counts) = (object.device, to.is_some_and(|to| every_stream || to == index)) else {
                 continue;
@@ -225,7 +258,7 @@ impl Context {
     /// Takes a query off the list of those that run, and returns its name.
     fn stop_running(&mut self, position: usize) -> u32 {
         let (target, _, name) = self.queries.running.swap_remove(position);
-        self.queries.sample_counter.take_if(|_| target == QueryTarget::SamplesPassed);
+        self.queries.counter(target).map(Option::take);
         self.dirty |= Dirty::KEY;
         name
     }
@@ -327,7 +360,7 @@ impl Queries for Context {
         if is_overflow(target) {
             self.end_capture()?;
         } else if self.counts_in_shaders(target) {
-            self.start_sample_counter(query)?;
+            self.start_counter(query, target)?;
         } else if self.counter_bits(target) == 0
             || target == QueryTarget::SamplesPassed && self.counter_bits(target) == 1
         {

@@ -84,6 +84,7 @@ const FEATURES: &[(&str, F, Emulation)] = &[
     ("multisample arrays", F::MULTISAMPLE_ARRAYS, Some(F::MULTISAMPLE_VIEWS)),
     ("multisample images", F::MULTISAMPLE_IMAGES, NEVER),
     ("buffer textures", F::BUFFER_VIEWS, ALWAYS),
+    ("image atomics", F::IMAGE_ATOMICS, Some(F::COMPUTE)),
     ("image formats", F::EXTENDED_IMAGE_FORMATS, Some(F::COMPUTE)),
 ];
 

@@ -4,6 +4,7 @@ use mgl_hal::{self as hal, Changed, Encoding, Features};
 use mgl_state::program::ProgramFlags;
 use mgl_state::require;
 
+use super::SampleCounting;
 use crate::commands::replace;
 use crate::context::Dirty;
 use crate::image::ColorTarget;
@@ -76,7 +77,7 @@ impl Context {
     }
 
     pub(super) fn refresh_fixed_function(&mut self, dirty: Dirty) {
-        let mut values = self.draw.hal.values;
+        let (mut values, only_counts) = (self.draw.hal.values, self.draw.pass.samples == SampleCounting::Only);
         if dirty.contains(Dirty::RASTER) {
             let raster = self.raster(&mut values);
             self.draw.changed.set(
@@ -85,14 +86,19 @@ impl Context {
             );
         }
         if dirty.contains(Dirty::DEPTH_STENCIL) {
-            let tests = self.depth_stencil(&mut values);
+            let mut tests = self.depth_stencil(&mut values);
+            if only_counts {
+                tests.depth_write = false;
+                tests.faces.iter_mut().for_each(|face| face.write_mask = 0);
+            }
             if replace(&mut self.draw.hal.depth_stencil, tests) {
                 self.draw.changed |= Changed::DEPTH_STENCIL;
             }
         }
         if dirty.contains(Dirty::BLEND) {
             let (mut blend, outputs) = (self.draw.blend, self.draw.variant.as_ref().map_or(0, |it| it.color_outputs));
-            let unwritten = blend.targets.iter_mut().enumerate().filter(|(index, _)| outputs >> index & 1 == 0);
+            let unwritten =
+                blend.targets.iter_mut().enumerate().filter(|(index, _)| only_counts || outputs >> index & 1 == 0);
             unwritten.for_each(|(_, target)| target.write_mask = 0);
             // A device does not clamp the constant for a target that is kept as floats.
             values.blend_color = self.pipeline.blend_color.map(|channel| match self.draw.targets.widened {

@@ -3,6 +3,7 @@
 use mgl_hal::{Changed, Features};
 use mgl_transpile::{Comparison, ImageKey, KeyFlags, TextureKey, VariantKey};
 
+use super::SampleCounting;
 use crate::commands::replace;
 use crate::context::Dirty;
 use crate::*;
@@ -43,6 +44,7 @@ impl Context {
         let integer = targets.colors[0]
             .is_some_and(|color| matches!(color.encoding, mgl_hal::Encoding::Uint | mgl_hal::Encoding::Sint));
         let alpha_test = if on(Capability::AlphaTest) && !integer { legacy.alpha_compare } else { CompareFunc::Always };
+        let counting = self.draw.pass.samples;
         let switches = [
             (KeyFlags::DEPTH_ZERO_TO_ONE, state.clip_depth == ClipDepth::ZeroToOne),
             (KeyFlags::FLIP_Y, state.clip_origin == Origin::UpperLeft),
@@ -50,7 +52,9 @@ impl Context {
             (KeyFlags::PROGRAM_POINT_SIZE, on(Capability::ProgramPointSize) || legacy.attenuated_points),
             (KeyFlags::POINT_ORIGIN_LOWER_LEFT, state.point_origin == Origin::LowerLeft),
             (KeyFlags::CAPTURE, self.draws_are_captured()),
-            (KeyFlags::COUNT_SAMPLES, self.queries.sample_counter.is_some()),
+            (KeyFlags::COUNT_SAMPLES, self.queries.sample_counter.is_some() && counting != SampleCounting::Done),
+            (KeyFlags::COUNT_FRAGMENTS, self.queries.fragment_counter.is_some() && counting != SampleCounting::Only),
+            (KeyFlags::TESTS_WRITE_NOTHING, counting == SampleCounting::Only),
             (KeyFlags::INTERPOLATE_AT_SAMPLES, self.shaded_samples() > 1),
             (KeyFlags::SINGLE_SAMPLED, targets.samples > 0 && !self.multisampling()),
             (KeyFlags::DRAW_VALUES_AS_INPUT, self.draw.fetches_draw_values),
@@ -80,6 +84,7 @@ impl Context {
             extra_draw_buffers: targets.draw_buffer_count.saturating_sub(1) as u8,
             patch_vertices: state.patch_vertices as u8,
             stream: self.draw.pass.stream,
+            primitive_shift: self.draw.pass.primitive_shift,
             alpha_test: [Never, Less, Equal, LessOrEqual, Greater, NotEqual, GreaterOrEqual, Always]
                 [alpha_test.index()],
             coord_replace: if on(Capability::PointSprite) { legacy.coord_replace } else { 0 },
@@ -121,10 +126,14 @@ impl Context {
 
         let variant = variants.get(&draw.key).map_err(|error| self.programs.blame(error))?;
         let mut dirty = if reassembles_differently { Dirty::RASTER } else { Dirty::empty() };
-        if let Some(counter) = self.queries.sample_counter.filter(|_| draw.key.flags.contains(KeyFlags::COUNT_SAMPLES))
-        {
-            let slot = variant.code.storage_blocks.len().saturating_sub(1);
-            draw.hal.storage_blocks[slot] = mgl_hal::BufferRange { buffer: Some(counter), offset: 0, size: 4 };
+        // They have the last slots.
+        let counters = [
+            (KeyFlags::COUNT_SAMPLES, self.queries.sample_counter),
+            (KeyFlags::COUNT_FRAGMENTS, self.queries.fragment_counter),
+        ];
+        let counters = counters.into_iter().filter(|counter| draw.key.flags.contains(counter.0));
+        for ((_, buffer), slot) in counters.zip((0..variant.code.storage_blocks.len()).rev()) {
+            draw.hal.storage_blocks[slot] = mgl_hal::BufferRange { buffer, offset: 0, size: 4 };
             draw.changed |= Changed::STORAGE_BLOCKS;
         }
         let previous = draw.variant.as_deref();

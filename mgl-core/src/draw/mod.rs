@@ -60,6 +60,20 @@ pub(crate) struct Pass {
     pub repeats: bool,
     /// Whether its primitives are only captured and counted.
     pub unseen: bool,
+    pub samples: SampleCounting,
+    /// How far the number of a triangle is shifted right to give that of its quad or polygon.
+    pub primitive_shift: u8,
+}
+
+/// A pass's part in a count of samples that fragment shaders keep.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum SampleCounting {
+    #[default]
+    Along,
+    /// It counts, and writes nothing.
+    Only,
+    /// Another pass has counted.
+    Done,
 }
 
 /// What the last draw or dispatch was prepared with.

@@ -18,7 +18,8 @@ const NATIVE: Features = Features::POLYGON_MODES
 impl Context {
     /// Whether this pass's primitives are captured or counted.
     fn is_observed(&self) -> bool {
-        self.draws_are_captured() || self.queries.counts_primitives() && !self.draw.pass.repeats
+        self.draws_are_captured()
+            || (self.queries.counts_primitives() || self.queries.keeps_statistics()) && !self.draw.pass.repeats
     }
 
     fn may_alter_primitives(&self) -> bool {
@@ -80,12 +81,14 @@ impl Context {
     /// What a geometry stage must do to this pass's primitives, and what the layer of compute shaders must.
     #[inline]
     pub(crate) fn primitive_emulation(&self) -> (Option<Reassembly>, Primitives) {
-        let counted = self.device.target.staged.contains(Staged::COUNTING)
-            && self.queries.counts_primitives()
+        let (staged, queries) = (self.device.target.staged, &self.queries);
+        let counted = (staged.contains(Staged::COUNTING)
+            && (queries.counts_primitives() || queries.watches_overflow())
+            || staged.contains(Staged::STATISTICS) && queries.keeps_statistics())
             && !self.draw.pass.repeats
             && !self.rasterises_input();
         let reassembly = self.wanted_reassembly().filter(|_| self.may_alter_primitives());
-        (reassembly, Primitives { counted, ..Default::default() })
+        (reassembly, Primitives { counted })
     }
 
     #[inline]

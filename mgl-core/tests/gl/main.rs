@@ -10,4 +10,5 @@ mod programs;
 mod queries;
 mod rasterisation;
 mod sharing;
+mod staged;
 mod state;
