@@ -154,6 +154,8 @@ impl Layer<'_> {
             Rows::Loose(rows) => {
                 let (cells, indices) = (bytemuck::cast_slice(&rows.cells), &mut self.state.indices);
                 let joins = may_join && rows.runs.len() > 1 && (rows.count as usize) < rows.runs.len() * SHORT_RUN;
+                // A device that must rewrite the indices would end its render pass for each batch.
+                let joins = joins && (self.gl.provokes_last() || !self.state.stages.has_flat_values(pipeline));
                 indices.clear();
                 let draw = joins.then(|| rows.join_runs(indices, cells.len())).flatten().map_or(runs, RowDraw::Indices);
                 let columns: SmallVec<[_; 8]> = rows.columns.iter().map(|column| column.layout()).collect();

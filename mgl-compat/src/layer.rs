@@ -12,6 +12,7 @@ use crate::software::{Probes, Reporter};
 use crate::state::{Changes, Map, MapTarget, Matrices, Settings};
 use mgl_core::{Context, Primitive, Profile};
 use mgl_state::{Result, require};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// All that the compatibility profile adds to one context.
@@ -36,7 +37,7 @@ pub struct LayerState {
     pub(crate) probes: Probes,
     pub(crate) accum: AccumBuffer,
     pub(crate) client_unit: u32,
-    pub(crate) arrays_are_locked: bool,
+    pub(crate) locked_vertices: Option<Range<u32>>,
     pub(crate) attribute_stack: Vec<SavedAttributes>,
     pub(crate) client_attribute_stack: Vec<SavedClientAttributes>,
 }
@@ -63,7 +64,7 @@ impl LayerState {
             probes: Probes::default(),
             accum: AccumBuffer::default(),
             client_unit: 0,
-            arrays_are_locked: false,
+            locked_vertices: None,
             attribute_stack: Vec::new(),
             client_attribute_stack: Vec::new(),
         })

@@ -2,7 +2,7 @@
 
 use crate::Layer;
 use crate::batch::Rows;
-use crate::geometry::{Attribute, Mesh, VertexRows};
+use crate::geometry::{Attribute, Mesh, VertexRows, require_room};
 use crate::layer::Listable;
 use mgl_core::Primitive;
 use mgl_state::vertex::AttribValue;
@@ -171,6 +171,7 @@ impl Layer<'_> {
         calls.made = calls.made.saturating_add(1);
         calls.too_deep = calls.too_deep.saturating_add((calls.depth == MAX_NESTING).into());
         require!(!calls.are_too_many(), OutOfMemory, "display list {name} is called without end, or nearly so");
+        require_room(self.state.batch.count as usize)?;
         let nodes = self.state.lists.lock().get(&name).map(|list| list.nodes.clone());
         let Some(nodes) = nodes.filter(|_| calls.depth < MAX_NESTING) else { return Ok(()) };
         calls.depth += 1;

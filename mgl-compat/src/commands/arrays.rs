@@ -36,6 +36,15 @@ const QUERIES: [[u32; 5]; 8] = {
     ]
 };
 
+#[rustfmt::skip]
+const STATIC_COUNTS: [u32; 6] = {
+    use gl::*;
+    [
+        VERTEX_ARRAY_COUNT_EXT, NORMAL_ARRAY_COUNT_EXT, COLOR_ARRAY_COUNT_EXT, INDEX_ARRAY_COUNT_EXT,
+        TEXTURE_COORD_ARRAY_COUNT_EXT, EDGE_FLAG_ARRAY_COUNT_EXT,
+    ]
+};
+
 impl ClientArray {
     /// The format of an array, or the error of its pointer command (compatibility profile table 10.3).
     fn format(self, size: u32, ty: T) -> Result<AttribFormat> {
@@ -134,14 +143,18 @@ pub trait ClientArrays: Sealed {
 
     /// `glLockArraysEXT` and, with `None`, `glUnlockArraysEXT`. Each draw reads the arrays anew all the same.
     fn lock_arrays(&mut self, vertices: Option<std::ops::Range<u32>>) -> Result<()> {
-        let locked = &mut self.layer().state.arrays_are_locked;
+        let locked = &mut self.layer().state.locked_vertices;
         require!(
             vertices.as_ref().is_none_or(|vertices| !vertices.is_empty()),
             InvalidValue,
             "no vertices are to be locked"
         );
-        require!(*locked != vertices.is_some(), InvalidOperation, "locking and unlocking the arrays must alternate");
-        *locked = vertices.is_some();
+        require!(
+            locked.is_some() != vertices.is_some(),
+            InvalidOperation,
+            "locking and unlocking the arrays must alternate"
+        );
+        *locked = vertices;
         Ok(())
     }
 }
@@ -165,6 +178,14 @@ impl Layer<'_> {
     pub(super) fn array_parameter(&mut self, name: u32) -> Option<Value> {
         if let Some(array) = ClientArray::from_gl(name) {
             return Some(self.is_client_state(array).into());
+        }
+        let locked = self.state.locked_vertices.clone().unwrap_or_default();
+        match name {
+            gl::ARRAY_ELEMENT_LOCK_FIRST_EXT => return Some(locked.start.into()),
+            gl::ARRAY_ELEMENT_LOCK_COUNT_EXT => return Some(locked.len().into()),
+            // No element is taken to be static, whatever count the program gave.
+            _ if STATIC_COUNTS.contains(&name) => return Some(0.into()),
+            _ => {}
         }
         let (array, question) = ClientArray::queried_by(name)?;
         let state = self.gl.array(self.slot(array));

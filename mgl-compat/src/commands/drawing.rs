@@ -7,7 +7,7 @@ use super::api::Vertices;
 use crate::Layer;
 use crate::batch::Rows;
 use crate::fixed::Geometry;
-use crate::geometry::{Attribute, Elements, enabled_attributes};
+use crate::geometry::{Attribute, Elements, enabled_attributes, require_room};
 use crate::layer::Sealed;
 use crate::list::Node;
 use crate::software::RenderMode;
@@ -15,9 +15,6 @@ use crate::state::Switch;
 use mgl_core::prelude::*;
 use mgl_state::{Result, require};
 use std::ops::Range;
-
-/// The most vertices of one draw that the CPU reads.
-const MAX_VERTICES: usize = 1 << 24;
 
 /// The vertices of a draw from arrays.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -170,7 +167,7 @@ impl Layer<'_> {
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn draw_from_rows(&mut self, mode: Primitive, vertices: ArrayDraw) -> Result<()> {
         self.follow_programs();
         let (stages, attributes) = (&self.state.stages, enabled_attributes(self.gl));
@@ -198,7 +195,7 @@ impl Layer<'_> {
         self.prepare(Geometry::Ordinary)?;
         let stippled = self.state.settings.switches.has(Switch::LineStipple);
         if self.state.reporter.mode != RenderMode::Render || stippled && self.state.stages.has_fixed_vertex() {
-            require_readable(vertices.count().max(1).saturating_mul(instances as usize))?;
+            require_room(vertices.count().max(1).saturating_mul(instances as usize))?;
             return (0..instances).try_for_each(|_| self.draw_from_rows(mode, vertices.clone()));
         }
         if !self.can_outline() {
@@ -218,7 +215,7 @@ impl Layer<'_> {
     }
 
     fn elements(&mut self, mode: Primitive, vertices: ArrayDraw) -> Result<Elements> {
-        require_readable(vertices.count())?;
+        require_room(vertices.count())?;
         let mut elements = Elements::default();
         match vertices {
             ArrayDraw::Arrays(vertices) => elements.add_run(mode, vertices),
@@ -231,9 +228,4 @@ impl Layer<'_> {
         }
         Ok(elements)
     }
-}
-
-fn require_readable(vertices: usize) -> Result<()> {
-    require!(vertices <= MAX_VERTICES, OutOfMemory, "this draw can have at most {MAX_VERTICES} vertices");
-    Ok(())
 }

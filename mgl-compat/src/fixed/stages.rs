@@ -11,6 +11,7 @@ use mgl_core::raw::StageProgram;
 use mgl_core::{ClampTarget, Context};
 use mgl_state::Result;
 use mgl_state::format::BaseFormat;
+use mgl_state::pipeline::PipelineState;
 use mgl_state::program::{ProgramFlags, Reflection, ShaderStage};
 use mgl_state::texture::{CompareMode, TextureTarget};
 use rustc_hash::FxHashMap;
@@ -168,6 +169,10 @@ impl Stages {
     /// Whether a shader can tell how vertices were assembled, or in how many draws.
     pub fn sees_primitives(&self) -> bool {
         self.user.remakes_primitives || self.user.flags.contains(ProgramFlags::READS_PRIMITIVE_ID)
+    }
+
+    pub fn has_flat_values(&self, pipeline: &PipelineState) -> bool {
+        pipeline.legacy.flat_shading || self.user.flags.contains(ProgramFlags::FLAT_INPUTS)
     }
 
     pub fn numbers_vertices(&self) -> bool {

@@ -8,10 +8,18 @@ use crate::math::Vec4;
 use crate::state::Materials;
 use mgl_core::raw::RowColumn;
 use mgl_state::vertex::{AttribFormat, AttribKind, AttribType, AttribValue, Primitive};
+use mgl_state::{Result, require};
 use smallvec::SmallVec;
 use std::ops::Range;
 
 pub(crate) type Cell = [u32; 4];
+
+/// Refuses more vertices than one draw may keep in the host's memory.
+pub(crate) fn require_room(vertices: usize) -> Result<()> {
+    const MOST: usize = 1 << 24;
+    require!(vertices <= MOST, OutOfMemory, "this draw can have at most {MOST} vertices");
+    Ok(())
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Column {

@@ -128,6 +128,16 @@ fn draws_pass_between_whole_programs_and_fixed_function() {
 }
 
 #[test]
+fn locking_and_unlocking_the_arrays_alternate() {
+    check(|gl| {
+        gl.lock_arrays(Some(2..5))?;
+        assert_eq!(gl.get(gl::ARRAY_ELEMENT_LOCK_COUNT_EXT)?.integer(), 3);
+        assert_eq!(code(gl.lock_arrays(Some(0..1))), Some(ErrorCode::InvalidOperation));
+        gl.lock_arrays(None)
+    });
+}
+
+#[test]
 fn a_client_pop_restores_arrays_and_pixel_storage() {
     check(|gl| {
         array(gl, ClientArray::Vertex, 2, AttribType::I16, &COLUMN)?;

@@ -108,7 +108,7 @@ fn joined_primitives_keep_their_faces_and_provoking_vertices() {
             gl.end()
         })
     };
-    check(|gl| {
+    let case = |gl: &mut CompatContext| {
         gl.shade_model(ShadeModel::Flat)?;
         gl.core()?.enable(Capability::CullFace)?;
         gl.core()?.enable(Capability::PrimitiveRestart)?;
@@ -124,7 +124,9 @@ fn joined_primitives_keep_their_faces_and_provoking_vertices() {
             }
         }
         Ok(())
-    });
+    };
+    check(case);
+    check_on(Some("adreno6"), case);
 }
 
 #[test]

@@ -21,9 +21,15 @@ const CLEAR: [f32; 4] = [0.0; 4];
 
 /// Runs a case in a cleared context whose coordinates count pixels.
 fn check(case: impl Fn(&mut CompatContext) -> Result<()>) {
+    check_on(None, case);
+}
+
+/// The same, on devices that are masked down to a profile.
+fn check_on(profile: Option<&str>, case: impl Fn(&mut CompatContext) -> Result<()>) {
     for backend in ["vk", "gles"] {
         let mut config = Config::from_env();
         config.backend = Some(backend.into());
+        config.device_profile = profile.map(String::from).or(config.device_profile);
         let context = Context::builder().config(config).profile(Profile::Compatibility).headless(SIZE, SIZE).unwrap();
         let mut gl = CompatContext::new(context).unwrap();
         gl.clear_buffers(BufferMask::all(), false).unwrap();
