@@ -19,70 +19,71 @@ bitflags::bitflags! {
         const VERTEX_STORES = 1 << 4;
         /// Storage blocks and images in fragment shaders.
         const FRAGMENT_STORES = 1 << 5;
+        /// Transform feedback of one record into one buffer, from direct draws of point, line or triangle lists that
+        /// have no indices and fit into what is left of the buffer. [`FEEDBACK`](Self::FEEDBACK) includes it.
+        const LIST_FEEDBACK = 1 << 6;
         /// Transform feedback of one gap-free record into one buffer, from any draw.
-        const FEEDBACK = 1 << 6;
+        const FEEDBACK = 1 << 7;
         /// Transform feedback with gaps and several buffers, as the shader's decorations say.
-        const FEEDBACK_LAYOUTS = 1 << 7;
+        const FEEDBACK_LAYOUTS = 1 << 8;
         /// Four vertex streams.
-        const FEEDBACK_STREAMS = 1 << 8;
+        const FEEDBACK_STREAMS = 1 << 9;
         /// Counting primitives while nothing captures them.
-        const PRIMITIVES_GENERATED_QUERY = 1 << 9;
+        const PRIMITIVES_GENERATED_QUERY = 1 << 10;
         /// Eight clip distances.
-        const CLIP_DISTANCE = 1 << 10;
+        const CLIP_DISTANCE = 1 << 11;
         /// Cull distances.
-        const CULL_DISTANCE = 1 << 11;
+        const CULL_DISTANCE = 1 << 12;
         /// Instance divisors above 1.
-        const ATTRIBUTE_DIVISOR = 1 << 12;
+        const ATTRIBUTE_DIVISOR = 1 << 13;
         /// Polygons as lines or points.
-        const POLYGON_MODES = 1 << 13;
+        const POLYGON_MODES = 1 << 14;
         /// Blend factors from a second colour.
-        const DUAL_SOURCE_BLEND = 1 << 14;
+        const DUAL_SOURCE_BLEND = 1 << 15;
         /// A blend state and write mask for each target.
-        const INDEPENDENT_BLEND = 1 << 15;
+        const INDEPENDENT_BLEND = 1 << 16;
         /// Logic operations on colour.
-        const LOGIC_OP = 1 << 16;
+        const LOGIC_OP = 1 << 17;
         /// Replacing alpha by 1 after alpha-to-coverage.
-        const ALPHA_TO_ONE = 1 << 17;
+        const ALPHA_TO_ONE = 1 << 18;
         /// One indirect draw.
-        const DRAW_INDIRECT = 1 << 18;
+        const DRAW_INDIRECT = 1 << 19;
         /// Several indirect draws in one command.
-        const MULTI_DRAW_INDIRECT = 1 << 19;
+        const MULTI_DRAW_INDIRECT = 1 << 20;
         /// A draw count that is read from a buffer.
-        const INDIRECT_COUNT = 1 << 20;
+        const INDIRECT_COUNT = 1 << 21;
         /// A base vertex in indexed draws.
-        const BASE_VERTEX = 1 << 21;
+        const BASE_VERTEX = 1 << 22;
         /// A base instance in direct draws.
-        const BASE_INSTANCE = 1 << 22;
+        const BASE_INSTANCE = 1 << 23;
         /// A base instance in indirect draws.
-        const INDIRECT_BASE_INSTANCE = 1 << 23;
+        const INDIRECT_BASE_INSTANCE = 1 << 24;
         /// Base vertex and base instance as shader inputs, and the draw's index in indirect draws.
-        const DRAW_PARAMETERS = 1 << 24;
+        const DRAW_PARAMETERS = 1 << 25;
         /// Flat values from a primitive's first vertex.
-        const FIRST_PROVOKING_VERTEX = 1 << 25;
+        const FIRST_PROVOKING_VERTEX = 1 << 26;
         /// Flat values from a primitive's last vertex.
-        const LAST_PROVOKING_VERTEX = 1 << 26;
+        const LAST_PROVOKING_VERTEX = 1 << 27;
         /// 8-bit indices.
-        const BYTE_INDICES = 1 << 27;
+        const BYTE_INDICES = 1 << 28;
         /// The line loop topology.
-        const LINE_LOOPS = 1 << 28;
+        const LINE_LOOPS = 1 << 29;
         /// Primitive restart in list topologies.
-        const LIST_RESTART = 1 << 29;
+        const LIST_RESTART = 1 << 30;
         /// Primitive restart in patches.
-        const PATCH_RESTART = 1 << 30;
+        const PATCH_RESTART = 1 << 31;
         /// Lines wider than one pixel.
-        const WIDE_LINES = 1 << 31;
+        const WIDE_LINES = 1 << 32;
         /// Antialiased lines.
-        const SMOOTH_LINES = 1 << 32;
+        const SMOOTH_LINES = 1 << 33;
         /// Clamping depth instead of clipping it.
-        const DEPTH_CLAMP = 1 << 33;
+        const DEPTH_CLAMP = 1 << 34;
         /// A bound on depth bias.
-        const DEPTH_BIAS_CLAMP = 1 << 34;
+        const DEPTH_BIAS_CLAMP = 1 << 35;
         /// Clip depth from 0 to w.
-        const DEPTH_ZERO_TO_ONE = 1 << 35;
+        const DEPTH_ZERO_TO_ONE = 1 << 36;
         /// Clip depth from -w to w.
-        const DEPTH_NEGATIVE_ONE_TO_ONE = 1 << 36;
-        /// A point's t coordinate grows with the row number; otherwise it falls.
-        const POINT_COORD_FROM_ROW_ZERO = 1 << 37;
+        const DEPTH_NEGATIVE_ONE_TO_ONE = 1 << 37;
         /// Sixteen viewports.
         const VIEWPORTS = 1 << 38;
         /// Layer and viewport outputs in vertex and evaluation shaders.
@@ -141,59 +142,44 @@ bitflags::bitflags! {
         const CONSTANTS_BLOCK = 1 << 65;
         /// Doubles in shaders.
         const FLOAT64 = 1 << 66;
-        /// 64-bit integers in shaders.
-        const INT64 = 1 << 67;
         /// Interpolation without perspective correction.
-        const NO_PERSPECTIVE = 1 << 68;
+        const NO_PERSPECTIVE = 1 << 67;
         /// Gathers with variable offsets, or four offsets.
-        const GATHER_EXTENDED = 1 << 69;
+        const GATHER_EXTENDED = 1 << 68;
         /// Asking a shader's level of detail.
-        const QUERY_LOD = 1 << 70;
+        const QUERY_LOD = 1 << 69;
         /// Explicit levels and bias on every shadow sampler.
-        const SHADOW_LOD = 1 << 71;
-        /// Subgroup votes.
-        const GROUP_VOTE = 1 << 72;
+        const SHADOW_LOD = 1 << 70;
         /// Atomics on storage images.
-        const IMAGE_ATOMICS = 1 << 73;
+        const IMAGE_ATOMICS = 1 << 71;
         /// Storage images in every format that can be written in a layout qualifier.
-        const EXTENDED_IMAGE_FORMATS = 1 << 74;
+        const EXTENDED_IMAGE_FORMATS = 1 << 72;
         /// Stores to images that declare no format.
-        const FORMATLESS_IMAGE_STORES = 1 << 75;
-        /// Loads from images that declare no format.
-        const FORMATLESS_IMAGE_LOADS = 1 << 76;
+        const FORMATLESS_IMAGE_STORES = 1 << 73;
         /// Dynamic indices into arrays of uniform blocks.
-        const INDEXED_UNIFORM_BLOCKS = 1 << 77;
+        const INDEXED_UNIFORM_BLOCKS = 1 << 74;
         /// Dynamic indices into arrays of textures.
-        const INDEXED_TEXTURES = 1 << 78;
+        const INDEXED_TEXTURES = 1 << 75;
         /// Dynamic indices into arrays of storage blocks.
-        const INDEXED_STORAGE_BLOCKS = 1 << 79;
+        const INDEXED_STORAGE_BLOCKS = 1 << 76;
         /// Dynamic indices into arrays of images.
-        const INDEXED_IMAGES = 1 << 80;
+        const INDEXED_IMAGES = 1 << 77;
         /// Sampling a current target, ordered by [`Barriers::FEEDBACK_LOOP`](crate::Barriers::FEEDBACK_LOOP).
-        const FEEDBACK_LOOPS = 1 << 81;
+        const FEEDBACK_LOOPS = 1 << 78;
         /// Reading the target's colour in a fragment shader.
-        const FRAMEBUFFER_FETCH = 1 << 82;
+        const FRAMEBUFFER_FETCH = 1 << 79;
         /// A faster path inside the backend: passes without pass objects.
-        const DYNAMIC_RENDERING = 1 << 83;
+        const DYNAMIC_RENDERING = 1 << 80;
         /// A faster path inside the backend: the commonest state outside pipelines.
-        const DYNAMIC_STATE = 1 << 84;
+        const DYNAMIC_STATE = 1 << 81;
         /// A faster path inside the backend: vertex input, blending and the rest outside pipelines.
-        const FULL_DYNAMIC_STATE = 1 << 85;
-        /// A faster path inside the backend: bindings recorded with the commands.
-        const PUSH_DESCRIPTORS = 1 << 86;
-        /// A faster path inside the backend: pipelines linked from parts.
-        const PIPELINE_LIBRARIES = 1 << 87;
-        /// A faster path inside the backend: timeline semaphores and finer barriers.
-        const MODERN_SYNC = 1 << 88;
+        const FULL_DYNAMIC_STATE = 1 << 82;
         /// A faster path inside the backend: several direct draws in one command.
-        const MULTI_DRAW = 1 << 89;
-        /// Transform feedback of one record into one buffer, from direct draws of point, line or triangle lists that
-        /// have no indices and fit into what is left of the buffer. [`FEEDBACK`](Self::FEEDBACK) includes it.
-        const LIST_FEEDBACK = 1 << 90;
+        const MULTI_DRAW = 1 << 83;
         /// A better path inside the backend: the choice of how lines are rasterised.
-        const LINE_RULES = 1 << 91;
+        const LINE_RULES = 1 << 84;
         /// A better path inside the backend: fetches outside an image give zeros.
-        const ROBUST_IMAGES = 1 << 92;
+        const ROBUST_IMAGES = 1 << 85;
     }
 
     /// What can be done with a format.
@@ -348,6 +334,7 @@ pub struct Limits {
 /// The code that a backend takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(u32)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum ShaderLanguage {
     /// SPIR-V for Vulkan 1.1.

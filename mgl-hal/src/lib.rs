@@ -14,8 +14,8 @@
 //! - Row 0 of every image is the bottom row, at clip y = -1. Rendering never flips; presentation does. Winding is
 //!   measured with y pointing up.
 //!
-//! Every structure is `repr(C)` plain data and grows only at its end, where zero must mean "as before". [`plugin`]
-//! carries the traits across a library boundary.
+//! Every structure is `repr(C)` plain data and grows only at its end, where zero must mean "as before". So build
+//! [`Capabilities`] and [`Limits`] with `..Default::default()`. [`plugin`] carries the traits across a library boundary.
 
 mod capabilities;
 mod checking;

@@ -42,7 +42,6 @@ const TABLE: &[(F, &[Part])] = &[
     // Geometry shaders lift ES 3.0's limits on the draws that can be captured.
     (F::GEOMETRY.union(F::FEEDBACK).union(F::PRIMITIVES_GENERATED_QUERY), &[ES31, GEOMETRY]),
     (F::GEOMETRY_POINT_SIZE, &[ES31, GEOMETRY_POINT_SIZE, TESSELLATION_POINT_SIZE]),
-    (F::GROUP_VOTE, &[GROUP_VOTE]),
     (F::IMAGE_ATOMICS, &[ES31, IMAGE_ATOMICS]),
     (F::INDEPENDENT_BLEND, &[INDEXED_BLEND]),
     (F::INDIRECT_BASE_INSTANCE, &[ES31, BASE_INSTANCE]),

@@ -40,7 +40,6 @@ parts! {
     FRAMEBUFFER_FETCH: NEVER, [EXT_shader_framebuffer_fetch];
     GEOMETRY: 32, [EXT_geometry_shader, OES_geometry_shader];
     GEOMETRY_POINT_SIZE: NEVER, [EXT_geometry_point_size, OES_geometry_point_size];
-    GROUP_VOTE: NEVER, [EXT_shader_group_vote];
     HALF_TARGETS: 32, [EXT_color_buffer_float, EXT_color_buffer_half_float];
     IMAGE_ATOMICS: 32, [OES_shader_image_atomic];
     IMAGE_FORMATS: NEVER, [NV_image_formats];

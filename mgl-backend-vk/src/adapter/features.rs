@@ -17,7 +17,6 @@ const ALWAYS: Features = Features::COMPUTE
     .union(Features::BASE_INSTANCE)
     .union(Features::FIRST_PROVOKING_VERTEX)
     .union(Features::DEPTH_ZERO_TO_ONE)
-    .union(Features::POINT_COORD_FROM_ROW_ZERO)
     .union(Features::CLAMP_TO_BORDER)
     .union(Features::SAMPLER_LOD_BIAS)
     .union(Features::TEXTURE_VIEWS)
@@ -180,11 +179,9 @@ switches! {
     CONDITIONAL_RENDERING: condition.conditional_rendering;
     ROBUST_ACCESS: core.robust_buffer_access;
     FLOAT64: core.shader_float64;
-    INT64: core.shader_int64;
     GATHER_EXTENDED: core.shader_image_gather_extended;
     EXTENDED_IMAGE_FORMATS: core.shader_storage_image_extended_formats;
     FORMATLESS_IMAGE_STORES: core.shader_storage_image_write_without_format;
-    FORMATLESS_IMAGE_LOADS: core.shader_storage_image_read_without_format;
     INDEXED_UNIFORM_BLOCKS: core.shader_uniform_buffer_array_dynamic_indexing;
     INDEXED_TEXTURES: core.shader_sampled_image_array_dynamic_indexing;
     INDEXED_STORAGE_BLOCKS: core.shader_storage_buffer_array_dynamic_indexing;
@@ -224,9 +221,6 @@ impl FeatureSet {
         {
             features -= Features::PRIMITIVES_GENERATED_QUERY;
         }
-        let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE;
-        let votes = physical.subgroup.supported_operations.contains(vk::SubgroupFeatureFlags::VOTE);
-        features.set(Features::GROUP_VOTE, votes && physical.subgroup.supported_stages.contains(stages));
         features.set(Features::TIMESTAMPS, physical.timestamp_bits > 0);
         features.set(Features::DYNAMIC_STATE, physical.version >= vk::API_VERSION_1_3);
         features

@@ -29,7 +29,6 @@ pub struct Physical {
     pub multi_draw: vk::PhysicalDeviceMultiDrawPropertiesEXT<'static>,
     pub divisor: vk::PhysicalDeviceVertexAttributeDivisorPropertiesEXT<'static>,
     pub border: vk::PhysicalDeviceCustomBorderColorPropertiesEXT<'static>,
-    pub subgroup: vk::PhysicalDeviceSubgroupProperties<'static>,
     pub allocation: vk::PhysicalDeviceMaintenance3Properties<'static>,
 }
 
@@ -65,7 +64,6 @@ impl Physical {
             multi_draw: Default::default(),
             divisor: Default::default(),
             border: Default::default(),
-            subgroup: Default::default(),
             allocation: Default::default(),
         };
         physical.read_extended_properties(instance);
@@ -83,7 +81,6 @@ impl Physical {
                 }
             };
         }
-        read!(subgroup if true);
         read!(allocation if true);
         read!(driver if self.version >= vk::API_VERSION_1_2 || self.offers(khr::driver_properties::NAME));
         read!(feedback if self.offers(ext::transform_feedback::NAME));

@@ -127,6 +127,7 @@ fn what_the_first_version_fixed_has_not_moved() {
     ] {
         assert!(methods.join(" ").starts_with(first), "{methods:?}");
     }
+    assert_eq!([Features::ROBUST_IMAGES.bits(), Quirks::INLINING_OVERRUNS.bits().into()], [1 << 85, 1 << 12]);
     let last_values = [Format::Bc6hSfloat as u32, QueryKind::ComputeInvocations as u32, Platform::Android as u32];
     assert_eq!(last_values, [80, 16, 4]);
     assert_eq!([offset_of!(Adapter, capabilities.limits.samplers), offset_of!(State, images)], [2236, 9688]);
