@@ -7,7 +7,7 @@
 //! and passes every other draw straight on.
 //!
 //! Vertices never leave the device. A few counts do, and the draw waits for them: the arguments of an indirect draw,
-//! the number of tessellated primitives, and, while feedback or a primitive query runs, the number that a geometry
+//! the sizes of tessellated patches, and, while feedback or a primitive query runs, the number that a geometry
 //! stage or primitive restart left.
 //!
 //! A device without compute shaders gets transform feedback and a geometry stage in another way, from the plain capture
@@ -55,7 +55,7 @@ bitflags::bitflags! {
     }
 }
 
-/// What a draw needs done to its finished primitives that the device cannot do. Anything but the default stages it.
+/// What a draw needs known of its primitives that the device cannot tell. Anything but the default stages it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Primitives {
     /// A query counts what a geometry or tessellation stage takes or makes.

@@ -157,6 +157,13 @@ fn gather_stages<'a>(sources: &[Source<'a>], cx: &Context) -> Result<Vec<Shader<
         .is_some_and(|source| source.linked.reflection.flags.contains(ProgramFlags::READS_PRIMITIVE_ID));
     let has_primitive_id = cx.target.language != Language::Essl300 || !cx.lacks(Lacks::GEOMETRY);
     refuse(reads_primitive_id && !has_primitive_id, "the device has no gl_PrimitiveID")?;
+    let is_multisampled = |ty: &Type| ty.as_image().is_some_and(|image| image.multisampled);
+    let fetches_samples =
+        |source: &Source| source.stage.active(Storage::Uniform).any(|(_, it)| it.ty.contains(&is_multisampled));
+    refuse(
+        cx.target.language == Language::Essl300 && sources.iter().any(fetches_samples),
+        "the device cannot read multisample textures in a shader",
+    )?;
     let shaders = Stage::ALL.into_iter().filter_map(|stage| {
         let source = find(stage);
         let module = match (source, stage) {

@@ -206,7 +206,7 @@ pub struct VariantKey {
     pub merge: Option<Box<Merge>>,
     /// Conversions of vertex attributes.
     pub attributes: AttributeKey,
-    /// What `mgl-staged` must do to the primitives.
+    /// What `mgl-staged` must tell of the primitives.
     pub primitives: mgl_staged::Primitives,
     /// The texture slots that need the shader's help, in slot order.
     pub textures: Vec<TextureKey>,

@@ -116,16 +116,20 @@ impl StagedQueue {
         Run { arena, state: update.state, assembly, program, feedback, queries }.draw(batches)
     }
 
+    /// How the device must still run a draw after the layer's part, if at all.
+    fn left_to_device(&self, update: &Update, assembly: Assembly) -> Option<Assembly> {
+        let is_captured_here = assembly.captured && !self.shared.has_kernels;
+        let is_done = self.current.1.is_some() || is_captured_here && update.state.raster.discard;
+        (!is_done).then_some(Assembly { captured: assembly.captured && !is_captured_here, ..assembly })
+    }
+
     /// Does the layer's part in a direct draw, and has the device do the rest.
     #[inline(never)]
     fn take_part(&mut self, inner: &mut dyn Queue, update: &Update, draw: &Draw) -> Result<()> {
         let Draw { instances, base_instance, .. } = *draw;
         let batch = |(&range, draw_id)| Batch { range, instances, base_instance, draw_id };
         self.stage(inner, update, draw.assembly, draw.ranges.iter().zip(0..).map(batch))?;
-        if self.current.1.is_some() || !self.shared.has_kernels && update.state.raster.discard {
-            return Ok(());
-        }
-        let assembly = Assembly { captured: draw.assembly.captured && self.shared.has_kernels, ..draw.assembly };
+        let Some(assembly) = self.left_to_device(update, draw.assembly) else { return Ok(()) };
         self.pass_on(inner, update, assembly, |inner, update| inner.draw(update, &Draw { assembly, ..*draw }))
     }
 
@@ -175,10 +179,10 @@ impl QueueLayer for StagedQueue {
             let batches = indirect_batches(inner, draw)?;
             self.stage(inner, update, draw.assembly, batches.into_iter())?;
         }
-        if self.current.1.is_some() {
-            return Ok(());
-        }
-        self.pass_on(inner, update, draw.assembly, |inner, update| inner.draw_indirect(update, draw))
+        let Some(assembly) = self.left_to_device(update, draw.assembly) else { return Ok(()) };
+        self.pass_on(inner, update, assembly, |inner, update| {
+            inner.draw_indirect(update, &IndirectDraw { assembly, ..*draw })
+        })
     }
 
     fn dispatch(&mut self, inner: &mut dyn Queue, update: &Update<'_>, dispatch: &Dispatch) -> Result<()> {

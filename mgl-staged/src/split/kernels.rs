@@ -7,12 +7,15 @@ use mgl_ir::{
     Storage, Type, VarId, Variable, Winding,
 };
 
-use super::record::{Arena, Field, Record, Words, is_for_patch};
+use super::record::{Arena, Field, Record, Words, is_for_patch, words_of};
 use super::rewrite::{enclose, private, replace_emissions, replace_inputs, take_outputs};
 use crate::plan::{Emission, Header, SEED_WORDS, Segment, Staging, Tessellator, Work};
 
 /// The strip of a record that a geometry stage left unused: it starts after any vertex.
 const NO_STRIP: u32 = (1 << 30) - 1;
+
+/// A record of more words is stored by a loop, because a driver's time to compile grows steeply with the stores.
+const LONG_RECORD: u32 = 32;
 
 struct Kernel<'a> {
     stage: Stage,
@@ -126,6 +129,9 @@ impl Kernel<'_> {
     /// Stores the outputs in the record with a number.
     fn store_outputs(&self, b: &Builder, number: ExprId) {
         let address = b.keep(self.arena.item(b, Header::Output, number, b.uint(self.record.words())));
+        if self.work != Work::Control && self.record.words() > LONG_RECORD {
+            return self.store_in_a_loop(b, address);
+        }
         let own_vertex = b.keep(b.add(address, b.mul(lane(b), b.uint(self.record.vertex_words()))));
         for (output, id) in &self.outputs {
             let store = |address, value| {
@@ -139,6 +145,18 @@ impl Kernel<'_> {
                 _ => store(address, b.var(*id)),
             }
         }
+    }
+
+    fn store_in_a_loop(&self, b: &Builder, address: ExprId) {
+        let mut words = vec![b.uint(0); self.record.words() as usize];
+        for (output, id) in &self.outputs {
+            let places = words.iter_mut().skip(self.record.offset(Field::of(output)).unwrap_or(0) as usize);
+            places.zip(words_of(b, b.var(*id))).for_each(|(place, word)| *place = word);
+        }
+        let record = b.keep(b.construct(Type::array(Type::UINT, self.record.words()), &words));
+        b.repeat(b.int(words.len() as i32), |word| {
+            b.store(self.arena.at(b, b.add(address, b.convert(word, ScalarKind::Uint)), 0), b.index(record, word));
+        });
     }
 
     /// The records of a geometry stage's invocation.

@@ -1,4 +1,4 @@
-//! Turns the stages before rasterisation into compute shaders, where the device cannot run them as they are.
+//! Turns the stages before rasterisation into compute shaders or a replay, where the device cannot run them as they are.
 //!
 //! Runs last, on stages that were lowered as if the device had everything, so their interfaces are already matched
 //! vectors. The `plan` module describes the result.
@@ -23,7 +23,7 @@ use crate::plan::{CapturedWords, Kernel, Plan, Staging};
 pub struct Request<'a> {
     /// What the device lacks.
     pub staged: Staged,
-    /// What must be done to the primitives.
+    /// What must be known of the primitives.
     pub primitives: crate::Primitives,
     /// Whether the code will be ESSL, not SPIR-V.
     pub is_essl: bool,

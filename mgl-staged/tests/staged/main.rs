@@ -159,3 +159,14 @@ fn equal_spacing_puts_points_where_the_device_does() {
         assert_eq!((staged.len(), native.iter().find(|point| !is_staged(point))), (native.len(), None), "{domain}");
     }
 }
+
+#[test]
+fn a_long_record_reaches_the_next_stage_whole() {
+    let vertex = "out vec4 v[12]; void main() { for (int i = 0; i < 12; i++) v[i] = vec4(i, gl_VertexID, 2 * i, 7); }";
+    let geometry = "layout(points) in; layout(points, max_vertices = 1) out; in vec4 v[][12]; out vec4 r;
+        void main() { r = v[0][gl_PrimitiveIDIn]; EmitVertex(); }";
+    let [_, mut rig] = Rig::both();
+    rig.program(&[(Vertex, vertex), (Geometry, geometry)]);
+    let expected: Vec<_> = (0..12u8).map(f32::from).map(|index| [index, index, 2.0 * index, 7.0]).collect();
+    assert_eq!(rig.capture(Assembly::default(), 12, 1, 1).concat(), expected);
+}

@@ -150,3 +150,11 @@ fn an_operation_of_full_precision_on_relaxed_inputs_stays_so() {
     std::fs::write(folder.path().join("out.spv"), code(Language::SpirV).into_bytes()).unwrap();
     assert!(!run("spirv-dis", &["out.spv"]).contains("RelaxedPrecision"));
 }
+
+#[test]
+fn essl_300_refuses_multisample_textures_by_name() {
+    let program =
+        linked("[vertex 330] uniform sampler2DMS s; void main() { gl_Position = vec4(textureSize(s), 0, 1); }");
+    let refusal = generate(&Stages::of(&program), &VariantKey::default(), &Target::new(Language::Essl300));
+    assert!(refusal.unwrap_err().0.contains("multisample textures"));
+}
