@@ -20,6 +20,8 @@ pub const PARAMETERS: usize = 256;
 pub const NESTING: u32 = 256;
 /// The nesting that fits in a caller's stack of 256 KiB, even unoptimized. A deeper shader gets a thread of its own.
 pub const SHALLOW_NESTING: u32 = 48;
+/// A shader of more tokens gets that thread at once, since finding out that it is deep would cost too much.
+pub const SHALLOW_TOKENS: usize = 1 << 17;
 /// Arrays and structures within one another.
 pub const TYPE_NESTING: u32 = 16;
 /// Members of one structure or block, with those of the structures within it.
@@ -34,6 +36,8 @@ pub const AGGREGATE_WORK: u64 = 1 << 22;
 pub const MEMBER_WEIGHT: u32 = 32;
 /// Choices and indices within the initializer of a local sampler, which is repeated at each use.
 pub const SAMPLER_NESTING: u32 = 5;
+/// Calls through subroutine uniforms, times the shader's functions: each call becomes a choice among them.
+pub const SUBROUTINE_CHOICES: usize = 1 << 18;
 /// Overloads of one function name.
 pub const OVERLOADS: usize = 256;
 /// Errors, and also warnings, in the log.

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use crate::log::{Reporter, Result};
 use crate::token::Position;
-use crate::{Extensions, Options};
+use crate::{Extensions, Options, bounds};
 
 /// A version that never comes.
 pub const NEVER: u16 = u16::MAX;
@@ -74,13 +74,14 @@ pub struct Dialect<'a> {
     /// The features that have been warned of.
     forgiven: RefCell<FxHashSet<String>>,
     /// How deeply the source may nest.
-    nesting: u32,
-    pub is_too_deep: Cell<bool>,
+    pub nesting: u32,
+    /// It nests more deeply than that, but perhaps within the full bound.
+    pub wants_more_stack: Cell<bool>,
 }
 
 impl<'a> Dialect<'a> {
     /// The dialect of a shader that has no `#version`.
-    pub fn new(stage: Stage, options: &'a Options, nesting: u32) -> Self {
+    pub fn new(stage: Stage, options: &'a Options) -> Self {
         Self {
             options,
             reporter: Reporter::default(),
@@ -93,8 +94,8 @@ impl<'a> Dialect<'a> {
             warned: Extensions::empty(),
             all_invariant: false,
             forgiven: RefCell::default(),
-            nesting,
-            is_too_deep: Cell::new(false),
+            nesting: bounds::SHALLOW_NESTING,
+            wants_more_stack: Cell::new(false),
         }
     }
 
@@ -176,7 +177,7 @@ impl<'a> Dialect<'a> {
         if depth <= self.nesting {
             return Ok(());
         }
-        self.is_too_deep.set(true);
+        self.wants_more_stack.set(self.nesting < bounds::NESTING);
         Err(self.reporter.give_up(at, format_args!("nesting exceeds the limit of {} levels", self.nesting)))
     }
 

@@ -162,7 +162,6 @@ impl<'a> Lexer<'a> {
         self.skip_while(is_word_byte);
     }
 
-    #[inline]
     pub fn next(&mut self) -> Lexeme<'a> {
         let before = self.offset;
         self.skip_while(|byte| byte == b' ');

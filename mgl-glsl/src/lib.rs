@@ -33,7 +33,9 @@ mod parse;
 mod preprocess;
 mod token;
 
+use dialect::Dialect;
 use mgl_ir::{Module, Stage};
+use token::Position;
 
 pub use extensions::Extensions;
 pub use limits::{Limits, StageLimits};
@@ -53,36 +55,43 @@ pub struct Compilation {
 ///
 /// It needs at most 256 KiB of stack.
 pub fn compile(stage: Stage, source: &[u8], options: &Options) -> Compilation {
-    let (shallow, is_deeper) = attempt(stage, source, options, bounds::SHALLOW_NESTING);
-    if !is_deeper {
-        return shallow;
+    let mut dialect = Dialect::new(stage, options);
+    let mut module = translate(source, &mut dialect);
+    if dialect.wants_more_stack.get() {
+        dialect = Dialect::new(stage, options);
+        module = on_deep_stack(&mut dialect, |dialect| translate(source, dialect));
     }
-    mgl_ir::stack::run_deep(|| attempt(stage, source, options, bounds::NESTING).0).unwrap_or_else(|error| {
-        let reporter = log::Reporter::default();
-        reporter.error(token::Position::START, format_args!("{error}"));
-        Compilation { module: None, log: reporter.take_log() }
-    })
+    Compilation { module: module.ok().filter(|_| !dialect.reporter.has_errors()), log: dialect.reporter.take_log() }
 }
 
-/// Compiles within a bound on nesting, and tells whether the shader goes beyond it.
-fn attempt(stage: Stage, source: &[u8], options: &Options, nesting: u32) -> (Compilation, bool) {
-    let mut dialect = dialect::Dialect::new(stage, options, nesting);
-    let module = translate(source, &mut dialect).ok().filter(|_| !dialect.reporter.has_errors());
-    (Compilation { module, log: dialect.reporter.take_log() }, dialect.is_too_deep.get())
+/// Does a step with the full bound on nesting, on a stack that has room for that.
+fn on_deep_stack<'o>(
+    dialect: &mut Dialect<'o>,
+    step: impl FnOnce(&mut Dialect<'o>) -> log::Result<Module> + Send,
+) -> log::Result<Module> {
+    dialect.nesting = bounds::NESTING;
+    let outcome = mgl_ir::stack::run_deep(|| step(dialect));
+    outcome.map_err(|error| dialect.reporter.error(Position::START, format_args!("{error}")))?
 }
 
-fn translate(source: &[u8], dialect: &mut dialect::Dialect<'_>) -> log::Result<Module> {
+fn translate(source: &[u8], dialect: &mut Dialect<'_>) -> log::Result<Module> {
     let limit = bounds::SOURCE_BYTES;
     if source.len() > limit {
         let message = format_args!("the source exceeds the limit of {limit} bytes");
-        return Err(dialect.reporter.error(token::Position::START, message));
+        return Err(dialect.reporter.error(Position::START, message));
     }
     if matches!(source, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
         let message = format_args!("the source is in UTF-16; save it as UTF-8");
-        return Err(dialect.reporter.error(token::Position::START, message));
+        return Err(dialect.reporter.error(Position::START, message));
     }
     let source = lexer::join_continued_lines(source);
     let mut names = token::Names::for_source(&source);
-    let unit = parse::parse(&preprocess::preprocess(&source, &mut names, dialect)?, &names, dialect)?;
-    Ok(check::check(&unit, &names, dialect))
+    let tokens = preprocess::preprocess(&source, &mut names, dialect)?;
+    let is_long = tokens.len() > bounds::SHALLOW_TOKENS;
+    let finish = move |dialect: &mut Dialect<'_>| {
+        let unit = parse::parse(&tokens, &names, dialect)?;
+        drop(tokens);
+        Ok(check::check(&unit, &names, dialect))
+    };
+    if is_long && dialect.nesting < bounds::NESTING { on_deep_stack(dialect, finish) } else { finish(dialect) }
 }

@@ -70,6 +70,11 @@ impl<T> Arena<T> {
         Id::from_index(self.0.len() - 1)
     }
 
+    /// Makes room for more items.
+    pub fn reserve(&mut self, more: usize) {
+        self.0.reserve(more);
+    }
+
     /// How many items were ever added.
     pub fn len(&self) -> usize {
         self.0.len()

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::{Arena, Block, Builder, BuiltIn, Constant, Expr, ExprId, ExprKind, Flags, Id, Qualifiers, Scalar, Type};
 
 /// A front end refuses a shader whose [`Module::operations`] exceed this, which bounds the memory of every later step.
-pub const MAX_OPERATIONS: usize = 400_000;
+pub const MAX_OPERATIONS: usize = 300_000;
 
 /// An identifier.
 pub type Name = Arc<str>;

@@ -93,7 +93,17 @@ visitors!(for_each_operand_mut mut);
 
 impl ExprKind {
     /// The operands, in order.
+    #[inline]
     pub fn operands(&self) -> Operands {
+        // Every rewrite asks this of every node, and these are most of them.
+        match *self {
+            Self::Swizzle(base, _) => Operands::from_buf_and_len([base; 4], 1),
+            Self::Binary(_, left, right) => Operands::from_buf_and_len([left, right, left, right], 2),
+            _ => self.gather_operands(),
+        }
+    }
+
+    fn gather_operands(&self) -> Operands {
         let mut operands = Operands::new();
         self.for_each_operand(|&operand| operands.push(operand));
         operands

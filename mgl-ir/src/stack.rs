@@ -54,7 +54,7 @@ fn levels_in(module: &Module, body: Option<&Block>, of_functions: &[u32]) -> u32
         };
         most = most.max(blocks + inlined);
         statement.kind.for_each_operand(|&operand| {
-            // Only an opaque argument is put in its parameter's place.
+            // An argument that is or holds a sampler is put in its parameter's place, and so deepens the callee.
             let Expr { depth, ty, .. } = &module[operand];
             most = most.max(blocks + depth + if ty.kind().is_none() { inlined } else { 0 });
         });

@@ -135,6 +135,9 @@ impl Builder<'_> {
     /// The same node on other operands, for a rewrite that goes from the top down. Unchanged if they all are.
     #[inline]
     pub fn map_operands(&self, expr: ExprId, mut map: impl FnMut(ExprId) -> ExprId) -> ExprId {
+        if self.module()[expr].depth == 1 {
+            return expr;
+        }
         let (mut operands, mut changed) = (self.module()[expr].kind.operands(), false);
         for operand in &mut operands {
             let mapped = map(*operand);

@@ -41,6 +41,7 @@ pub struct Functions {
     signatures: Vec<Signature>,
     /// Each call: from which function, to which, and where.
     pub calls: Vec<(FunctionId, FunctionId, Position)>,
+    pub subroutine_calls: usize,
     pub subroutine_types: FxHashMap<mgl_ir::Name, Signature>,
     /// The built-in functions of each name that has been called.
     pub builtins: FxHashMap<Symbol, Option<Builtin>>,

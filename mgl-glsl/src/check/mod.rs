@@ -97,6 +97,7 @@ pub fn check(unit: &Unit, names: &Names<'_>, dialect: &Dialect<'_>) -> Module {
         no_name: "".into(),
         function: None,
     };
+    checker.module.expressions.reserve(unit.expressions.len() / 2);
     let (at, stage) = (Position::START, format!("a {} shader", dialect.stage.name()));
     match dialect.stage {
         Stage::Vertex | Stage::Fragment => {}
@@ -138,6 +139,7 @@ impl<'a> Checker<'a> {
     fn finish(mut self) -> Module {
         self.check_fragment_outputs().ok();
         self.check_recursion().ok();
+        self.check_subroutine_choices().ok();
         if self.retyped {
             self.module.retype();
         }

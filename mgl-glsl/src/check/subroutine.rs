@@ -9,6 +9,7 @@ use super::resource::UNIFORM_LOCATIONS;
 use super::scope::Binding;
 use super::value::Value;
 use crate::ast::{self, Name};
+use crate::bounds;
 use crate::log::Result;
 use crate::token::Position;
 
@@ -60,6 +61,14 @@ impl Checker<'_> {
             fail!(self, at, "`{ty}` cannot be called")
         };
         ensure!(self, parameters.len() == arguments.len(), at, "`{ty}` takes {} arguments", parameters.len());
+        self.functions.subroutine_calls += 1;
         self.invoke(Callee::Subroutine(uniform.id), &parameters, result, arguments, at)
+    }
+
+    pub(super) fn check_subroutine_choices(&self) -> Result<()> {
+        let choices = self.functions.subroutine_calls.saturating_mul(self.module.functions.len());
+        let (limit, at) = (bounds::SUBROUTINE_CHOICES, Position::START);
+        ensure!(self, choices <= limit, at, "subroutine calls times functions exceed the limit of {limit}");
+        Ok(())
     }
 }

@@ -13,7 +13,7 @@ use crate::log::Result;
 use crate::token::{Kind, Position, Symbol, Token};
 
 impl Preprocessor<'_, '_, '_> {
-    #[inline]
+    #[inline(always)]
     fn next_unexpanded(&mut self) -> Result<Token> {
         while let Some(mut token) = self.pending.pop() {
             match token.kind {
@@ -32,7 +32,7 @@ impl Preprocessor<'_, '_, '_> {
         self.next_in_source()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_expanded(&mut self) -> Result<Token> {
         loop {
             let token = self.next_unexpanded()?;

@@ -132,7 +132,7 @@ impl<'s> Preprocessor<'_, 's, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn symbol(&mut self, text: Cow<'s, [u8]>, at: Position) -> Result<Symbol> {
         self.check_length(&text, at)?;
         let (symbol, limit) = (self.names.intern(text), bounds::SYMBOLS);
@@ -145,7 +145,7 @@ impl<'s> Preprocessor<'_, 's, '_> {
         Ok(symbol)
     }
 
-    #[inline]
+    #[inline(always)]
     fn intern(&mut self, lexeme: Lexeme<'s>) -> Result<Token> {
         let Lexeme { kind, text, spaced, at } = lexeme;
         let symbol = match kind {
@@ -157,7 +157,7 @@ impl<'s> Preprocessor<'_, 's, '_> {
     }
 
     /// The source's next token that is neither in a directive nor skipped by one.
-    #[inline]
+    #[inline(always)]
     fn next_in_source(&mut self) -> Result<Token> {
         loop {
             let lexeme = self.lexer.next();

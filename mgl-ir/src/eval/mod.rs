@@ -17,8 +17,17 @@ impl Module {
     }
 
     /// A `Constant` node if all of the expression's operands are such nodes; otherwise the expression itself.
+    #[inline]
     pub fn fold(&mut self, expr: ExprId) -> ExprId {
-        let mut is_known = self[expr].depth > 1;
+        if self[expr].depth == 2 || matches!(self[expr].kind, ExprKind::ArrayLength(_)) {
+            self.fold_node(expr)
+        } else {
+            expr
+        }
+    }
+
+    fn fold_node(&mut self, expr: ExprId) -> ExprId {
+        let mut is_known = true;
         self[expr].kind.for_each_operand(|&operand| is_known &= self.as_constant(operand).is_some());
         if !is_known && !matches!(self[expr].kind, ExprKind::ArrayLength(_)) {
             return expr;

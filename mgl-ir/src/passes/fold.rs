@@ -9,12 +9,16 @@ use super::unroll::{MAX_UNROLLED_NODES, trip_count};
 use crate::visit::{for_each_statement, rewrite_bodies};
 use crate::{BinaryOp, Block, Builder, Constant, ExprId, ExprKind, Module, Statement, StatementKind, Storage, VarId};
 
+/// A loop within this many others is not searched ahead, since that visits a statement once for each loop around it.
+const MAX_SEARCHED_LOOPS: usize = 8;
+
 /// Says whether a loop with this body should be unrolled.
 pub(super) type WantsUnrolling<'a> = &'a dyn Fn(&Module, &[Statement]) -> bool;
 
 pub(super) fn fold(module: &mut Module, wants_unrolling: WantsUnrolling<'_>) {
     let known = fixed_globals(module);
-    let mut folder = Folder { known, learnt: Vec::new(), wants_unrolling, budget: MAX_UNROLLED_NODES };
+    let mut folder =
+        Folder { known, learnt: Vec::new(), forgotten: 0, loops: 0, wants_unrolling, budget: MAX_UNROLLED_NODES };
     rewrite_bodies(module, |b, _, body| folder.branch(b, body));
 }
 
@@ -47,6 +51,10 @@ struct Folder<'a> {
     known: Vec<Option<ExprId>>,
     /// The locals that got a constant in the blocks that are open, in order.
     learnt: Vec<VarId>,
+    /// How many of those have been forgotten all at once.
+    forgotten: usize,
+    /// The loops that are open.
+    loops: usize,
     wants_unrolling: WantsUnrolling<'a>,
     budget: usize,
 }
@@ -63,6 +71,12 @@ impl Folder<'_> {
         let outer = self.learnt.len();
         self.block(b, block);
         self.learnt.drain(outer..).for_each(|local| self.known[local.index()] = None);
+        self.forgotten = self.forgotten.min(outer);
+    }
+
+    fn forget_locals(&mut self) {
+        self.learnt[self.forgotten..].iter().for_each(|local| self.known[local.index()] = None);
+        self.forgotten = self.learnt.len();
     }
 
     fn statement(&mut self, b: &Builder<'_>, mut statement: StatementKind) -> bool {
@@ -113,7 +127,10 @@ impl Folder<'_> {
 
     /// Folds the inner blocks. Each may run after those before it, and in a loop after itself and the rest too.
     fn nested(&mut self, b: &Builder<'_>, statement: &mut StatementKind) {
-        if matches!(statement, StatementKind::Loop { .. }) && !self.learnt.is_empty() {
+        let is_loop = matches!(statement, StatementKind::Loop { .. });
+        if is_loop && self.loops >= MAX_SEARCHED_LOOPS {
+            self.forget_locals();
+        } else if is_loop && !self.learnt.is_empty() {
             statement.blocks().into_iter().for_each(|inner| forget_written(&b.module(), inner, &mut self.known));
         }
         // The test of a do-while must stay an `if`, however constant it is.
@@ -121,9 +138,11 @@ impl Folder<'_> {
             StatementKind::Loop { continuing, .. } => continuing.pop_if(|last| last.kind.break_condition().is_some()),
             _ => None,
         };
+        self.loops += usize::from(is_loop);
         for inner in statement.blocks_mut() {
             *inner = b.block(|| self.branch(b, std::mem::take(inner)));
         }
+        self.loops -= usize::from(is_loop);
         if let (StatementKind::Loop { continuing, .. }, Some(mut test)) = (statement, test.take()) {
             test.kind.for_each_operand_mut(|operand| *operand = self.expression(b, *operand));
             continuing.push(test);
@@ -132,7 +151,7 @@ impl Folder<'_> {
 
     fn unrolled(&mut self, b: &Builder<'_>, body: &[Statement], continuing: &[Statement]) -> Option<Block> {
         let module = b.module();
-        if !(self.wants_unrolling)(&module, body) {
+        if self.loops >= MAX_SEARCHED_LOOPS || !(self.wants_unrolling)(&module, body) {
             return None;
         }
         let trips = trip_count(&module, body, continuing, &self.known)?;

@@ -37,7 +37,7 @@ pub fn inline(module: &mut Module, choose: impl Fn(&Module, FunctionId) -> bool)
                 expected = expected.saturating_add(sizes[id.index()] + arguments.len());
                 if expected <= MAX_INLINED_NODES {
                     let callee = b.module()[id].clone();
-                    expand(b, callee, arguments, result);
+                    expected += expand(b, callee, arguments, result);
                 }
             }
             other => b.push(other),
@@ -68,7 +68,8 @@ fn check_depth(module: &Module, body: &[Statement]) -> Result<(), LimitError> {
     }
 }
 
-fn expand(b: &Builder<'_>, callee: Function, arguments: &[ExprId], result: Option<VarId>) {
+/// Gives the members of the locals that it makes, which every later step walks.
+fn expand(b: &Builder<'_>, callee: Function, arguments: &[ExprId], result: Option<VarId>) -> usize {
     let (mut renaming, mut copies) = (Renaming::default(), Vec::new());
     for (&parameter, &argument) in callee.parameters.iter().zip(arguments) {
         let Variable { storage, ty, .. } = b.module()[parameter].clone();
@@ -89,6 +90,7 @@ fn expand(b: &Builder<'_>, callee: Function, arguments: &[ExprId], result: Optio
     for_each_statement_mut(&mut body, &mut |statement| renaming.apply(b, &mut statement.kind));
     run_to_return(b, body, result.map(|result| b.var(result)));
     copies.into_iter().for_each(|(place, copy)| b.store(place, copy));
+    renaming.locals.values().map(|&local| b.module()[local].ty.member_count()).sum()
 }
 
 /// Gives one expansion its own locals.

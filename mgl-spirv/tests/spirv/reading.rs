@@ -157,7 +157,7 @@ fn the_error_names_the_limit_that_is_exceeded() {
         (table.into(), chain("%pTHIS %pTHIS"), "262144 operations"),
         (endless.into(), String::new(), "limit of 67108864 scalars"),
         (doubling + "%null = OpConstantNull %s12", numbered(2000, "OpStore %null %null"), "limit of 4194304 operands"),
-        (String::new(), numbered(70_000, "%vTHIS = OpIAdd %int %0_ %1_"), "limit of 400000 operations"),
+        (String::new(), numbered(52_000, "%vTHIS = OpIAdd %int %0_ %1_"), "limit of 300000 operations"),
         (numbered(65, "OpDecorate %r Location THIS"), String::new(), "limit of 64 on one id"),
     ];
     for (declarations, blocks, words) in cases {
