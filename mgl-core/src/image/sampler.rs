@@ -146,7 +146,7 @@ impl Sampling<'_> {
                 _ if self.integer => word.min(u32::MAX >> unused),
                 ComponentKind::Unorm => float.clamp(0.0, 1.0).to_bits(),
                 ComponentKind::Snorm => float.clamp(-1.0, 1.0).to_bits(),
-                _ if format.bits()[0] < 16 => float.max(0.0).to_bits(),
+                _ if format.base().is_color() && !format.is_signed() => float.max(0.0).to_bits(),
                 _ => word,
             }
         })

@@ -107,7 +107,7 @@ impl<'a> Conversion<'a> {
             _ if format.base().has_depth() => Some(UNIT),
             ComponentKind::Unorm => Some(UNIT),
             ComponentKind::Snorm => Some((-1.0, 1.0)),
-            ComponentKind::Float if format.bits()[0] < 16 => Some((0.0, f64::INFINITY)),
+            ComponentKind::Float if !format.is_signed() => Some((0.0, f64::INFINITY)),
             _ => None,
         };
         let transfer = transfer.filter(|transfer| !format.is_integer() && transfer.affects(&from));

@@ -1,6 +1,7 @@
 //! What the other chapters ask of this one: `glGet*` of its state and limits, labels, and one texel's bytes.
 
 use mgl_hal::{Aspects, MAX_COLOR_TARGETS};
+use mgl_state::format::ComponentKind;
 use mgl_state::pixels::{Conversion, TexelLayout};
 use mgl_state::{gl, gl_error, require};
 use smallvec::SmallVec;
@@ -133,9 +134,13 @@ impl Context {
                 let stored = |source: Swizzle| source.index() < 4;
                 return Ok(Some(Value::integers(signed.map_or([false; 4], |it| it.base().swizzle().map(stored)))));
             }
-            gl::RGBA_INTEGER_MODE_EXT => {
+            gl::RGBA_INTEGER_MODE_EXT | gl::RGBA_FLOAT_MODE_ARB => {
                 let surfaces = self.examine(&draw, Side::Draw)?.unwrap_or_default();
-                surfaces.colors.iter().flatten().any(|image| image.format.gl.is_integer()).into()
+                let is_asked = |kind: ComponentKind| match name {
+                    gl::RGBA_FLOAT_MODE_ARB => kind == ComponentKind::Float,
+                    _ => kind.is_integer(),
+                };
+                surfaces.colors.iter().flatten().any(|image| is_asked(image.format.gl.kind())).into()
             }
             // The core profile dropped the sizes, but drivers answer them, and programs ask.
             gl::RED_BITS..=gl::STENCIL_BITS | gl::FRAMEBUFFER_SRGB_CAPABLE_EXT => {

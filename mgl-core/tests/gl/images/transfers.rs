@@ -175,3 +175,27 @@ fn new_storage_never_shows_what_a_deleted_texture_held() {
         Ok(())
     });
 }
+
+#[test]
+fn only_signed_float_formats_keep_negative_numbers() {
+    use InternalFormat as F;
+    harness::on_both_legacy(|gl| {
+        let cases = [
+            (F::Alpha16F, [0.0, -2.0], [0, 0, 0, 1]),
+            (F::Rg32F, [-2.0, 1.0], [1, 1, 0, 0]),
+            (F::R11FG11FB10F, [0.0, 1.0], [0; 4]),
+        ];
+        for (format, expected, signed) in cases {
+            let texture = storage(gl, TextureTarget::D2, 1, format, Extent::d2(1, 1))?;
+            let given = Pixels::new(PixelFormat::Rgba, PixelType::Float, bytemuck::bytes_of(&[-2f32; 4]));
+            gl.texture_sub_image(texture.into(), 0, Region::d2(0, 0, 1, 1), given)?;
+            let [red, _, _, alpha]: [f32; 4] = contents(gl, texture, 0, PixelFormat::Rgba, PixelType::Float)?;
+            assert_eq!([red, alpha], expected, "{format}");
+            let framebuffer = attached(gl, Attachment::Color(0), texture)?;
+            gl.bind_framebuffer(FramebufferTarget::Draw, Some(framebuffer))?;
+            assert_eq!(gl.get(gl::RGBA_SIGNED_COMPONENTS_EXT)?, Value::integers(signed), "{format}");
+            assert!(gl.get(gl::RGBA_FLOAT_MODE_ARB)?.boolean());
+        }
+        Ok(())
+    });
+}
