@@ -67,7 +67,7 @@ impl Gpu {
         })?;
         Ok(Self {
             capabilities,
-            tuning: Tuning::new(&physical),
+            tuning: Tuning::new(&physical, &capabilities),
             has_format_lists: lists_by_extension || physical.version >= vk::API_VERSION_1_2,
             physical,
             enabled,

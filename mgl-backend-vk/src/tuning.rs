@@ -1,6 +1,6 @@
 //! Choices that change cost and never results, and the drivers that they are made for.
 
-use mgl_hal::AdapterKind;
+use mgl_hal::{AdapterKind, Capabilities};
 
 use crate::adapter::Physical;
 
@@ -18,14 +18,14 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    pub fn new(physical: &Physical) -> Self {
+    pub fn new(physical: &Physical, capabilities: &Capabilities) -> Self {
         let software = physical.kind() == AdapterKind::Software;
         if physical.is_lavapipe() {
             keep_freed_heap();
         }
         let copies_sets = physical.is_lavapipe() && !physical.is_old_lavapipe();
         Self {
-            dynamic_offsets: !copies_sets,
+            dynamic_offsets: !copies_sets && capabilities.limits.movable_uniform_blocks > 0,
             maps_all_buffers: physical.kind() != AdapterKind::Discrete,
             batch_work: if software { 1 << 12 } else { 1 << 19 },
             batches_in_flight: if software { 3 } else { 8 },
