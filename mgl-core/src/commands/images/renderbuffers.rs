@@ -67,7 +67,12 @@ impl Renderbuffers for Context {
     ) -> Result<()> {
         let object = self.renderbuffer_object(renderbuffer)?;
         self.require_offered(format)?;
-        require!(format.is_renderable(), InvalidEnum, "{format} cannot be rendered to");
+        // EXT_texture_shared_exponent allows the storage, though no framebuffer is complete with it.
+        require!(
+            format.is_renderable() || format == InternalFormat::Rgb9E5,
+            InvalidEnum,
+            "{format} cannot be rendered to"
+        );
         let limit = self.device.capabilities.limits.target_size;
         require!(width.max(height) <= limit, InvalidValue, "{width}x{height} is above the limit of {limit}");
         let samples = if samples == 0 { 0 } else { self.granted_samples(format, samples)? };

@@ -70,6 +70,10 @@ fn a_framebuffer_says_why_it_is_incomplete() {
         assert_eq!(status(gl)?, FramebufferStatus::IncompleteMultisample);
         gl.renderbuffer_storage(renderbuffer.into(), 0, InternalFormat::Depth24, 2, 2)?;
         assert_eq!(status(gl)?, FramebufferStatus::IncompleteLayerTargets);
+        gl.renderbuffer_storage(renderbuffer.into(), 0, InternalFormat::Rgb9E5, 2, 2)?;
+        gl.framebuffer_renderbuffer(framebuffer.into(), Attachment::Depth, None)?;
+        gl.framebuffer_renderbuffer(framebuffer.into(), Attachment::Color(1), Some(renderbuffer))?;
+        assert_eq!(status(gl)?, FramebufferStatus::IncompleteAttachment);
         Ok(())
     });
 }
