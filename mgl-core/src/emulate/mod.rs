@@ -22,6 +22,7 @@ use std::sync::Arc;
 
 use mgl_hal::{Capabilities, Device, Features};
 
+use crate::draw::SampleCounting;
 use crate::objects::buffer::BufferStorage;
 use crate::{Context, Result};
 
@@ -63,7 +64,8 @@ impl Context {
     /// Runs draws of mgl's own, which no query counts and no feedback captures.
     pub(crate) fn internal_draws<T>(&mut self, draws: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.end_capture()?;
-        let pauses = self.queries.any_running();
+        // A pass that only counts samples has paused them already.
+        let pauses = self.queries.any_running() && self.draw.pass.samples != SampleCounting::Only;
         if pauses {
             self.device.check(self.queue.pause_queries(true))?;
         }
