@@ -63,6 +63,7 @@ pub fn write(module: &Module, options: &Options) -> Result<String, WriteError> {
         features: BTreeSet::new(),
         declarations: String::new(),
         structs: FxHashMap::default(),
+        struct_names: BTreeSet::new(),
         tables: FxHashMap::default(),
         helpers: BTreeSet::new(),
         names: vec![String::new(); module.variables.len()],
@@ -89,6 +90,7 @@ struct Writer<'a> {
     /// Structs, constant tables and helpers, each added at its first use.
     declarations: String,
     structs: FxHashMap<Type, String>,
+    struct_names: BTreeSet<String>,
     tables: FxHashMap<&'a Constant, usize>,
     helpers: BTreeSet<String>,
     /// The name of each variable that code has mentioned.

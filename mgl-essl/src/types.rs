@@ -74,7 +74,7 @@ impl<'a> Writer<'a> {
         let stem = ty.as_struct().map_or("Array", |structure| &structure.name);
         let name = decorate(stem, format_args!("s{:x}", FxBuildHasher.hash_one(&members)));
         // Types that differ only in what ESSL does not print are one type here.
-        if !self.structs.values().any(|other| *other == name) {
+        if self.struct_names.insert(name.clone()) {
             self.declarations += &format!("struct {name} {{ {}; }};\n", members.join("; "));
         }
         self.structs.insert(ty.clone(), name.clone());

@@ -114,7 +114,7 @@ impl Context {
         let array = &mut *self.vertices.bound;
         array.set_attrib(index, Attrib { format, offset: 0, binding: index });
         array.set_buffer(index, buffer, offset, if stride == 0 { format.bytes() } else { stride });
-        array.pointers[index] = (stride, offset);
+        (array.pointers[index], array.bindings[index].is_pointer) = ((stride, offset), buffer.is_none());
         self.dirty |= Dirty::VERTEX_ARRAY;
         Ok(())
     }

@@ -87,14 +87,18 @@ impl Device {
     #[cold]
     fn gl_error(&self, error: hal::Error) -> Error {
         log::error!("{error}");
-        match error.kind() {
+        self.noted(match error.kind() {
             hal::ErrorKind::OutOfMemory => gl_error!(OutOfMemory, "{error}"),
-            hal::ErrorKind::DeviceLost => {
-                self.lost.store(true, Ordering::Relaxed);
-                gl_error!(ContextLost, "{error}")
-            }
+            hal::ErrorKind::DeviceLost => gl_error!(ContextLost, "{error}"),
             _ => gl_error!(InvalidOperation, "{error}"),
-        }
+        })
+    }
+
+    /// Remembers a loss, if that is what the error is.
+    #[cold]
+    pub fn noted(&self, error: Error) -> Error {
+        self.lost.fetch_or(error.code() == crate::ErrorCode::ContextLost, Ordering::Relaxed);
+        error
     }
 
     pub fn is_lost(&self) -> bool {

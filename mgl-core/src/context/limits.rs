@@ -45,7 +45,9 @@ pub(super) fn of(capabilities: &Capabilities) -> Limits {
         max_image_samples: if capabilities.has(Features::MULTISAMPLE_IMAGES) { max_samples } else { 0 },
         max_uniform_block_size: device.uniform_block_size.min(most.max_uniform_block_size),
         max_combined_uniform_blocks: device.uniform_blocks.min(most.max_combined_uniform_blocks),
-        max_shader_storage_block_size: device.storage_block_size.min(1 << 30),
+        // A device can seldom allocate all that it allows a buffer.
+        max_shader_storage_block_size: (device.buffer_size / 2).min(device.storage_block_size.min(1 << 30).into())
+            as u32,
         max_combined_shader_storage_blocks: device.storage_blocks.min(most.max_combined_shader_storage_blocks),
         max_combined_atomic_counter_buffers: device.storage_blocks.min(most.max_combined_atomic_counter_buffers),
         max_combined_image_uniforms: device.images.min(most.max_combined_image_uniforms),

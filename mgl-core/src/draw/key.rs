@@ -124,7 +124,7 @@ impl Context {
             draw.key.clip_distances = 0;
         }
 
-        let variant = variants.get(&draw.key).map_err(|error| self.programs.blame(error))?;
+        let variant = variants.get(&draw.key).map_err(|error| self.programs.blame(self.device.noted(error)))?;
         let mut dirty = if reassembles_differently { Dirty::RASTER } else { Dirty::empty() };
         // They have the last slots.
         let counters = [

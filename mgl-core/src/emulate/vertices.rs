@@ -118,7 +118,7 @@ impl Context {
                 Source::Client { binding, bytes } => {
                     let binding = &self.vertices.bound.bindings[binding];
                     let (address, read) = (
-                        binding.offset,
+                        binding.address().unwrap_or(0),
                         span(&fetched.elements(binding).unwrap_or_default(), binding.stride as usize, bytes as usize)?,
                     );
                     if address == 0 {
@@ -174,6 +174,10 @@ impl Context {
     pub(crate) fn read_elements(&mut self, attrib: Attrib, elements: Range<usize>, bytes: &mut Vec<u8>) -> Result<()> {
         let binding = &self.vertices.bound.bindings[attrib.binding];
         let read = span(&elements, binding.stride as usize, attrib.format.bytes() as usize)?;
+        if binding.buffer.is_none() && binding.address().is_none() {
+            bytes.clear();
+            return Ok(());
+        }
         let start = binding.offset.saturating_add(attrib.offset as usize + read.start);
         self.read_source(binding.buffer.clone(), start, read.len(), bytes)
     }

@@ -6,6 +6,7 @@ use mgl_state::vertex::AttribFormat;
 
 use super::buffer::{BufferObject, holds};
 use crate::draw::VertexPlan;
+use crate::raw::client::FIRST_ADDRESS;
 
 /// The number of attributes, and of bindings.
 pub(crate) const MAX_ATTRIBS: usize = 16;
@@ -23,11 +24,19 @@ pub(crate) struct Attrib {
 
 #[derive(Clone)]
 pub(crate) struct Binding {
-    /// With none, `offset` is an address.
     pub buffer: Option<Arc<BufferObject>>,
     pub offset: usize,
     pub stride: u32,
     pub divisor: u32,
+    /// Whether `offset` was given as a pointer while no buffer was bound.
+    pub is_pointer: bool,
+}
+
+impl Binding {
+    /// Where a client array is. An offset that has lost its buffer is no address.
+    pub fn address(&self) -> Option<usize> {
+        Some(self.offset).filter(|&address| self.is_pointer && address >= FIRST_ADDRESS)
+    }
 }
 
 #[derive(Clone)]
@@ -49,7 +58,13 @@ impl Default for VertexArrayObject {
         Self {
             enabled: 0,
             attribs: std::array::from_fn(|binding| Attrib { binding, ..Attrib::default() }),
-            bindings: std::array::from_fn(|_| Binding { buffer: None, offset: 0, stride: 16, divisor: 0 }),
+            bindings: std::array::from_fn(|_| Binding {
+                buffer: None,
+                offset: 0,
+                stride: 16,
+                divisor: 0,
+                is_pointer: false,
+            }),
             elements: None,
             plan: None,
             pointers: [(0, 0); SLOTS],
@@ -98,7 +113,7 @@ impl VertexArrayObject {
             self.plan = None;
         }
         crate::commands::rebind(&mut binding.buffer, buffer);
-        (binding.offset, binding.stride) = (offset, stride);
+        (binding.offset, binding.stride, binding.is_pointer) = (offset, stride, false);
     }
 
     /// Lets go of a deleted buffer.

@@ -3,6 +3,8 @@
 mod choice;
 mod discovery;
 #[cfg(all(test, feature = "vulkan", feature = "gles"))]
+mod fault_tests;
+#[cfg(all(test, feature = "vulkan", feature = "gles"))]
 mod tests;
 
 pub(crate) use choice::open_best;

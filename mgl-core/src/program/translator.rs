@@ -186,7 +186,7 @@ impl Device {
             return Ok(program.clone());
         }
         let executable = self.link_internal(stages, false)?;
-        let variant = executable.variants.get(key)?;
+        let variant = executable.variants.get(key).map_err(|error| self.noted(error))?;
         executable.variants.save();
         let program =
             Arc::new(InternalProgram { handle: variant.handle, code: variant.code.clone(), _variant: variant });

@@ -4,6 +4,9 @@ use mgl_state::require;
 
 use crate::{Context, Result};
 
+/// No system maps the first page, so anything lower is an offset that has lost its buffer.
+pub(crate) const FIRST_ADDRESS: usize = 4096;
+
 impl Context {
     /// From now on, an offset of vertices, indices or indirect arguments for which no buffer is bound is an address.
     ///
@@ -19,8 +22,7 @@ impl Context {
         if len == 0 {
             return Ok(&[]);
         }
-        // No system maps the first page, so this is an offset that has lost its buffer.
-        require!(address >= 4096, InvalidOperation, "the draw reads at offset {address} with no buffer bound");
+        require!(address >= FIRST_ADDRESS, InvalidOperation, "the draw reads at offset {address} with no buffer bound");
         let fits = isize::try_from(len).is_ok() && address.checked_add(len).is_some();
         require!(fits, OutOfMemory, "the draw reads {len} bytes of the application's memory");
         // SAFETY: the caller of `trust_addresses` vouches for the memory.

@@ -34,6 +34,7 @@ impl std::ops::Deref for StageProgram {
     }
 }
 
+#[doc(hidden)]
 impl Context {
     /// The fixed-function state.
     #[inline]

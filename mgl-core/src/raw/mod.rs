@@ -4,7 +4,7 @@
 //! Items that the documentation hides are for mgl's own crates, which are pinned to this one's exact version. They are
 //! no part of the stable API.
 
-mod client;
+pub(crate) mod client;
 mod errors;
 #[allow(missing_debug_implementations)]
 mod legacy;

@@ -361,3 +361,20 @@ fn three_narrow_components_have_a_fourth_of_one_on_a_phone() {
         Ok(())
     });
 }
+
+#[test]
+fn an_offset_whose_buffer_is_deleted_is_not_an_address() {
+    on_both_legacy(|gl| {
+        square(gl)?;
+        let colors = attribute(gl, 1, bytes(4), &[RED; 2048])?;
+        gl.vertex_attrib_pointer(1, bytes(4), 0, 4096)?;
+        gl.delete_buffer(colors);
+        // SAFETY: no array was given an address.
+        unsafe { gl.trust_addresses() };
+        gl.clear_color([1.0; 4]);
+        gl.clear(BufferMask::COLOR)?;
+        gl.draw_arrays(Primitive::Triangles, 0..3)?;
+        assert_eq!(halves(gl)?, [NOTHING, [255; 4]]);
+        Ok(())
+    });
+}

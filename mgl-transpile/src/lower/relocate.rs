@@ -14,7 +14,7 @@ use crate::place::{Place, Step};
 /// An array of more scalars than this is copied by a loop.
 const MAX_UNROLLED_SCALARS: u32 = 128;
 
-/// Copying a whole struct costs nodes for each member. Past this many, aggregates are left as they are, and
+/// One access can cost nodes for each member or element. Past this many, accesses are dropped, and
 /// [`generate`](crate::generate) refuses the shader.
 pub const MAX_EXPRESSIONS: usize = 1 << 20;
 
@@ -203,11 +203,11 @@ impl<R: Relocation> Rewriter<'_, '_, R> {
     }
 
     fn read(&mut self, place: &Place) -> ExprId {
-        if self.relocation.is_leaf(place) {
-            return self.relocation.load(self.b, place);
-        }
         if self.b.module().expressions.len() > MAX_EXPRESSIONS {
             return self.b.construct(place.ty.clone(), &[]);
+        }
+        if self.relocation.is_leaf(place) {
+            return self.relocation.load(self.b, place);
         }
         if let Some(length) = loop_length(&place.ty) {
             let b = self.b;
