@@ -9,6 +9,8 @@ use super::{FeatureSet, Physical};
 
 /// Dynamic offsets are 32 bits wide.
 const LARGEST_BUFFER: u64 = 1 << 31;
+/// A driver may need more memory for a buffer than its size, and adds its own to an allocation.
+const ALLOCATION_MARGIN: u64 = 1 << 20;
 /// The constants of one draw fit in a chunk of the queue's ring.
 const LARGEST_CONSTANTS: u32 = 1 << 16;
 
@@ -17,8 +19,10 @@ pub fn limits(physical: &Physical, supported: &FeatureSet) -> Limits {
     let stage = stage_resources(vk);
     let between = |input_components, output_components| StageLimits { input_components, output_components, ..stage };
     let anisotropic = supported.core.sampler_anisotropy == vk::TRUE;
+    let buffer_size =
+        physical.allocation.max_memory_allocation_size.saturating_sub(ALLOCATION_MARGIN).min(LARGEST_BUFFER);
     Limits {
-        buffer_size: physical.allocation.max_memory_allocation_size.min(LARGEST_BUFFER),
+        buffer_size,
         texture_size: vk.max_image_dimension2_d,
         texture_3d_size: vk.max_image_dimension3_d,
         cube_size: vk.max_image_dimension_cube,
@@ -38,7 +42,7 @@ pub fn limits(physical: &Physical, supported: &FeatureSet) -> Limits {
         vertex_attribute_offset: vk.max_vertex_input_attribute_offset.min(u16::MAX.into()),
         uniform_block_size: vk.max_uniform_buffer_range,
         uniform_block_alignment: vk.min_uniform_buffer_offset_alignment as u32,
-        storage_block_size: vk.max_storage_buffer_range,
+        storage_block_size: vk.max_storage_buffer_range.min(buffer_size as u32),
         storage_block_alignment: vk.min_storage_buffer_offset_alignment as u32,
         constants_size: vk.max_uniform_buffer_range.min(LARGEST_CONSTANTS),
         uniform_blocks: (vk.max_descriptor_set_uniform_buffers - 1).min(MAX_BLOCKS as u32),
