@@ -74,6 +74,12 @@ pub fn multi_elements(
     counts.iter().zip(offsets).zip(bases).map(move |((&count, &offset), base)| elements(mode, count, ty, offset, base))
 }
 
+/// It is not inlined, so that a draw which needs no layer stays short.
+#[inline(never)]
+pub fn draw_one(layer: &mut Layer, draw: Draw) -> Result<()> {
+    or_later(layer, draw, |layer, (mode, vertices)| layer.draw(mode, vertices))
+}
+
 /// Draws all, or none if one has bad arguments.
 pub fn draw_each(layer: &mut Layer, draws: impl IntoIterator<Item = Draw>) -> Result<()> {
     let draws: Result<Vec<_>> = draws.into_iter().collect();

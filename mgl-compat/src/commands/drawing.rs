@@ -120,18 +120,23 @@ impl Layer<'_> {
     /// [`Drawing::draw`] to have their whole effect.
     #[inline(always)]
     pub fn leaves_to_core(&mut self, mode: Primitive) -> Result<bool> {
-        let pipeline = self.gl.pipeline_state();
-        if let Some(idle_at) = &mut self.state.idle_at
-            && pipeline.polygon_modes == [PolygonMode::Fill; 2]
-            && pipeline.enabled.clip_distances() == 0
+        if self.is_idle() { Ok(true) } else { self.prepare_for_core(mode) }
+    }
+
+    /// Whether a draw is known, at a glance, to need nothing of the layer.
+    #[inline(always)]
+    pub fn is_idle(&mut self) -> bool {
+        let (pipeline, Some(idle_at)) = (self.gl.pipeline_state(), &mut self.state.idle_at) else { return false };
+        if !matches!(pipeline.polygon_modes, [PolygonMode::Fill, PolygonMode::Fill])
+            || pipeline.enabled.clip_distances() != 0
         {
-            let stamp = self.gl.program_stamp();
-            if *idle_at == stamp || self.gl.program_needs_no_layer() {
-                *idle_at = stamp;
-                return Ok(true);
-            }
+            return false;
         }
-        self.prepare_for_core(mode)
+        let stamp = self.gl.program_stamp();
+        if *idle_at != stamp && self.gl.program_needs_no_layer() {
+            *idle_at = stamp;
+        }
+        *idle_at == stamp
     }
 
     #[inline(never)]

@@ -71,11 +71,26 @@ fn fill_floats<'a, T: bytemuck::Pod + Into<f32>>(
     greatest: Option<f32>,
     rows: impl Iterator<Item = (&'a mut [Cell], u32)>,
 ) {
-    let components = array.format().components() as usize;
+    match array.format().components() {
+        1 => fill_vectors::<T, 1>(column, array, greatest, rows),
+        2 => fill_vectors::<T, 2>(column, array, greatest, rows),
+        3 => fill_vectors::<T, 3>(column, array, greatest, rows),
+        _ => fill_vectors::<T, 4>(column, array, greatest, rows),
+    }
+}
+
+/// An element that its buffer lacks stays zero.
+fn fill_vectors<'a, T: bytemuck::Pod + Into<f32>, const N: usize>(
+    column: &Column,
+    array: &ArrayElements,
+    greatest: Option<f32>,
+    rows: impl Iterator<Item = (&'a mut [Cell], u32)>,
+) {
     for (row, index) in rows {
+        let Some(bytes) = array.bytes(index).get(..N * size_of::<T>()) else { continue };
         let mut value: Vec4 = [0.0, 0.0, 0.0, 1.0];
-        for (number, bytes) in value.iter_mut().zip(array.bytes(index).chunks_exact(size_of::<T>())).take(components) {
-            let stored: f32 = bytemuck::pod_read_unaligned::<T>(bytes).into();
+        for (at, number) in value[..N].iter_mut().enumerate() {
+            let stored: f32 = bytemuck::pod_read_unaligned::<T>(&bytes[at * size_of::<T>()..][..size_of::<T>()]).into();
             *number = greatest.map_or(stored, |greatest| (stored / greatest).max(-1.0));
         }
         row[column.cell] = bytemuck::cast(value);
