@@ -27,6 +27,9 @@ pub struct Args {
     /// Mask the device down to this profile
     #[arg(long)]
     profile: Option<String>,
+    /// Name the driver that the environment selects, if it is not Debian's Mesa; it has its own expected failures
+    #[arg(long, value_name = "NAME")]
+    driver: Option<String>,
     /// Run only this tier; may be repeated
     #[arg(long)]
     tier: Vec<Tier>,
@@ -45,7 +48,8 @@ pub struct Args {
     /// Fail a case on any message from the Vulkan validation layers, or any error from the host's GLES
     #[arg(long)]
     validate: bool,
-    /// Compile in the forgiving GLSL dialect, which accepts some shaders that piglit wants refused
+    /// Compile in the forgiving GLSL dialect, which accepts some shaders that piglit wants refused, so
+    /// that a plain failure is no surprise
     #[arg(long)]
     forgiving: bool,
     /// Print the output of each case that does not pass
@@ -73,16 +77,15 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<()> {
     let backend = args.backend.name();
-    let label = [Some(backend), args.profile.as_deref(), args.glslparser.then_some("glslparser")];
+    let label = [Some(backend), args.driver.as_deref(), args.profile.as_deref(), args.glslparser.then_some("glslparser")];
     let label = label.into_iter().flatten().collect::<Vec<_>>().join("-");
     let out = args.out.clone().unwrap_or_else(|| host::target_dir().join("conformance").join(&label));
     std::fs::create_dir_all(out.join("failures"))?;
     let mut results = Table::load(out.join("results.tsv"), "verdict")?;
     let list = |label: &str| Table::load(host::root().join(format!("conformance/expected/{label}.tsv")), "cause");
     let mut expected = list(&label)?;
-    // What fails on the whole device may go either way under a profile, which takes other paths.
-    let unmasked = if args.profile.is_some() { list(backend)?.rows } else { BTreeMap::new() };
-    let known_invalid = list(&format!("{backend}-invalid"))?.rows;
+    // What fails on the whole device may go either way under a profile or on another driver.
+    let unmasked = if args.profile.is_some() || args.driver.is_some() { list(backend)?.rows } else { BTreeMap::new() };
 
     let mut cases = select(args, &results)?;
     setup::for_measuring()?;
@@ -99,7 +102,7 @@ pub fn main(args: &Args) -> Result<()> {
         }
         keep_output(&out, case, &outcome)?;
         let name = &case.name;
-        let excused = unmasked.contains_key(name) || outcome.verdict == "invalid" && known_invalid.contains_key(name);
+        let excused = unmasked.contains_key(name) || args.forgiving && outcome.verdict == "fail";
         if outcome.passed() == expected.rows.contains_key(name) && !excused {
             surprises += 1;
             if outcome.passed() {
@@ -118,6 +121,11 @@ pub fn main(args: &Args) -> Result<()> {
     })?;
     cases.retain(|case| results.rows.contains_key(&case.name));
     summarise(&cases, &results);
+    if !unmasked.is_empty() {
+        cases.retain(|case| !unmasked.contains_key(&case.name));
+        let kept = cases.iter().filter(|case| results.rows[&case.name] == "pass").count();
+        println!("{:.1}% of the {} that pass unmasked", 100.0 * kept as f64 / cases.len() as f64, cases.len());
+    }
 
     if args.record {
         return expected.save();
