@@ -90,7 +90,11 @@ fn library(index: usize) -> Library {
     source.line(format!("#ifndef INCLUDE_{index}\n#define INCLUDE_{index}"));
     for number in 0..FUNCTIONS_IN_A_LIBRARY {
         let name = format!("{topic}Term{index}_{number}");
-        source.function(Function { name, ty: (index + number) % 4, takes_sampler: number == 1 && index % 2 == 0 });
+        source.function(Function {
+            name,
+            ty: (index + number) % 4,
+            takes_sampler: number == 1 && index.is_multiple_of(2),
+        });
     }
     source.line("#endif");
     Library { text: source.text, functions: source.functions }
