@@ -18,6 +18,7 @@ mod loader;
 mod logging;
 mod lookup;
 mod marshal;
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "some of it is only for GLX"))]
 mod winsys;
 
 pub use loader::{CurrentContext, get_proc_address};

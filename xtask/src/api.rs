@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<()> {
-    let keep = |name: &str, text: &str| host::keep_current(&format!("docs/api/{name}.txt"), text, "api", args.check);
+    let keep = |name: &str, text: &str| host::keep_current(format!("docs/api/{name}.txt"), text, "api", args.check);
     let packages = CRATES.iter().flat_map(|name| ["--package", name]);
     host::cargo().args(["doc", "--no-deps", "--no-default-features"]).args(packages).run()?;
     let reader = PageReader::new()?;
@@ -79,7 +79,8 @@ impl PageReader {
     /// An item's declaration, its members, and the traits that it implements.
     fn item(&self, page: &str) -> Vec<String> {
         let page = before(page, &["blanket-implementations", "implementors", "foreign-impls"]);
-        let own = before(page, &["deref-methods", "trait-implementations", "synthetic-implementations"]);
+        let own =
+            before(page, &["aliased-type", "deref-methods", "trait-implementations", "synthetic-implementations"]);
         let written = before(page, &["synthetic-implementations"]);
         let texts =
             |regex: &Regex, html| regex.find_iter(html).map(|found| self.text(found.as_str())).collect::<Vec<_>>();
@@ -113,7 +114,8 @@ impl PageReader {
     fn text(&self, html: &str) -> String {
         let text = self.markup.replace_all(html, "").split_whitespace().collect::<Vec<_>>().join(" ");
         let entities = [("&lt;", "<"), ("&gt;", ">"), ("&#39;", "'"), ("&quot;", "\""), ("&amp;", "&")];
-        let layout = [("( ", "("), (", )", ")"), (", }", " }")];
+        let layout =
+            [("( ", "("), (", )", ")"), (", }", " }"), ("]pub", "] pub"), (")where", ") where"), (">where", "> where")];
         entities.iter().chain(&layout).fold(text, |text, (from, to)| text.replace(from, to))
     }
 }

@@ -50,11 +50,17 @@ pub struct Choice {
 
 impl Choice {
     pub fn resolve(&self) -> Result<Dist> {
+        self.resolve_for(None)
+    }
+
+    /// As [`resolve`](Self::resolve), for another Rust target if one is given.
+    pub fn resolve_for(&self, target: Option<&str>) -> Result<Dist> {
         match &self.dist {
             Some(folder) => Ok(Dist { folder: std::path::absolute(folder)? }),
             None => {
                 let name = if self.debug { "dist-debug" } else { "dist" };
-                Dist::build(&host::target_dir().join(name), None, self.debug)
+                let parent = target.map_or_else(host::target_dir, |target| Toolchain::build_dir().join(target));
+                Dist::build(&parent.join(name), target, self.debug)
             }
         }
     }

@@ -60,6 +60,7 @@ pub static ENTRIES: &[Entry] = entries![
     glBindBuffersBase
     glBindBuffersRange
     glBindFragDataLocation
+    glBindFragDataLocationEXT
     glBindFragDataLocationIndexed
     glBindFramebuffer
     glBindFramebufferEXT
@@ -425,6 +426,7 @@ pub static ENTRIES: &[Entry] = entries![
     glGetFloatv
     glGetFragDataIndex
     glGetFragDataLocation
+    glGetFragDataLocationEXT
     glGetFramebufferAttachmentParameteriv
     glGetFramebufferAttachmentParameterivEXT
     glGetFramebufferParameteriv
@@ -545,11 +547,14 @@ pub static ENTRIES: &[Entry] = entries![
     glGetUniformiv
     glGetUniformivARB
     glGetUniformuiv
+    glGetUniformuivEXT
     glGetVertexArrayIndexed64iv
     glGetVertexArrayIndexediv
     glGetVertexArrayiv
     glGetVertexAttribIiv
+    glGetVertexAttribIivEXT
     glGetVertexAttribIuiv
+    glGetVertexAttribIuivEXT
     glGetVertexAttribLdv
     glGetVertexAttribPointerv
     glGetVertexAttribPointervARB
@@ -1125,7 +1130,9 @@ pub static ENTRIES: &[Entry] = entries![
     glUniform1iv
     glUniform1ivARB
     glUniform1ui
+    glUniform1uiEXT
     glUniform1uiv
+    glUniform1uivEXT
     glUniform2d
     glUniform2dv
     glUniform2f
@@ -1137,7 +1144,9 @@ pub static ENTRIES: &[Entry] = entries![
     glUniform2iv
     glUniform2ivARB
     glUniform2ui
+    glUniform2uiEXT
     glUniform2uiv
+    glUniform2uivEXT
     glUniform3d
     glUniform3dv
     glUniform3f
@@ -1149,7 +1158,9 @@ pub static ENTRIES: &[Entry] = entries![
     glUniform3iv
     glUniform3ivARB
     glUniform3ui
+    glUniform3uiEXT
     glUniform3uiv
+    glUniform3uivEXT
     glUniform4d
     glUniform4dv
     glUniform4f
@@ -1161,7 +1172,9 @@ pub static ENTRIES: &[Entry] = entries![
     glUniform4iv
     glUniform4ivARB
     glUniform4ui
+    glUniform4uiEXT
     glUniform4uiv
+    glUniform4uivEXT
     glUniformBlockBinding
     glUniformMatrix2dv
     glUniformMatrix2fv
@@ -1304,27 +1317,48 @@ pub static ENTRIES: &[Entry] = entries![
     glVertexAttribDivisorARB
     glVertexAttribFormat
     glVertexAttribI1i
+    glVertexAttribI1iEXT
     glVertexAttribI1iv
+    glVertexAttribI1ivEXT
     glVertexAttribI1ui
+    glVertexAttribI1uiEXT
     glVertexAttribI1uiv
+    glVertexAttribI1uivEXT
     glVertexAttribI2i
+    glVertexAttribI2iEXT
     glVertexAttribI2iv
+    glVertexAttribI2ivEXT
     glVertexAttribI2ui
+    glVertexAttribI2uiEXT
     glVertexAttribI2uiv
+    glVertexAttribI2uivEXT
     glVertexAttribI3i
+    glVertexAttribI3iEXT
     glVertexAttribI3iv
+    glVertexAttribI3ivEXT
     glVertexAttribI3ui
+    glVertexAttribI3uiEXT
     glVertexAttribI3uiv
+    glVertexAttribI3uivEXT
     glVertexAttribI4bv
+    glVertexAttribI4bvEXT
     glVertexAttribI4i
+    glVertexAttribI4iEXT
     glVertexAttribI4iv
+    glVertexAttribI4ivEXT
     glVertexAttribI4sv
+    glVertexAttribI4svEXT
     glVertexAttribI4ubv
+    glVertexAttribI4ubvEXT
     glVertexAttribI4ui
+    glVertexAttribI4uiEXT
     glVertexAttribI4uiv
+    glVertexAttribI4uivEXT
     glVertexAttribI4usv
+    glVertexAttribI4usvEXT
     glVertexAttribIFormat
     glVertexAttribIPointer
+    glVertexAttribIPointerEXT
     glVertexAttribL1d
     glVertexAttribL1dv
     glVertexAttribL2d

@@ -1,7 +1,7 @@
 //! Packs the all-in-one Android library as a renderer plugin, which Minecraft launchers find by its manifest.
 
 use super::android;
-use crate::dist::{ALL_IN_ONE, Dist};
+use crate::dist::{self, ALL_IN_ONE};
 use crate::host::{self, Run};
 use crate::setup;
 use anyhow::Result;
@@ -19,9 +19,8 @@ pub struct Args {
     /// The file to write
     #[arg(long)]
     out: PathBuf,
-    /// Use an unoptimised build
-    #[arg(long)]
-    debug: bool,
+    #[command(flatten)]
+    build: dist::Choice,
     /// Sign with this key store, and ask for its password [default: a debug key, made in the build folder]
     #[arg(long, value_name = "FILE")]
     keystore: Option<PathBuf>,
@@ -31,7 +30,8 @@ pub fn main(args: &Args) -> Result<()> {
     setup::install(&["aapt", "android-framework-res", "apksigner", "zipalign"])?;
     let work = host::target_dir().join("apk");
     host::fresh_folder(&work)?;
-    let dist = Dist::build(&work.join("dist"), Some(android::TARGET), args.debug)?;
+    let dist = args.build.resolve_for(Some(android::TARGET))?;
+    android::check(&dist.folder.join(ALL_IN_ONE))?;
     let contents = work.join("contents");
     std::fs::create_dir_all(contents.join(LIBRARY).with_file_name(""))?;
     std::fs::copy(dist.folder.join(ALL_IN_ONE), contents.join(LIBRARY))?;

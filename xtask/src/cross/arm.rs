@@ -1,7 +1,7 @@
 //! Runs the aarch64 Linux build under qemu-user, on Debian's arm64 lavapipe and llvmpipe.
 
 use super::ARM_LINUX;
-use crate::dist::{Backend, Dist};
+use crate::dist::{self, Backend};
 use crate::host::{self, Run};
 use crate::setup;
 use anyhow::{Result, ensure};
@@ -23,15 +23,14 @@ const TESTS: [&str; 6] = [
 /// Builds for aarch64 Linux, and draws with the result under qemu.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Use an unoptimised build
-    #[arg(long)]
-    debug: bool,
+    #[command(flatten)]
+    build: dist::Choice,
 }
 
 pub fn main(args: &Args) -> Result<()> {
     setup::install(&["qemu-user"])?;
     let work = host::target_dir().join("arm");
-    let dist = Dist::build(&work.join("dist"), Some(ARM_LINUX), args.debug)?;
+    let dist = args.build.resolve_for(Some(ARM_LINUX))?;
     let (sysroot, program, libraries) = (sysroot(&work)?, work.join("egl"), dist.folder.join("lib"));
 
     let mut cc = Command::new("aarch64-linux-gnu-gcc");

@@ -39,6 +39,11 @@ fn egl_and_the_c_abi_work_through_glvnd() {
 }
 
 #[test]
+fn every_form_of_the_compatibility_commands_works() {
+    check("compat", |backend| DIST.run_on(backend, None));
+}
+
+#[test]
 fn glx_works_through_glvnd() {
     check("glx", |backend| DIST.run_on(backend, None));
 }
