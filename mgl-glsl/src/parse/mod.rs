@@ -61,9 +61,12 @@ impl Parser<'_> {
     }
 
     fn eat(&mut self, kind: Kind) -> bool {
-        let found = self.peek().kind == kind;
-        self.next += usize::from(found);
-        found
+        // Adding the comparison's result is miscompiled by rustc 1.95 once this is inlined (rust-lang/rust#158206).
+        if self.peek().kind != kind {
+            return false;
+        }
+        self.next += 1;
+        true
     }
 
     #[cold]
