@@ -23,12 +23,17 @@ fn imports() -> BTreeMap<&'static str, Vec<&'static str>> {
     libraries
 }
 
+fn ndk() -> Option<PathBuf> {
+    ["ANDROID_NDK_HOME", "ANDROID_NDK_ROOT"].iter().find_map(std::env::var_os).map(PathBuf::from)
+}
+
 /// The linker, and the flags that rustc needs with it.
 pub fn linker(toolchain: &Toolchain) -> Result<(PathBuf, Vec<String>)> {
     let mut flags = vec!["-Clink-arg=-z".to_owned(), format!("-Clink-arg=max-page-size={PAGE_SIZE}")];
-    if let Some(ndk) = ["ANDROID_NDK_HOME", "ANDROID_NDK_ROOT"].iter().find_map(std::env::var_os) {
+    if let Some(ndk) = ndk() {
         let clang = format!("toolchains/llvm/prebuilt/linux-x86_64/bin/{TARGET}{API_LEVEL}-clang");
-        return Ok((Path::new(&ndk).join(clang), flags));
+        flags.push("-Clink-arg=-Wl,--no-undefined".to_owned());
+        return Ok((ndk.join(clang), flags));
     }
     let stubs = Toolchain::build_dir().join("android-stubs");
     std::fs::create_dir_all(&stubs)?;
@@ -69,7 +74,9 @@ fn make_stub(toolchain: &Toolchain, path: &Path, name: &str, symbols: &[&str]) -
 /// Fails unless the library needs only what Android has, can be loaded there, and exports only mgl's API.
 pub fn check(library: &Path) -> Result<()> {
     let read = |what: &str| Command::new("readelf").args(["--wide", what]).arg(library).capture();
-    let imports = imports();
+    let (imports, symbols) = (imports(), read("--dyn-syms")?);
+    // The NDK's own start-up code and libunwind import more, and its linker has checked each name.
+    let is_allowed = |symbol| ndk().is_some() || imports.values().any(|symbols| symbols.contains(&symbol));
     let mut faults = Vec::new();
 
     for segment in read("--segments")?.lines().filter(|line| line.trim_start().starts_with("LOAD")) {
@@ -85,7 +92,7 @@ pub fn check(library: &Path) -> Result<()> {
     if dynamic.contains("STATIC_TLS") || read("--relocs")?.contains("_TLS") {
         faults.push(format!("it uses ELF thread-locals, which API level {API_LEVEL} lacks"));
     }
-    for line in read("--dyn-syms")?.lines() {
+    for line in symbols.lines() {
         let [_, _, _, _, binding @ ("GLOBAL" | "WEAK"), _, section, symbol, ..] =
             line.split_whitespace().collect::<Vec<_>>()[..]
         else {
@@ -94,8 +101,7 @@ pub fn check(library: &Path) -> Result<()> {
         let symbol = symbol.split('@').next().unwrap_or_default();
         if section != "UND" && !["gl", "egl", "mgl_"].iter().any(|prefix| symbol.starts_with(prefix)) {
             faults.push(format!("it exports {symbol}"));
-        } else if section == "UND" && binding == "GLOBAL" && !imports.values().any(|symbols| symbols.contains(&symbol))
-        {
+        } else if section == "UND" && binding == "GLOBAL" && !is_allowed(symbol) {
             faults.push(format!("it imports {symbol}, which is not in xtask/android/imports.txt"));
         }
     }
