@@ -147,6 +147,10 @@ pub enum Hidden {
     /// A uint: the words from the start of the range that is bound to a storage slot to its atomic counter buffer.
     /// Counter buffers are aligned to four bytes only, so the range may have to start earlier.
     CounterOffset(u16),
+    /// An int: the sample that this pass shades.
+    ShadedSample,
+    /// 16 words: where each sample lies, in sixteenths of a pixel, with x in the low byte and y in the next.
+    SamplePositions,
 }
 
 impl Hidden {
@@ -157,6 +161,7 @@ impl Hidden {
             Self::LodRange(_) => 3,
             Self::EyeClipPlane(_) | Self::ClipSpaceClipPlane(_) | Self::TessLevelOuter | Self::BorderColor(_) => 4,
             Self::PolygonOffset | Self::BlendColor => 4,
+            Self::SamplePositions => 16,
             Self::PolygonStipple => 32,
             Self::Subroutines(_, locations) => locations.into(),
             _ => 1,

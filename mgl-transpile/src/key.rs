@@ -56,6 +56,8 @@ bitflags::bitflags! {
         const COUNT_FRAGMENTS = 1 << 19;
         /// With `COUNT_SAMPLES`: the depth and stencil tests write nothing, so they may run before a discard.
         const TESTS_WRITE_NOTHING = 1 << 20;
+        /// The device cannot shade each sample, and this pass is for [`Hidden::ShadedSample`](crate::Hidden::ShadedSample).
+        const ONE_SAMPLE = 1 << 21;
     }
 }
 

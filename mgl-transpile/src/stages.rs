@@ -69,7 +69,7 @@ pub fn sensitivity(stages: &Stages, target: &Target) -> Sensitivity {
         (KeyFlags::PROGRAM_POINT_SIZE, geometry.contains(ProgramFlags::WRITES_POINT_SIZE)),
         (KeyFlags::POINT_ORIGIN_LOWER_LEFT, fragment.contains(ProgramFlags::READS_POINT_COORD) || tex_coords != 0),
         (KeyFlags::CAPTURE, last.is_some_and(|source| !source.linked.captures.is_empty())),
-        (KeyFlags::INTERPOLATE_AT_SAMPLES, !target.is_essl()),
+        (KeyFlags::INTERPOLATE_AT_SAMPLES, !target.is_essl() || target.lacks(Lacks::SAMPLE_SHADING)),
         (KeyFlags::SINGLE_SAMPLED, find(Stage::Fragment).is_some_and(|source| observes_samples(source.stage))),
         (KeyFlags::LAYERED, geometry.contains(ProgramFlags::WRITES_LAYER)),
         (KeyFlags::FLAT_SHADING | KeyFlags::TWO_SIDED_COLOR, fragment.contains(ProgramFlags::READS_LEGACY_COLORS)),

@@ -64,7 +64,7 @@ const FEATURES: &[(&str, F, Emulation)] = &[
     ("blend state for each draw buffer", F::INDEPENDENT_BLEND, ALWAYS),
     ("sample masks", F::SAMPLE_MASK, NEVER),
     ("alpha to one", F::ALPHA_TO_ONE, ALWAYS),
-    ("sample shading", F::SAMPLE_SHADING, NEVER),
+    ("sample shading", F::SAMPLE_SHADING, Some(F::SAMPLE_MASK)),
     ("exact sample counts", F::EXACT_SAMPLE_COUNTS, Some(F::FRAGMENT_STORES)),
     ("pipeline statistics", F::PIPELINE_STATISTICS, Some(F::COMPUTE)),
     ("conditional rendering", F::CONDITIONAL_RENDERING, ALWAYS),

@@ -95,6 +95,12 @@ impl Context {
                 floats(&[reference, greatest.into()], store);
             }
             Hidden::BlendColor => floats(&state.blend_color, store),
+            Hidden::ShadedSample => store(&[draw.pass.sample.unwrap_or(0).into()]),
+            Hidden::SamplePositions => {
+                let samples = if self.multisampling() { draw.hal.targets.samples } else { 1 };
+                let word = |index| u16::from_le_bytes(crate::emulate::sample_position(samples, index as u32)).into();
+                store(&std::array::from_fn::<u32, 16, _>(word));
+            }
             Hidden::PolygonStipple => store(&state.legacy.polygon_stipple),
             Hidden::TessLevelOuter => floats(&state.patch_outer_level, store),
             Hidden::TessLevelInner => floats(&state.patch_inner_level, store),

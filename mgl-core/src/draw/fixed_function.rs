@@ -53,13 +53,9 @@ impl Context {
     }
 
     /// The least number of a pixel's samples that `GL_SAMPLE_SHADING` has shaded one by one.
-    pub(super) fn shaded_samples(&self) -> u8 {
+    pub(crate) fn shaded_samples(&self) -> u8 {
         let shades = self.multisampling() && self.pipeline.enabled.has(Capability::SampleShading);
-        let share = if shades && self.device.capabilities.has(Features::SAMPLE_SHADING) {
-            self.pipeline.min_sample_shading
-        } else {
-            0.0
-        };
+        let share = if shades { self.pipeline.min_sample_shading } else { 0.0 };
         (share * self.draw.hal.targets.samples as f32).ceil() as u8
     }
 
@@ -125,15 +121,15 @@ impl Context {
         let reassembled = self.draw.key.reassembly.is_some();
         let mode = if reassembled { PolygonMode::Fill } else { self.rasterised_mode() };
 
-        let mut coverage = u32::MAX;
+        let mut coverage = self.draw.pass.sample.map_or(u32::MAX, |sample| 1 << sample);
         if multisampling && on(Capability::SampleCoverage) {
             let covered = ((1u64 << (state.sample_coverage * samples as f32).round() as u32) - 1) as u32;
-            coverage = if state.sample_coverage_inverted { !covered } else { covered };
+            coverage &= if state.sample_coverage_inverted { !covered } else { covered };
         }
         if multisampling && on(Capability::SampleMask) {
             coverage &= state.sample_mask;
         }
-        let shaded_samples = self.shaded_samples();
+        let shaded_samples = if capabilities.has(Features::SAMPLE_SHADING) { self.shaded_samples() } else { 0 };
         let [factor, units, clamp] = state.polygon_offset;
         values.depth_bias = [units, factor, if capabilities.has(Features::DEPTH_BIAS_CLAMP) { clamp } else { 0.0 }];
         let smooth = on(Capability::LineSmooth) && !multisampling;

@@ -10,7 +10,7 @@ use crate::*;
 
 impl Context {
     /// Whether fragments have coverage for each sample.
-    pub(super) fn multisampling(&self) -> bool {
+    pub(crate) fn multisampling(&self) -> bool {
         self.draw.targets.samples > 0 && self.pipeline.enabled.has(Capability::Multisample)
     }
 
@@ -58,6 +58,7 @@ impl Context {
             (KeyFlags::INTERPOLATE_AT_SAMPLES, self.shaded_samples() > 1),
             (KeyFlags::SINGLE_SAMPLED, targets.samples > 0 && !self.multisampling()),
             (KeyFlags::DRAW_VALUES_AS_INPUT, self.draw.fetches_draw_values),
+            (KeyFlags::ONE_SAMPLE, self.draw.pass.sample.is_some()),
             (KeyFlags::LAYERED, targets.layered),
             (KeyFlags::EMULATE_DEPTH_CLAMP, on(Capability::DepthClamp) && lacks(Features::DEPTH_CLAMP)),
             (

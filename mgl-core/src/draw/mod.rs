@@ -60,6 +60,8 @@ pub(crate) struct Pass {
     pub repeats: bool,
     /// Whether its primitives are only captured and counted.
     pub unseen: bool,
+    /// The only sample that is shaded and written.
+    pub sample: Option<u8>,
     pub samples: SampleCounting,
     /// How far the number of a triangle is shifted right to give that of its quad or polygon.
     pub primitive_shift: u8,

@@ -34,7 +34,7 @@ impl Context {
 
     pub(crate) fn set_pass(&mut self, pass: Pass) {
         if std::mem::replace(&mut self.draw.pass, pass) != pass {
-            self.dirty |= Dirty::KEY | FIXED_FUNCTION;
+            self.dirty |= Dirty::KEY | Dirty::HIDDEN | FIXED_FUNCTION;
         }
     }
 

@@ -12,11 +12,13 @@ mod pattern;
 mod persistent;
 mod rasterisation;
 mod runs;
+mod samples;
 mod submit;
 mod vertices;
 
 pub(crate) use capture::{Capture, Tally};
 pub(crate) use conversions::Conversions;
+pub(crate) use samples::sample_position;
 
 use std::sync::Arc;
 

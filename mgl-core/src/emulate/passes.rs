@@ -1,5 +1,5 @@
 //! Repeating a draw, for what the device cannot do at once: a polygon mode for each face, viewport arrays, streams,
-//! capturing primitives that an emulation alters, and counting the samples of a shader that discards.
+//! capturing primitives that an emulation alters, counting the samples of a shader that discards, and sample shading.
 
 use mgl_hal::{self as hal, Features};
 use mgl_state::program::ProgramFlags;
@@ -52,6 +52,7 @@ impl Context {
             || self.stream_passes() != 0
             || self.needs_unseen_pass()
             || self.counts_samples_apart()
+            || self.lacks_sample_shading()
     }
 
     /// Calls `draw` once for each pass of a prepared draw.
@@ -73,6 +74,9 @@ impl Context {
         let shown = Pass { samples, primitive_shift, ..Pass::default() };
         let rasterised =
             faces.iter().flat_map(|&face| (0..viewports).map(move |viewport| Pass { face, viewport, ..shown }));
+        let each_sample = self.sample_passes();
+        let rasterised =
+            rasterised.flat_map(move |pass| each_sample.clone().map(move |sample| Pass { sample, ..pass }));
         let unseen = self.needs_unseen_pass().then_some(Pass { unseen: true, ..Pass::default() });
         let other_streams = (1..4).filter(|stream| streams >> stream & 1 != 0).map(|stream| Pass {
             stream,

@@ -74,3 +74,28 @@ fn samples_are_counted_exactly() {
         Ok(())
     });
 }
+
+#[test]
+fn each_sample_is_shaded_where_it_lies() {
+    let vertex = "#version 400
+        out vec2 place;
+        void main() { place = vec2(gl_VertexID == 1, gl_VertexID == 2) * 16.0; gl_Position = vec4(place / 4.0 - 1.0, 0.0, 1.0); }";
+    let fragment = "#version 400
+        sample in vec2 place; out vec4 color;
+        void main() {
+            color = vec4(gl_SampleID == 1, distance(fract(place), gl_SamplePosition) < 0.01, 0.0, 1.0);
+            gl_SampleMask[0] = 7;
+        }";
+    with_and_without(&["SAMPLE_SHADING"], |gl| {
+        let mut config = mgl_core::surface::FramebufferConfig::default();
+        config.samples = 4;
+        let surface = mgl_core::surface::Surface::offscreen(&gl.display(), config, SIZE, SIZE).unwrap();
+        gl.set_surfaces(Some(&surface), Some(&surface))?;
+        gl.clear(BufferMask::COLOR)?;
+        use_shaders(gl, vertex, fragment)?;
+        gl.draw_arrays(Primitive::Triangles, 0..3)?;
+        // In quarters: one sample is red, and the three that the mask keeps are green.
+        assert_eq!(pixel(gl, 3, 3)?.map(|channel| (u32::from(channel) + 32) / 64), [1, 3, 0, 3]);
+        Ok(())
+    });
+}

@@ -7,17 +7,6 @@ use crate::image::framebuffer::{Attached, Chosen, STENCIL, Side};
 use crate::image::{DefaultFramebuffer, StoredFormat};
 use crate::{Attachment, Context, CubeFace, PixelFormat, PixelType, Result, TextureTarget, Value, WindowBuffer};
 
-/// Where each sample lies, in sixteenths of a pixel: the standard pattern, for 1, 2, 4, 8 and 16 samples in turn.
-#[rustfmt::skip]
-const SAMPLE_POSITIONS: [[u8; 2]; 31] = [
-    [8, 8],
-    [12, 12], [4, 4],
-    [6, 2], [14, 6], [2, 10], [10, 14],
-    [9, 5], [7, 11], [13, 9], [5, 3], [3, 13], [1, 7], [11, 15], [15, 1],
-    [9, 9], [7, 5], [5, 10], [12, 7], [3, 6], [10, 13], [13, 11], [11, 3],
-    [6, 14], [8, 1], [4, 2], [2, 12], [0, 8], [15, 4], [14, 15], [1, 0],
-];
-
 /// The format of one buffer of the default framebuffer, if it has that buffer.
 fn window_format(window: Option<&DefaultFramebuffer>, attachment: Attachment) -> Result<Option<StoredFormat>> {
     use WindowBuffer::{Aux0, Back, BackLeft, BackRight, FrontLeft, FrontRight};
@@ -129,7 +118,6 @@ impl Context {
     pub(super) fn sample_position(&mut self, index: u32) -> Result<[f32; 2]> {
         let samples = self.samples_of(&self.bound_framebuffer(Side::Draw))?;
         require!(index < samples, InvalidValue, "the framebuffer has no sample {index}");
-        let position = SAMPLE_POSITIONS.get((samples - 1 + index) as usize).unwrap_or(&SAMPLE_POSITIONS[0]);
-        Ok(position.map(|sixteenths| f32::from(sixteenths) / 16.0))
+        Ok(crate::emulate::sample_position(samples, index).map(|sixteenths| f32::from(sixteenths) / 16.0))
     }
 }

@@ -10,6 +10,9 @@ use crate::{Hidden, KeyFlags};
 
 pub fn lower(module: &mut Module, cx: &Context) {
     lower_frag_coord(module, cx);
+    if cx.has(KeyFlags::ONE_SAMPLE) {
+        super::one_sample::lower(module, cx);
+    }
     if let Some(variable) = module.find_builtin(Storage::Input, BuiltIn::PointCoord) {
         substitute(module, variable, |b, _| point_coord(b, cx));
     }
@@ -25,7 +28,7 @@ pub fn lower(module: &mut Module, cx: &Context) {
     {
         substitute(module, id, |b, own| b.shr(own, b.int(cx.key.primitive_shift.into())));
     }
-    if !cx.sees_samples() {
+    if !cx.sees_samples() && !cx.has(KeyFlags::ONE_SAMPLE) {
         for (which, value) in [(BuiltIn::SampleId, 0.0), (BuiltIn::SamplePosition, 0.5), (BuiltIn::SampleMask, 1.0)] {
             if let Some(variable) = module.find_builtin(Storage::Input, which) {
                 substitute(module, variable, |b, own| b.splat(&b.ty(own), value));

@@ -31,6 +31,7 @@ pub fn destination(b: &Builder, output: VarId, from: Destination, cx: &Context) 
     let mut fetch = Texture::new(TextureOp::Fetch, copy, Some(position));
     match multisampled {
         false => fetch.lod = Lod::Level(b.int(0)),
+        true if cx.has(crate::KeyFlags::ONE_SAMPLE) => fetch.sample = Some(cx.hidden_int(b, Hidden::ShadedSample)),
         true if cx.lacks(Lacks::SAMPLE_SHADING) => fetch.sample = Some(b.int(0)),
         true => fetch.sample = Some(input(BuiltIn::SampleId)),
     }

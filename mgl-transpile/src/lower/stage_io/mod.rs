@@ -13,6 +13,7 @@ pub mod fragment_inputs;
 pub mod fragment_tests;
 pub mod made_up;
 mod merge;
+mod one_sample;
 pub mod outputs;
 pub mod rasterizer;
 pub mod reassembly;

@@ -3,16 +3,17 @@
 //! Nothing is copied: `interpolateAt` needs the device's own input, and a control stage's invocations share their
 //! outputs. A dynamic index becomes a choice among constant ones.
 
-use mgl_ir::{Builder, BuiltIn, ExprId, ExprKind, Module, ScalarKind, Stage, Storage, Type, VarId};
+use mgl_ir::{Builder, BuiltIn, ExprId, ExprKind, Intrinsic, Module, ScalarKind, Stage, Storage, Type, VarId};
 use rustc_hash::FxHashMap;
 
 use super::wiring::{Wiring, Word, source};
-use super::{Outputs, is_carried, per_vertex_block};
+use super::{Outputs, is_carried, one_sample, per_vertex_block};
 use crate::lower::Context;
 use crate::lower::relocate::{Interpolant, Relocation, is_index, relocate};
 use crate::lower::words::{from_words, gather, to_words};
 use crate::place::{Place, Step, Usage};
 use crate::varying::{Leaf, is_per_vertex, leaves, vertex_type};
+use crate::{Hidden, Lacks};
 
 /// The variables on one side of a stage that the stage before or after shares.
 fn varyings(
@@ -179,16 +180,23 @@ impl Varyings<'_> {
 
     fn interpolated(&self, b: &Builder, number: usize, vector: ExprId, at: Option<Interpolant>) -> ExprId {
         let location = &self.wiring.locations[number];
-        let value = match at.filter(|_| location.kind() == ScalarKind::Float && self.cx.sees_samples()) {
+        let (cx, at) = (self.cx, at.filter(|_| location.kind() == ScalarKind::Float));
+        let mut value = match at.filter(|_| cx.sees_samples()) {
             Some((intrinsic, operand)) => {
                 b.intrinsic(intrinsic, &[vector].into_iter().chain(operand).collect::<Vec<_>>())
             }
             None => vector,
         };
-        if !location.is_premultiplied(self.cx) {
-            return value;
+        if location.is_premultiplied(cx) {
+            value = b.mul(value, b.part(b.builtin(Storage::Input, BuiltIn::FragCoord, Type::VEC4), 3));
         }
-        b.mul(value, b.part(b.builtin(Storage::Input, BuiltIn::FragCoord, Type::VEC4), 3))
+        let offset = match at {
+            _ if !cx.lacks(Lacks::SAMPLE_SHADING) => None,
+            Some((Intrinsic::InterpolateAtSample, Some(sample))) => Some(one_sample::offset(b, sample, cx)),
+            Some((_, offset)) => offset,
+            None => location.is_moved().then(|| one_sample::offset(b, cx.hidden_int(b, Hidden::ShadedSample), cx)),
+        };
+        offset.map_or(value, |offset| one_sample::moved(b, value, offset))
     }
 
     fn write(&mut self, b: &Builder, place: &Place, component: u8, value: ExprId) {

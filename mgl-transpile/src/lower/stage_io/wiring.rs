@@ -17,6 +17,7 @@ struct Class {
     flags: Flags,
     /// An `interpolateAt` function takes it. Some drivers get that wrong for a location that is also read plainly.
     is_resampled: bool,
+    is_moved: bool,
 }
 
 pub struct Location {
@@ -188,21 +189,30 @@ impl Class {
                 interpolation: Interpolation::Flat,
                 flags: input.qualifiers.flags & Flags::PATCH,
                 is_resampled: false,
+                is_moved: false,
             };
         }
+        let at_samples = cx.has(KeyFlags::INTERPOLATE_AT_SAMPLES) || input.qualifiers.flags.contains(Flags::SAMPLE);
+        let is_moved = at_samples && cx.has(KeyFlags::ONE_SAMPLE);
         let flags = match input.qualifiers.flags & (Flags::CENTROID | Flags::SAMPLE) {
             _ if cx.has(KeyFlags::SINGLE_SAMPLED) => Flags::empty(),
             _ if cx.has(KeyFlags::INTERPOLATE_AT_SAMPLES) && !cx.lacks(Lacks::SAMPLE_SHADING) => Flags::SAMPLE,
-            flags if flags.contains(Flags::SAMPLE) && cx.lacks(Lacks::SAMPLE_SHADING) => Flags::CENTROID,
+            _ if is_moved => Flags::empty(),
+            flags if cx.lacks(Lacks::SAMPLE_SHADING) => flags - Flags::SAMPLE,
             flags => flags,
         };
-        Self { interpolation, flags, is_resampled: input.is_resampled }
+        Self { interpolation, flags, is_resampled: input.is_resampled, is_moved }
     }
 }
 
 impl Location {
     pub fn is_patch(&self) -> bool {
         self.class.flags.contains(Flags::PATCH)
+    }
+
+    /// Whether the shader must move it to the sample of this pass.
+    pub fn is_moved(&self) -> bool {
+        self.class.is_moved
     }
 
     /// What is not interpolated travels as bits.
