@@ -83,7 +83,9 @@ impl Context {
 
         self.exchange_private_array();
         let result = match draw {
-            RowDraw::Runs(mut runs) => Iterator::try_for_each(&mut runs, |(mode, vertices)| self.draw_arrays(mode, vertices)),
+            RowDraw::Runs(mut runs) => {
+                Iterator::try_for_each(&mut runs, |(mode, vertices)| self.draw_arrays(mode, vertices))
+            }
             RowDraw::Indices(RowIndices { mode, ty, offset, count }) => {
                 self.without_restart(|gl| gl.draw_elements(mode, count, ty, start + offset))
             }

@@ -77,7 +77,8 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<()> {
     let backend = args.backend.name();
-    let label = [Some(backend), args.driver.as_deref(), args.profile.as_deref(), args.glslparser.then_some("glslparser")];
+    let label =
+        [Some(backend), args.driver.as_deref(), args.profile.as_deref(), args.glslparser.then_some("glslparser")];
     let label = label.into_iter().flatten().collect::<Vec<_>>().join("-");
     let out = args.out.clone().unwrap_or_else(|| host::target_dir().join("conformance").join(&label));
     std::fs::create_dir_all(out.join("failures"))?;
