@@ -18,8 +18,16 @@ const RUNNING: &[&str] = &[
     "procps",
     "xvfb",
 ];
-const MEASURING: &[&str] =
-    &["libegl-dev", "libgl-dev", "libwayland-dev", "libx11-dev", "piglit", "vulkan-validationlayers", "waffle-utils"];
+const MEASURING: &[&str] = &[
+    "libegl-dev",
+    "libgl-dev",
+    "libwayland-dev",
+    "libx11-dev",
+    "piglit",
+    "valgrind",
+    "vulkan-validationlayers",
+    "waffle-utils",
+];
 const TESTING: &[&str] = &[
     "default-jdk",
     "glslang-tools",
