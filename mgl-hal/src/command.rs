@@ -186,7 +186,7 @@ pub struct Present {
     pub interval: u32,
 }
 
-/// What a queue has done since it was made.
+/// What a queue has done since it was made. A count that its backend cannot know stays 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct Counters {

@@ -14,8 +14,9 @@
 //! - Row 0 of every image is the bottom row, at clip y = -1. Rendering never flips; presentation does. Winding is
 //!   measured with y pointing up.
 //!
-//! Every structure is `repr(C)` plain data and grows only at its end, where zero must mean "as before". So build
-//! [`Capabilities`] and [`Limits`] with `..Default::default()`. [`plugin`] carries the traits across a library boundary.
+//! Every structure is `repr(C)` plain data and grows only at its end, where zero must mean "as before". So build one
+//! from another, or with `..Default::default()`, and end a pattern with `..`. [`plugin`] carries the traits across a
+//! library boundary.
 
 mod capabilities;
 mod checking;
@@ -29,6 +30,7 @@ mod program;
 mod resource;
 mod slice;
 mod state;
+mod table;
 mod traits;
 
 pub use capabilities::*;
@@ -42,4 +44,5 @@ pub use program::*;
 pub use resource::*;
 pub use slice::*;
 pub use state::*;
+pub use table::*;
 pub use traits::*;

@@ -73,13 +73,15 @@ pub trait Device: Send + Sync in device_table, DeviceLayer through Deref {
     unsafe fn create_surface(&self, desc: &SurfaceDesc) -> Result<Surface>;
     /// The window's present width and height as the user sees it, or zeros where the presented frame decides them.
     fn surface_size(&self, surface: Surface) -> Result<[u32; 2]>;
-    /// Destroys a surface. The window is free for another when this returns.
+    /// Destroys a surface. The window is free for another when this returns, unless a queue on another thread
+    /// still holds it from a [`present`](Queue::present).
     fn destroy_surface(&self, surface: Surface);
 }
 
 /// One context's commands, in order. Several queues may take turns on one thread.
 pub trait Queue: Send in queue_table, QueueLayer through DerefMut {
-    /// Submits what is recorded and lets go of the calling thread, so that another may use the queue next.
+    /// Submits what is recorded and lets go of the calling thread and of any surface, so that another thread may
+    /// use them next.
     fn release_thread(&mut self) -> Result<()>;
 
     /// Draws.
@@ -164,7 +166,8 @@ pub trait Queue: Send in queue_table, QueueLayer through DerefMut {
     fn fence(&mut self) -> Result<Fence>;
     /// Makes later commands wait for a fence.
     fn wait_for(&mut self, fence: Fence) -> Result<()>;
-    /// Submits what is recorded and shows a frame, scaled if the window's size differs.
+    /// Submits what is recorded and shows a frame, scaled if the window's size differs from the frame's. The queue may
+    /// hold the surface to its thread until it presents to another, or until [`release_thread`](Self::release_thread).
     fn present(&mut self, surface: Surface, present: &Present) -> Result<()>;
 
     /// What the queue has done so far.

@@ -19,6 +19,7 @@ use std::path::Path;
 
 use crate::*;
 use logging::HostLog;
+pub use object::DirectQueue;
 use object::Lost;
 use wire::{Failure, Reply};
 

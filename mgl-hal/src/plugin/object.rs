@@ -1,24 +1,22 @@
 //! Trait objects that cross the boundary.
 
-use std::mem::MaybeUninit;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::wire::{self, Failure, Reply, Value};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Queue};
 
 /// A trait of the seam, as `dyn Trait`.
 ///
 /// # Safety
 /// Zeros are a valid `Table`, and so is any run of whole entries with zeros after it.
-pub(crate) unsafe trait Interface: 'static {
+pub unsafe trait Interface: 'static {
     type Table: Copy + 'static;
-    const TABLE: &'static Self::Table;
-
-    fn boxed(remote: Remote<Self>) -> Box<Self>;
 }
 
 /// A boxed trait object as the plugin hands it over.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct Object {
     this: *mut (),
@@ -27,24 +25,31 @@ pub(crate) struct Object {
     pub(super) table_size: usize,
 }
 
-/// Whether a panic has left a device, with all its queues, in an unknown state. A backend has none, so that it can
-/// still open a new device.
+/// Whether a panic has left a device, with all its queues, in an unknown state.
 #[derive(Clone, Default)]
-pub(crate) struct Lost(Option<Arc<AtomicBool>>);
+pub(crate) struct Lost {
+    flag: Arc<AtomicBool>,
+    /// Only a backend is not, so that it can still open a new device.
+    can_be_lost: bool,
+}
 
 impl Lost {
+    fn of_new_device() -> Self {
+        Self { flag: Arc::default(), can_be_lost: true }
+    }
+
     pub(super) fn set(&self) {
-        self.0.iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
+        self.flag.store(self.can_be_lost, Ordering::Relaxed);
     }
 
     #[inline]
     fn is_set(&self) -> bool {
-        self.0.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+        self.flag.load(Ordering::Relaxed)
     }
 }
 
 /// The host's end of a plugin's object.
-pub(crate) struct Remote<I: Interface + ?Sized> {
+pub struct Remote<I: Interface + ?Sized> {
     object: Object,
     lost: Lost,
     pub(crate) table: I::Table,
@@ -56,6 +61,35 @@ unsafe impl<I: Interface + Send + ?Sized> Send for Remote<I> {}
 unsafe impl<I: Interface + Sync + ?Sized> Sync for Remote<I> {}
 
 impl<I: Interface + ?Sized> Remote<I> {
+    /// An object of this library.
+    ///
+    /// # Safety
+    /// The table's functions take a `Box<T>`, and `T` is as `Send` and `Sync` as `I`.
+    pub(crate) unsafe fn local<T: ?Sized + 'static>(object: Box<T>, table: &'static I::Table) -> Self {
+        let object = Object {
+            this: Box::into_raw(Box::new(object)).cast(),
+            drop: drop_object::<T>,
+            table: std::ptr::from_ref(table).cast(),
+            table_size: size_of::<I::Table>(),
+        };
+        Self { object, lost: Lost::of_new_device(), table: *table }
+    }
+
+    /// Hands the object over to another library.
+    fn send(self) -> Object {
+        let this = ManuallyDrop::new(self);
+        // SAFETY: the field is not used again.
+        drop(unsafe { std::ptr::read(&this.lost) });
+        this.object
+    }
+
+    /// # Safety
+    /// `object` is what [`send`](Self::send) gave for the same trait.
+    unsafe fn receive(object: Object, lost: Lost) -> Self {
+        // SAFETY: the table has that many bytes, and `Interface` allows the padding.
+        Self { object, lost, table: unsafe { read_padded(object.table, object.table_size) } }
+    }
+
     /// Calls an entry of the table, if it is there and the device is not lost.
     ///
     /// # Safety
@@ -93,26 +127,9 @@ impl<I: Interface + ?Sized> Drop for Remote<I> {
     }
 }
 
-unsafe extern "C" fn drop_object<I: ?Sized>(this: *mut ()) -> Failure {
-    // SAFETY: `send` boxed it, and its `Remote` calls this once. The reply is empty.
-    unsafe { wire::answer(&mut (), || drop(Box::from_raw(this.cast::<Box<I>>()))) }
-}
-
-pub(super) fn send<I: Interface + ?Sized>(object: Box<I>) -> Object {
-    Object {
-        this: Box::into_raw(Box::new(object)).cast(),
-        drop: drop_object::<I>,
-        table: std::ptr::from_ref(I::TABLE).cast(),
-        table_size: size_of::<I::Table>(),
-    }
-}
-
-/// # Safety
-/// `object` is what [`send`] gave for the same trait.
-unsafe fn receive<I: Interface + ?Sized>(object: Object, lost: Lost) -> Box<I> {
-    // SAFETY: the table has that many bytes, and `Interface` allows the padding.
-    let table = unsafe { read_padded(object.table, object.table_size) };
-    I::boxed(Remote { object, lost, table })
+unsafe extern "C" fn drop_object<T: ?Sized>(this: *mut ()) -> Failure {
+    // SAFETY: `Remote::local` boxed it, and its `Remote` calls this once. The reply is empty.
+    unsafe { wire::answer(&mut (), || drop(Box::from_raw(this.cast::<Box<T>>()))) }
 }
 
 /// Reads a `T` as another release knows it.
@@ -134,13 +151,13 @@ macro_rules! objects {
             type Packed = Object;
 
             fn pack(self) -> Object {
-                send(self)
+                self.into_remote().send()
             }
 
             unsafe fn unpack(packed: Object, parent: &Lost) -> Self {
                 let lost: fn(&Lost) -> Lost = $lost;
                 // SAFETY: as the caller promises.
-                unsafe { receive(packed, lost(parent)) }
+                Box::new(unsafe { Remote::<dyn crate::$name>::receive(packed, lost(parent)) })
             }
         }
     )+};
@@ -148,6 +165,33 @@ macro_rules! objects {
 
 objects! {
     Backend: |_| Lost::default();
-    Device: |_| Lost(Some(Arc::default()));
+    Device: |_| Lost::of_new_device();
     Queue: Lost::clone;
+}
+
+/// A queue whose every command is one indirect call, whether it is in this library or in a plugin. Through a
+/// `Box<dyn Queue>`, a plugin's takes two. As across a plugin's boundary, a panic loses the device.
+pub struct DirectQueue(Remote<dyn Queue>);
+
+impl From<Box<dyn Queue>> for DirectQueue {
+    fn from(queue: Box<dyn Queue>) -> Self {
+        Self(queue.into_remote())
+    }
+}
+
+// Where these are inlined the vtable is a constant, so the compiler calls through the table at once.
+impl std::ops::Deref for DirectQueue {
+    type Target = dyn Queue;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for DirectQueue {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
 }

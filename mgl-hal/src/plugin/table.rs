@@ -19,7 +19,18 @@ macro_rules! seam {
         pub trait $name: $bound $(+ $bounds)* {$(
             $(#[$method_doc])*
             $(unsafe $(@$u)?)? fn $method(&$(mut $(@$m)?)? self $(, $argument: $ty)*) $(-> $reply)?;
-        )+}
+        )+
+
+            /// Puts it behind a table that is made for its own type, so that no vtable is passed on the way in.
+            #[doc(hidden)]
+            fn into_remote(self: Box<Self>) -> $crate::plugin::object::Remote<dyn $name>
+            where
+                Self: 'static,
+            {
+                // SAFETY: the table is for this type.
+                unsafe { $crate::plugin::object::Remote::local(self, const { &$table::Table::of::<Self>() }) }
+            }
+        }
 
         #[doc = concat!("Stands in front of a [`", stringify!($name), "`], and passes on each call that it does not override.")]
         #[allow(clippy::missing_safety_doc)]
@@ -61,15 +72,23 @@ macro_rules! seam {
 
             #[derive(Clone, Copy)]
             #[repr(C)]
-            pub(crate) struct Table {
+            pub struct Table {
                 $($method: Option<unsafe extern "C" fn(*mut (), $($argument: Wire,)* *mut ()) -> Failure>,)+
             }
 
-            $(unsafe extern "C" fn $method(this: *mut (), $($argument: Wire,)* out: *mut ()) -> Failure {
+            impl Table {
+                pub(super) const fn of<T: $name + ?Sized>() -> Self {
+                    Self { $($method: Some($method::<T>),)+ }
+                }
+            }
+
+            $(unsafe extern "C" fn $method<T: $name + ?Sized>(
+                this: *mut (), $($argument: Wire,)* out: *mut ()
+            ) -> Failure {
                 // SAFETY: the only caller is the same method of `Remote`. It borrows the object as the method's
                 // receiver does, packs arguments of these types, and passes room for the reply.
                 unsafe {
-                    let this = &$(mut $(@$m)?)? **this.cast::<Box<dyn $name>>();
+                    let this = &$(mut $(@$m)?)? **this.cast::<Box<T>>();
                     wire::answer(out, || this.$method($(<$ty as Argument>::unpack($argument)),*))
                 }
             })+
@@ -77,14 +96,10 @@ macro_rules! seam {
             // SAFETY: `Table` is nothing but optional function pointers.
             unsafe impl Interface for dyn $name {
                 type Table = Table;
-                const TABLE: &'static Table = &Table { $($method: Some($method),)+ };
-
-                fn boxed(remote: Remote<Self>) -> Box<Self> {
-                    Box::new(remote)
-                }
             }
 
             impl $name for Remote<dyn $name> {$(
+                #[inline]
                 $(unsafe $(@$u)?)? fn $method(&$(mut $(@$m)?)? self $(, $argument: $ty)*) $(-> $reply)? {
                     // SAFETY: the function is the plugin's twin of this method, for the same arguments and reply.
                     unsafe {
@@ -92,8 +107,12 @@ macro_rules! seam {
                             function(this, $($argument.pack(),)* out)
                         })
                     }
+                })+
+
+                fn into_remote(self: Box<Self>) -> Self {
+                    *self
                 }
-            )+}
+            }
         }
     )+};
 }
