@@ -1,8 +1,6 @@
 /* Times one kind of draw, the same in desktop GL and in GLES, so that mgl can be set beside the host's own driver.
  *
- *     draws core|compat|gles [ROW [STEPS]]
- *
- * With no row it lists them. Every draw covers a pixel, and each row must leave that pixel lit. */
+ * Every draw covers a pixel, and each row must leave that pixel lit. */
 #include "timing.h"
 
 enum { SIZE = 16, FRAME = 1000, RING = 3 };
@@ -11,9 +9,11 @@ static const float IDENTITY[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 
 
 static GLuint programs[2], textures[2], arrays[2], buffers[2];
 static GLint tint, matrix;
-static unsigned char white[16 * 16 * 4];
+static unsigned char white[32 * 32 * 4];
 static char *mapping;
 static GLsync fences[RING];
+
+static int is_gles(void) { return eglQueryAPI() == EGL_OPENGL_ES_API; }
 
 static void draw(void) { glDrawArrays(GL_TRIANGLES, 0, 3); }
 static void unchanged(unsigned step) { (void)step, draw(); }
@@ -46,8 +46,7 @@ static void sub_data(unsigned step) { (void)step, glBufferSubData(GL_ARRAY_BUFFE
 static void persistent(unsigned step) {
     if (!mapping) {
         GLbitfield flags = GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-        int is_gles = eglQueryAPI() == EGL_OPENGL_ES_API;
-        PFNGLBUFFERSTORAGEPROC storage = (PFNGLBUFFERSTORAGEPROC)eglGetProcAddress(is_gles ? "glBufferStorageEXT" : "glBufferStorage");
+        PFNGLBUFFERSTORAGEPROC storage = (PFNGLBUFFERSTORAGEPROC)eglGetProcAddress(is_gles() ? "glBufferStorageEXT" : "glBufferStorage");
         storage(GL_ARRAY_BUFFER, RING * FRAME * sizeof TRIANGLE, NULL, flags);
         CHECK(mapping = glMapBufferRange(GL_ARRAY_BUFFER, 0, RING * FRAME * sizeof TRIANGLE, flags));
     }
@@ -60,21 +59,31 @@ static void persistent(unsigned step) {
 }
 
 /* Animated tiles of an atlas: many uploads, then a draw. */
-static void tile_upload(unsigned step) {
-    glTexSubImage2D(GL_TEXTURE_2D, 0, step % 16 * 16, step / 16 % 16 * 16, 16, 16, GL_RGBA, GL_UNSIGNED_BYTE, white);
+static void upload(unsigned step, GLenum format, GLenum type) {
+    glTexSubImage2D(GL_TEXTURE_2D, 0, step % 16 * 16, step / 16 % 16 * 16, 16, 16, format, type, white);
     if (step % 100 == 99) draw();
 }
 
-static const struct { const char *name; void (*step)(unsigned); } ROWS[] = {
-    {"unchanged", unchanged}, {"indexed", indexed}, {"uniform", uniform}, {"uniform-alone", uniform_alone},
-    {"texture", texture}, {"program", program}, {"vertex-array", vertex_array}, {"blend", blend},
-    {"minecraft", minecraft}, {"orphan", orphan}, {"sub-data", sub_data}, {"persistent", persistent},
-    {"tile-upload", tile_upload},
+static void tile_upload(unsigned step) { upload(step, GL_RGBA, GL_UNSIGNED_BYTE); }
+
+/* As Minecraft sends them: part of a larger image, in a format that GLES lacks. */
+static void tile_upload_bgra(unsigned step) {
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, 32), glPixelStorei(GL_UNPACK_SKIP_PIXELS, step & 16), glPixelStorei(GL_UNPACK_SKIP_ROWS, step & 16);
+    upload(step, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV);
+}
+
+static const Row ROWS[] = {
+    {"unchanged", unchanged, FRAME}, {"indexed", indexed, FRAME}, {"uniform", uniform, FRAME}, {"uniform-alone", uniform_alone, FRAME},
+    {"texture", texture, FRAME}, {"program", program, FRAME}, {"vertex-array", vertex_array, FRAME}, {"blend", blend, FRAME},
+    {"minecraft", minecraft, FRAME}, {"orphan", orphan, FRAME}, {"sub-data", sub_data, FRAME}, {"persistent", persistent, FRAME},
+    {"tile-upload", tile_upload, FRAME}, {"tile-upload-bgra", tile_upload_bgra, FRAME},
 };
 
-static void make_objects(const char *version) {
+static void make_objects(void) {
+    const char *version = is_gles() ? "#version 300 es\nprecision highp float;\n" : "#version 330\n";
     static unsigned char atlas[256 * 256 * 4];
     memset(atlas, 255, sizeof atlas), memset(white, 255, sizeof white);
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0), glPixelStorei(GL_UNPACK_SKIP_PIXELS, 0), glPixelStorei(GL_UNPACK_SKIP_ROWS, 0);
     GLuint indices;
     glGenTextures(2, textures), glGenVertexArrays(2, arrays), glGenBuffers(2, buffers), glGenBuffers(1, &indices);
     for (int i = 0; i < 2; i++) {
@@ -97,20 +106,7 @@ static void make_objects(const char *version) {
         glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, NULL);
         glEnableVertexAttribArray(0);
     }
-    glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+    glDisable(GL_BLEND), glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
 }
 
-int main(int argc, char **argv) {
-    CHECK(argc > 1);
-    int is_gles = !strcmp(argv[1], "gles"), is_compat = !strcmp(argv[1], "compat");
-    for (size_t row = 0; row < COUNT(ROWS); row++) {
-        if (argc == 2) puts(ROWS[row].name);
-        if (argc == 2 || strcmp(argv[2], ROWS[row].name)) continue;
-        if (is_gles) open_headless(EGL_OPENGL_ES_API, (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE}, SIZE);
-        else open_headless(EGL_OPENGL_API, is_compat ? LEGACY : CORE, SIZE);
-        printf("GL_RENDERER: %s\n", glGetString(GL_RENDERER));
-        make_objects(is_gles ? "#version 300 es\nprecision highp float;\n" : "#version 330\n");
-        measure(ROWS[row].step, FRAME, argc > 3 ? (unsigned)atoi(argv[3]) : 0);
-    }
-    return 0;
-}
+int main(int argc, char **argv) { return run_benchmark((Benchmark){ROWS, COUNT(ROWS), SIZE, make_objects, check_corner}, argc, argv); }

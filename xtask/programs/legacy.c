@@ -1,9 +1,7 @@
 /* Times fixed function as Minecraft up to 1.16 uses it.
  *
- *     legacy compat [ROW [STEPS]]
- *
- * With no row it lists them. The first quad of every mesh covers a corner of the framebuffer, which each row must
- * leave lit; the others face away, so that the rasteriser's time does not hide the rest. */
+ * The first quad of every mesh covers a corner of the framebuffer, which each row must leave lit; the others face
+ * away, so that the rasteriser's time does not hide the rest. */
 #include "timing.h"
 #include <stddef.h>
 
@@ -96,7 +94,7 @@ static void buffer_chunk(unsigned step) {
     glDrawArrays(GL_QUADS, 0, COUNT(mesh)), glPopMatrix();
 }
 
-static const struct { const char *name; void (*step)(unsigned); unsigned steps_a_frame; } ROWS[] = {
+static const Row ROWS[] = {
     {"immediate-chunk", immediate_chunk, 100}, {"immediate-text", immediate_text, 1000}, {"client-arrays", client_arrays, 1000},
     {"list-chunk", list_chunk, 500}, {"list-rebuild", list_rebuild, 20}, {"list-model", list_model, 600}, {"buffer-chunk", buffer_chunk, 500},
 };
@@ -112,8 +110,9 @@ static GLuint white_texture(void) {
 }
 
 static void make_world(void) {
+    switch_arrays(glDisableClientState, 0), glColor4f(1, 1, 1, 1);
     glActiveTexture(GL_TEXTURE1), white_texture();
-    glMatrixMode(GL_TEXTURE), glScalef(1.f / 256, 1.f / 256, 1.f / 256), glTranslatef(8, 8, 8), glMatrixMode(GL_MODELVIEW);
+    glMatrixMode(GL_TEXTURE), glLoadIdentity(), glScalef(1.f / 256, 1.f / 256, 1.f / 256), glTranslatef(8, 8, 8), glMatrixMode(GL_MODELVIEW);
     glActiveTexture(GL_TEXTURE0), atlases[0] = white_texture(), atlases[1] = white_texture();
     glEnable(GL_CULL_FACE), glEnable(GL_DEPTH_TEST), glDepthFunc(GL_LEQUAL), glEnable(GL_ALPHA_TEST), glAlphaFunc(GL_GREATER, 0.1f);
     glEnable(GL_FOG), glFogi(GL_FOG_MODE, GL_LINEAR), glFogf(GL_FOG_START, 96), glFogf(GL_FOG_END, 128);
@@ -130,15 +129,4 @@ static void make_world(void) {
     glBindBuffer(GL_ARRAY_BUFFER, 0);
 }
 
-int main(int argc, char **argv) {
-    CHECK(argc > 1 && !strcmp(argv[1], "compat"));
-    for (size_t row = 0; row < COUNT(ROWS); row++) {
-        if (argc == 2) puts(ROWS[row].name);
-        if (argc == 2 || strcmp(argv[2], ROWS[row].name)) continue;
-        open_headless(EGL_OPENGL_API, LEGACY, SIZE);
-        printf("GL_RENDERER: %s\n", glGetString(GL_RENDERER));
-        make_world();
-        measure(ROWS[row].step, ROWS[row].steps_a_frame, argc > 3 ? (unsigned)atoi(argv[3]) : 0);
-    }
-    return 0;
-}
+int main(int argc, char **argv) { return run_benchmark((Benchmark){ROWS, COUNT(ROWS), SIZE, make_world, check_corner}, argc, argv); }

@@ -15,17 +15,7 @@ const CRATES: [&str; 4] = ["mgl-capi", "mgl-compat", "mgl-core", "mgl-hal"];
 /// The registry's enumerants, and other paths to what is listed.
 const SKIPPED_MODULES: [&str; 2] = ["gl/", "prelude/"];
 
-/// Rewrites the listings of the public Rust API and of the C symbols.
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(flatten)]
-    build: dist::Choice,
-    /// Change nothing, and fail if a committed listing is out of date
-    #[arg(long)]
-    check: bool,
-}
-
-pub fn main(args: &Args) -> Result<()> {
+pub fn main(args: &dist::Generating) -> Result<()> {
     let keep = |name: &str, text: &str| host::keep_current(format!("docs/api/{name}.txt"), text, "api", args.check);
     let packages = CRATES.iter().flat_map(|name| ["--package", name]);
     host::cargo().args(["doc", "--no-deps", "--no-default-features"]).args(packages).run()?;

@@ -48,6 +48,16 @@ pub struct Choice {
     pub dist: Option<PathBuf>,
 }
 
+/// The options of a task that writes committed files from what a build of mgl says.
+#[derive(clap::Args)]
+pub struct Generating {
+    #[command(flatten)]
+    pub build: Choice,
+    /// Change nothing, and fail if a committed file is out of date
+    #[arg(long)]
+    pub check: bool,
+}
+
 impl Choice {
     pub fn resolve(&self) -> Result<Dist> {
         self.resolve_for(None)
@@ -74,11 +84,26 @@ pub enum Backend {
 
 impl Backend {
     pub const ALL: [Self; 2] = [Self::Vk, Self::Gles];
+    /// The device profiles that both have.
+    pub const PROFILES: [&str; 4] = ["modern", "adreno6", "mali", "floor"];
+
+    /// Both, or the one that the command line names.
+    pub fn chosen(only: Option<Self>) -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(move |backend| only.is_none_or(|only| only == *backend))
+    }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Vk => "vk",
             Self::Gles => "gles",
+        }
+    }
+
+    /// The name of its API.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Vk => "Vulkan",
+            Self::Gles => "GLES",
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use crate::dist::{self, Backend, Dist};
 use crate::host::{self, Run};
-use crate::setup;
+use crate::{setup, stack};
 use anyhow::{Context, Result};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -19,22 +19,12 @@ driver as it is. A profile only takes features away, so what the driver lacks is
 gives an error or a warning that names it.
 ";
 
-/// Rewrites the table of features by device profile.
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(flatten)]
-    build: dist::Choice,
-    /// Change nothing, and fail if the committed table is out of date
-    #[arg(long)]
-    check: bool,
-}
-
-pub fn main(args: &Args) -> Result<()> {
+pub fn main(args: &dist::Generating) -> Result<()> {
     setup::for_running()?;
     let dist = args.build.resolve()?;
     let mut page = INTRODUCTION.to_owned();
-    page += &section(&dist, Backend::Vk, "Vulkan", &["modern", "adreno6", "mali", "floor"])?;
-    page += &section(&dist, Backend::Gles, "OpenGL ES", &["modern", "adreno6", "mali", "floor", "gles30"])?;
+    page += &section(&dist, Backend::Vk, "Vulkan", &Backend::PROFILES)?;
+    page += &section(&dist, Backend::Gles, "OpenGL ES", &[&Backend::PROFILES[..], &["gles30"]].concat())?;
     host::keep_current("docs/features.md", &page, "features", args.check)
 }
 
@@ -77,8 +67,7 @@ fn low_limits(report: &Value) -> &Value {
 
 fn info(dist: &Dist, backend: Backend, profile: Option<&str>) -> Result<Value> {
     let mut mgl = dist.mgl();
-    mgl.env_clear().env("LIBGL_ALWAYS_SOFTWARE", "1");
-    mgl.env("VK_ICD_FILENAMES", format!("/usr/share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH));
+    stack::select_lavapipe(mgl.env_clear(), "/usr".as_ref());
     mgl.args(["info", "--json", "--backend", backend.name()]).args(profile.iter().flat_map(|name| ["--profile", name]));
     Ok(serde_json::from_str(&mgl.capture()?)?)
 }

@@ -19,8 +19,10 @@ enum Task {
     Compare(compare::Args),
     Bench(bench::Args),
     Generate(generate::Args),
-    Api(api::Args),
-    Features(features::Args),
+    /// Rewrites the listings of the public Rust API and of the C symbols.
+    Api(dist::Generating),
+    /// Rewrites the table of features by device profile.
+    Features(dist::Generating),
 }
 
 fn main() -> ExitCode {

@@ -28,8 +28,7 @@ impl Mesa {
 
     /// Makes `command` use this Mesa's lavapipe.
     pub fn select_lavapipe(&self, command: &mut Command) {
-        let driver = format!("share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH);
-        command.env("VK_ICD_FILENAMES", self.0.join(driver)).env("LIBGL_ALWAYS_SOFTWARE", "1");
+        select_lavapipe(command, &self.0);
         self.select_libraries(command);
     }
 
@@ -38,6 +37,12 @@ impl Mesa {
         command.env("MESA_SHADER_CACHE_DIR", host::target_dir().join("mesa-cache"));
         command.env("LD_LIBRARY_PATH", self.0.join("lib"));
     }
+}
+
+/// Makes `command` use the software drivers that are installed under `prefix`.
+pub fn select_lavapipe(command: &mut Command, prefix: &Path) {
+    let driver = format!("share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH);
+    command.env("VK_ICD_FILENAMES", prefix.join(driver)).env("LIBGL_ALWAYS_SOFTWARE", "1");
 }
 
 #[derive(Clone, Copy)]
@@ -97,7 +102,12 @@ impl Stack<'_> {
 
 /// Compiles one of the C programs in `xtask/programs`, which use EGL and GL through glvnd.
 pub fn compile_program(name: &str) -> Result<PathBuf> {
-    compile(&format!("xtask/programs/{name}.c"), &["-lwayland-client", "-lwayland-egl", "-ldl", "-pthread"])
+    compile(&format!("xtask/programs/{name}.c"), &["-lwayland-client", "-lwayland-egl", "-ldl", "-lm", "-pthread"])
+}
+
+/// Compiles one of them as a library to preload.
+pub fn compile_library(name: &str) -> Result<PathBuf> {
+    compile(&format!("xtask/programs/{name}.c"), &["-shared", "-fPIC"])
 }
 
 /// Compiles a C file of the checkout, with EGL, GL, Xlib and these further options.
@@ -106,8 +116,11 @@ pub fn compile(source: &str, options: &[&str]) -> Result<PathBuf> {
     let folder = host::target_dir().join("programs");
     std::fs::create_dir_all(&folder)?;
     let program = folder.join(source.file_stem().unwrap_or_default());
+    // Another task may be running the program, so it is replaced and not written into.
+    let made = tempfile::NamedTempFile::new_in(&folder)?.into_temp_path();
     let mut cc = Command::new("cc");
-    cc.args(["-O2", "-Wall", "-Wextra", "-Werror", "-o"]).arg(&program);
+    cc.args(["-O2", "-Wall", "-Wextra", "-Werror", "-o"]).arg(&made);
     cc.arg(source).args(["-lEGL", "-lGL", "-lX11"]).args(options).run()?;
+    made.persist(&program)?;
     Ok(program)
 }

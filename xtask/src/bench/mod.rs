@@ -1,22 +1,31 @@
 //! Measures mgl beside its peers: Zink on the same Vulkan driver, and the GLES that the GLES backend runs on.
 //!
-//! Speeds on a shared machine drift, so only ratios mean anything. Each row is measured on mgl and at once on the
-//! peer, in an order that alternates, and the table gives the median of those ratios with their range.
+//! A workload runs programs through a [`Rig`] and gives [`Figures`], each with its target. The figures are saved as
+//! data, and `docs/performance.md` is written from that data alone, so no measured number is ever typed.
 
-mod instructions;
-mod report;
+mod applications;
+mod callgrind;
+mod chart;
+mod counts;
+mod figures;
+mod memory;
+mod page;
+mod programs;
+mod rig;
+mod sample;
 mod shader_pack;
-mod translation;
-mod workloads;
+mod shaders;
+mod speed;
 
 use crate::dist::{self, Backend};
-use crate::setup;
-use crate::stack::{Mesa, Stack};
-use crate::xvfb::Xvfb;
-use anyhow::Result;
-use report::Table;
+use crate::{host, setup};
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use figures::Figures;
+use rig::{Rig, Setting};
+use std::num::NonZeroU32;
 use std::path::PathBuf;
-use workloads::{Row, Workload};
+use std::time::Instant;
 
 /// Measures mgl beside Zink and native GLES.
 #[derive(clap::Args)]
@@ -28,105 +37,114 @@ pub struct Args {
     /// Measure only this backend
     #[arg(long)]
     backend: Option<Backend>,
-    /// Measure these device profiles, each beside mgl with no mask
-    #[arg(long, value_delimiter = ',')]
-    profile: Vec<String>,
     /// Measure only these rows: numbers for drawoverhead, names for the others
     #[arg(long, value_delimiter = ',')]
     rows: Vec<String>,
-    /// Use a compatibility context
-    #[arg(long)]
-    compat: bool,
-    /// How many cores each program may use
-    #[arg(long, value_delimiter = ',', default_value = "1,2")]
-    cores: Vec<std::num::NonZeroU32>,
-    /// How many times each row is measured
+    /// Measure only with these settings
+    #[arg(long, value_delimiter = ',')]
+    settings: Vec<Setting>,
+    /// How many times each timed row is measured
     #[arg(long, default_value = "3")]
-    rounds: std::num::NonZeroU32,
-    /// Count instructions with callgrind instead of timing; only for `draws` and `legacy`
-    #[arg(long)]
-    instructions: bool,
+    rounds: NonZeroU32,
     /// A conda-forge prefix that holds mesalib [default: one is installed in target/mesa with micromamba]
     #[arg(long, value_name = "DIR")]
     mesa: Option<PathBuf>,
     /// Use the system's Vulkan driver, not that Mesa's lavapipe
     #[arg(long)]
     gpu: bool,
+    /// Save the figures in docs/performance, not in target/bench, and rewrite docs/performance.md
+    #[arg(long, conflicts_with_all = ["backend", "rows", "settings", "debug"])]
+    publish: bool,
+    /// Measure nothing; rewrite docs/performance.md and its charts from the figures that were published
+    #[arg(long, exclusive = true)]
+    redraw: bool,
 }
 
-/// mgl on one backend, and what it is measured against.
-struct Pair<'a> {
-    ours: Stack<'a>,
-    peer: Stack<'a>,
-    lavapipe: Option<&'a Mesa>,
-    xvfb: Option<&'a Xvfb>,
+#[derive(Clone, Copy, ValueEnum)]
+enum Workload {
+    /// Timed: piglit's draws a second under each kind of state change
+    Drawoverhead,
+    /// Timed: draws and streaming, the same in GL and in GLES
+    Draws,
+    /// Timed: old Minecraft's immediate mode and display lists
+    Legacy,
+    /// Timed: glmark2's scenes
+    Glmark2,
+    /// Timed: recorded games, the voxel scene, and frames like Minecraft's
+    Games,
+    /// Timed: the voxel scene under each device profile
+    Profiles,
+    /// Timed: translating a shader pack, beside glslang and SPIRV-Cross
+    Translation,
+    /// Timed: loading a shader pack with a cold and a warm cache
+    Startup,
+    /// Timed: ten times the draws, objects or shader length
+    Scaling,
+    /// Instructions and allocations inside mgl
+    Instructions,
+    /// Instructions outside the driver for drawoverhead's rows, beside Zink's
+    DrawoverheadInstructions,
+    /// Render passes, loads, stores and waits, at the Vulkan calls
+    Passes,
+    /// Peak memory in glmark2, beside Zink's
+    Memory,
+    /// Memory over 100,000 frames and 200 loads of a shader pack
+    Endurance,
 }
 
-impl Pair<'_> {
-    fn launcher(&self, stack: Stack) -> std::process::Command {
-        let mut command = stack.launcher();
-        if let Some(mesa) = self.lavapipe {
-            mesa.select_lavapipe(&mut command);
+impl Workload {
+    fn measure(self, rig: &Rig, figures: &mut Figures) -> Result<()> {
+        match self {
+            Self::Drawoverhead => speed::drawoverhead(rig, figures),
+            Self::Draws => speed::draws(rig, figures),
+            Self::Legacy => speed::legacy(rig, figures),
+            Self::Glmark2 => applications::glmark2(rig, figures),
+            Self::Games => applications::games(rig, figures),
+            Self::Profiles => speed::profiles(rig, figures),
+            Self::Translation => shaders::translation(rig, figures),
+            Self::Startup => shaders::startup(rig, figures),
+            Self::Scaling => memory::scaling(rig, figures),
+            Self::Instructions => counts::instructions(rig, figures),
+            Self::DrawoverheadInstructions => counts::drawoverhead_instructions(rig, figures),
+            Self::Passes => counts::passes(rig, figures),
+            Self::Memory => memory::peak(rig, figures),
+            Self::Endurance => memory::endurance(rig, figures),
         }
-        command.envs(self.xvfb.map(|xvfb| ("DISPLAY", xvfb.display())));
-        command
     }
+}
+
+/// The word for a value on the command line.
+fn word(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
 pub fn main(args: &Args) -> Result<()> {
+    if args.redraw {
+        return page::rewrite(false);
+    }
     setup::for_measuring()?;
-    setup::install(&["glmark2-es2-x11", "valgrind"])?;
-    let dist = args.build.resolve()?;
-    let backends: Vec<_> = Backend::ALL.into_iter().filter(|it| args.backend.is_none_or(|only| only == *it)).collect();
-    let mesa = backends.contains(&Backend::Vk).then(|| Mesa::find(args.mesa.as_deref())).transpose()?;
-    let has_desktop = args.gpu && std::env::var_os("DISPLAY").is_some();
-    let xvfb = (!has_desktop).then(Xvfb::start).transpose()?;
-    let workloads = if args.workloads.is_empty() { clap::ValueEnum::value_variants() } else { &args.workloads[..] };
+    setup::install(&["glmark2-es2-x11", "glslang-tools", "libvulkan-dev", "spirv-cross", "time"])?;
+    let rig = Rig::new(args)?;
+    let folder = if args.publish { host::root().join(page::FOLDER) } else { host::target_dir().join("bench") };
+    std::fs::create_dir_all(&folder)?;
 
-    if workloads.contains(&Workload::Translation) && !args.instructions && args.profile.is_empty() {
-        translation::time(&dist)?;
-    }
-    let mut profiles: Vec<_> = args.profile.iter().map(|name| Some(name.as_str())).collect();
-    profiles.extend(args.profile.is_empty().then_some(None));
-
-    for (backend, profile) in
-        backends.iter().flat_map(|&backend| profiles.iter().map(move |&profile| (backend, profile)))
-    {
-        let mesa = mesa.as_ref().filter(|_| backend == Backend::Vk);
-        let peer = match profile {
-            Some(_) => Stack::Mgl { dist: &dist, backend, profile: None },
-            None => mesa.map_or(Stack::Native, Stack::Zink),
-        };
-        let ours = Stack::Mgl { dist: &dist, backend, profile };
-        let pair = Pair { ours, peer, lavapipe: mesa.filter(|_| !args.gpu), xvfb: xvfb.as_ref() };
-        for workload in workloads {
-            if args.instructions {
-                workload.has_steps().then(|| instructions::count(&pair, *workload, args)).transpose()?;
-                continue;
-            }
-            let rows = workload.rows(&pair, args)?;
-            for cores in args.cores.iter().filter(|_| !rows.is_empty()) {
-                time(&pair, *workload, &rows, cores.get(), args)?;
-            }
+    let mut failed = Vec::new();
+    for workload in if args.workloads.is_empty() { Workload::value_variants() } else { &args.workloads } {
+        let (name, start, mut figures) = (word(workload), Instant::now(), Figures::new(rig.description()?));
+        let outcome = workload.measure(&rig, &mut figures);
+        for table in figures.tables() {
+            println!("\n### {}\n\n{}\n{}", table.name, page::markdown(&table), page::verdict(&table));
         }
+        match outcome {
+            Ok(()) => host::write(&folder.join(format!("{name}.tsv")), figures.to_string())?,
+            // One failure must not cost the rest of a long run.
+            Err(error) => failed.push(format!("{name}: {error:#}")),
+        }
+        eprintln!("{name} took {:.0} s", start.elapsed().as_secs_f64());
     }
-    Ok(())
-}
-
-fn time(pair: &Pair, workload: Workload, rows: &[Row], cores: u32, args: &Args) -> Result<()> {
-    let mut table = Table::start(&format!("{workload:?}, {cores} core(s)"), &pair.ours.name(), &pair.peer.name());
-    for row in rows {
-        let measure = |stack| {
-            let mut command = pair.launcher(stack);
-            command.args(["taskset", "--cpu-list", &format!("0-{}", cores - 1)]);
-            workload.measure(command, stack, row, args.compat)
-        };
-        let rounds = (0..args.rounds.get()).map(|round| match round % 2 {
-            0 => Ok((measure(pair.ours)?, measure(pair.peer)?)),
-            _ => measure(pair.peer).and_then(|peer| Ok((measure(pair.ours)?, peer))),
-        });
-        table.add(&rounds.collect::<Result<Vec<_>>>()?);
+    if args.publish {
+        page::rewrite(false)?;
     }
-    table.finish();
+    ensure!(failed.is_empty(), "{}", failed.join("\n"));
     Ok(())
 }

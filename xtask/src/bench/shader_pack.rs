@@ -29,6 +29,7 @@ struct Material { vec3 albedo; float roughness; float emission; };
 ";
 
 /// The files of one program.
+#[derive(Clone)]
 pub struct Program {
     pub vertex: PathBuf,
     pub fragment: PathBuf,
@@ -50,6 +51,15 @@ pub fn write(folder: &Path, count: usize, scale: usize) -> std::io::Result<Vec<P
         Ok(program)
     };
     (0..count).map(write_program).collect()
+}
+
+/// Writes a program that does nothing.
+pub fn write_empty(folder: &Path) -> std::io::Result<Program> {
+    std::fs::create_dir_all(folder)?;
+    let program = Program { vertex: folder.join("empty.vert"), fragment: folder.join("empty.frag") };
+    std::fs::write(&program.vertex, "#version 330\nvoid main() { gl_Position = vec4(0.0); }\n")?;
+    std::fs::write(&program.fragment, "#version 330\nvoid main() {}\n")?;
+    Ok(program)
 }
 
 fn setting(index: usize) -> String {

@@ -53,13 +53,12 @@ pub fn main(args: &Args) -> Result<()> {
     for scene in
         SCENES.iter().filter(|scene| args.programs.is_empty() || args.programs.iter().any(|it| it == scene.name))
     {
-        setup::install(&[scene.packages, &["apitrace", "apitrace-tracers", "imagemagick"]].concat())?;
-        let session = Session { scene, xvfb: &xvfb, folder: host::target_dir().join("compare").join(scene.name) };
+        let session = Session::new(scene, &xvfb)?;
         let reference = session.reference(args.fresh).with_context(|| format!("{} on llvmpipe", scene.name))?;
         let mut pictures = vec![reference.clone()];
-        for backend in Backend::ALL.into_iter().filter(|backend| args.backend.is_none_or(|only| only == *backend)) {
+        for backend in Backend::chosen(args.backend) {
             let stack = Stack::Mgl { dist: &dist, backend, profile: args.profile.as_deref() };
-            let verdict = session.draw(stack).and_then(|drawn| {
+            let verdict = session.draw(stack, stack.launcher()).and_then(|drawn| {
                 pictures.push(drawn.clone());
                 session.judge(&reference, &drawn)
             });
@@ -83,6 +82,40 @@ pub fn main(args: &Args) -> Result<()> {
     Ok(())
 }
 
+/// The names of the programs that are recorded.
+pub fn recorded_programs() -> impl Iterator<Item = &'static str> {
+    SCENES.iter().filter(|scene| matches!(scene.picture, Picture::Replayed(_))).map(|scene| scene.name)
+}
+
+/// A program's recording, which ends with a whole frame. It is made if need be, and must replay to llvmpipe's picture
+/// on each of `stacks`, as `launcher` starts them.
+pub fn checked_recording(
+    name: &str,
+    xvfb: &Xvfb,
+    stacks: &[Stack],
+    launcher: &dyn Fn(Stack) -> Command,
+) -> Result<PathBuf> {
+    let session = Session::new(SCENES.iter().find(|scene| scene.name == name).context("no such program")?, xvfb)?;
+    let reference = session.reference(!session.recording().exists())?;
+    for &stack in stacks {
+        session
+            .judge(&reference, &session.draw(stack, launcher(stack))?)
+            .with_context(|| format!("{name} on {}", stack.name()))?;
+    }
+    Ok(session.recording())
+}
+
+/// Makes a launcher replay a recording, with no window. Options may follow.
+pub fn replay<'c>(launcher: &'c mut Command, recording: &Path) -> &'c mut Command {
+    launcher.env("WAFFLE_PLATFORM", "surfaceless_egl").args(["eglretrace", "--headless"]).arg(recording)
+}
+
+/// The numbers of the calls that end a recording's frames.
+fn swaps(recording: &Path) -> Result<Vec<u64>> {
+    let calls = tool("apitrace").args(["dump", "--grep=SwapBuffers"]).arg(recording).capture()?;
+    Ok(calls.lines().filter_map(|line| line.split(' ').next()?.parse().ok()).collect())
+}
+
 fn time_limit(seconds: u32) -> [String; 3] {
     ["timeout".into(), "--kill-after=5".into(), seconds.to_string()]
 }
@@ -99,7 +132,12 @@ struct Session<'a> {
     folder: PathBuf,
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    fn new(scene: &'a Scene, xvfb: &'a Xvfb) -> Result<Self> {
+        setup::install(&[scene.packages, &["apitrace", "apitrace-tracers", "imagemagick"]].concat())?;
+        Ok(Self { scene, xvfb, folder: host::target_dir().join("compare").join(scene.name) })
+    }
+
     fn reference(&self, fresh: bool) -> Result<PathBuf> {
         let kept = self.result(Stack::Llvmpipe);
         if kept.exists() && !fresh {
@@ -107,14 +145,22 @@ impl Session<'_> {
         }
         host::fresh_folder(&self.folder)?;
         if let Picture::Replayed(seconds) = self.scene.picture {
-            let (mut command, _) = self.prepare(Stack::Llvmpipe, seconds)?;
-            command.args(["apitrace", "trace", "--output"]).arg(self.recording()).args(self.words()).status()?;
-            // Chosen once, as the program may still be writing; and not the very last, which may be its farewell.
-            let calls = tool("apitrace").args(["dump", "--grep=SwapBuffers"]).arg(self.recording()).capture()?;
-            let swap = calls.lines().rev().filter_map(|line| line.split(' ').next()?.parse::<u64>().ok()).nth(2);
-            host::write(&self.folder.join("frame"), swap.context("the recording has too few frames")?.to_string())?;
+            self.record(seconds)?;
         }
-        self.draw(Stack::Llvmpipe)
+        self.draw(Stack::Llvmpipe, Stack::Llvmpipe.launcher())
+    }
+
+    fn record(&self, seconds: u32) -> Result<()> {
+        let (mut command, home) = self.prepare(Stack::Llvmpipe, Stack::Llvmpipe.launcher(), seconds)?;
+        let whole = home.join("whole.trace");
+        command.args(["apitrace", "trace", "--output"]).arg(&whole).args(self.words()).status()?;
+        // The very last frames may be the program's farewell.
+        let swap = *swaps(&whole)?.iter().rev().nth(2).context("the recording has too few frames")?;
+        tool("apitrace")
+            .args(["trim", &format!("--calls=0-{swap}"), "--output"])
+            .args([self.recording(), whole])
+            .capture()
+            .map(drop)
     }
 
     fn result(&self, stack: Stack) -> PathBuf {
@@ -123,15 +169,15 @@ impl Session<'_> {
     }
 
     fn recording(&self) -> PathBuf {
-        self.folder.join("recording.trace")
+        self.folder.join("frames.trace")
     }
 
     fn words(&self) -> Vec<String> {
         shlex::split(self.scene.command).unwrap_or_default()
     }
 
-    /// A launcher that runs in a fresh folder, which is also the program's home and holds its output as `log`.
-    fn prepare(&self, stack: Stack, seconds: u32) -> Result<(Command, PathBuf)> {
+    /// Makes a launcher run in a fresh folder, which is also the program's home and holds its output as `log`.
+    fn prepare(&self, stack: Stack, mut command: Command, seconds: u32) -> Result<(Command, PathBuf)> {
         let home = self.folder.join(stack.name());
         host::fresh_folder(&home)?;
         if let Some(files) = self.scene.files {
@@ -141,7 +187,6 @@ impl Session<'_> {
             }
         }
         let log = File::create(home.join("log"))?;
-        let mut command = stack.launcher();
         command.current_dir(&home).env("HOME", &home).env("DISPLAY", self.xvfb.display()).env_remove("WAYLAND_DISPLAY");
         command.envs([("SDL_AUDIODRIVER", "dummy"), ("ALSOFT_DRIVERS", "null"), ("MGL_LOG", "info")]);
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
@@ -149,21 +194,15 @@ impl Session<'_> {
         Ok((command, home))
     }
 
-    fn draw(&self, stack: Stack) -> Result<PathBuf> {
+    fn draw(&self, stack: Stack, launcher: Command) -> Result<PathBuf> {
         let seconds = if matches!(self.scene.picture, Picture::Grabbed) { SHORT_TIME_LIMIT } else { TIME_LIMIT };
-        let (mut command, home) = self.prepare(stack, seconds)?;
+        let (mut command, home) = self.prepare(stack, launcher, seconds)?;
         match self.scene.picture {
             Picture::Saved | Picture::SelfChecked(_) => command.args(self.words()).run()?,
             Picture::Grabbed => self.grab(command.args(self.words()), &home.join("shot.png"))?,
             Picture::Replayed(_) => {
-                command.env("WAFFLE_PLATFORM", "surfaceless_egl").args([
-                    "eglretrace",
-                    "--headless",
-                    "-s",
-                    "shot",
-                    "-S",
-                ]);
-                command.arg(host::read(&self.folder.join("frame"))?).arg(self.recording()).run()?;
+                let last = swaps(&self.recording())?.pop().context("the recording has no frame")?;
+                replay(&mut command, &self.recording()).args(["-s", "shot", "-S", &last.to_string()]).run()?;
             }
         }
         if matches!(stack, Stack::Mgl { .. }) {

@@ -1,0 +1,85 @@
+//! The frame times of whole programs: glmark2, recorded games, and the frames of `frames.c`.
+
+use super::figures::Figures;
+use super::programs::{Program, output_on};
+use super::rig::{Rig, Setting};
+use super::sample::{Sample, time_of_children};
+use super::speed::{AHEAD, NEAR_NATIVE, NEVER_SLOWER, add_speeds};
+use crate::compare;
+use crate::dist::Backend;
+use crate::host::Run;
+use crate::stack::Stack;
+use anyhow::{Result, ensure};
+use regex_lite::Regex;
+use std::path::Path;
+use std::process::Command;
+
+const GLMARK2_SCENES: &str = "build texture shading bump effect2d pulsar desktop buffer ideas jellyfish terrain shadow refract conditionals function loop";
+/// About how long a recording's last frame is repeated for.
+const REPLAY_SECONDS: f64 = 1.0;
+
+/// Runs glmark2's scenes for so many seconds each, after the words that `launcher` already has.
+pub fn run_glmark2(rig: &Rig, launcher: &mut Command, stack: Stack, seconds: f64) -> Result<Vec<Sample>> {
+    let scenes: Vec<_> = GLMARK2_SCENES.split(' ').filter(|scene| rig.wants(scene)).collect();
+    if scenes.is_empty() {
+        return Ok(Vec::new());
+    }
+    launcher.arg(if matches!(stack, Stack::Native) { "glmark2-es2" } else { "glmark2" });
+    launcher.args(["--off-screen", "--size", "400x300", "--frame-end", "finish", "--results", "fps:cpu"]);
+    launcher.args(scenes.iter().flat_map(|scene| ["--benchmark".into(), format!("{scene}:duration={seconds}")]));
+    let output = output_on(stack, launcher)?;
+    let line = Regex::new(r"(?m)^\[(\w+)\].*FrameTime: (\S+) ms \(User: (\S+) ms, System: (\S+) ms")?;
+    let sample = |found: regex_lite::Captures| {
+        let seconds = |index: usize| found[index].parse::<f64>().map(|milliseconds| milliseconds / 1e3);
+        Ok(Sample::timed(&found[1], 1.0, [seconds(2)?, seconds(3)? + seconds(4)?]))
+    };
+    let samples = line.captures_iter(&output).map(sample).collect::<Result<Vec<_>>>()?;
+    ensure!(samples.len() == scenes.len(), "a scene failed on {}:\n{output}", stack.name());
+    Ok(samples)
+}
+
+pub fn glmark2(rig: &Rig, figures: &mut Figures) -> Result<()> {
+    for backend in rig.backends() {
+        let run = |stack, seconds| run_glmark2(rig, &mut rig.launcher(stack, Setting::Compat), stack, seconds);
+        // A scene's time includes its first frame, so the caches of compiled shaders are filled beforehand.
+        rig.pair(backend).into_iter().try_for_each(|stack| run(stack, 0.01).map(drop))?;
+        let (column, target) = match backend {
+            Backend::Vk => ("Vulkan beside Zink", NEVER_SLOWER),
+            Backend::Gles => ("GLES beside native", NEAR_NATIVE),
+        };
+        add_speeds(figures, "glmark2", column, &rig.race(rig.pair(backend), |stack| run(stack, 0.5))?, |_| target)?;
+    }
+    Ok(())
+}
+
+pub fn games(rig: &Rig, figures: &mut Figures) -> Result<()> {
+    let Some(pair) = rig.vulkan_pair() else { return Ok(()) };
+    let program = Program::compile(rig, "frames")?;
+    for setting in rig.settings(&[Setting::Core, Setting::Compat, Setting::SameMalloc]) {
+        let duels = rig.race(pair, |stack| program.time(rig, stack, setting))?;
+        let target = |row: &str| if matches!(row, "minecraft" | "objects") { AHEAD } else { NEVER_SLOWER };
+        add_speeds(figures, "frames", setting.title(), &duels, target)?;
+    }
+    for name in compare::recorded_programs().filter(|name| rig.wants(name)) {
+        let recording =
+            compare::checked_recording(name, &rig.xvfb, &pair, &|stack| rig.launcher(stack, Setting::Compat))?;
+        let trial = replay(rig, pair[1], Setting::Compat, name, &recording, 20)?;
+        let frames = (REPLAY_SECONDS / trial.each("wall")).clamp(10.0, 1000.0) as u32;
+        for setting in rig.settings(&[Setting::Compat, Setting::SameMalloc]) {
+            let duels = rig.race(pair, |stack| Ok(vec![replay(rig, stack, setting, name, &recording, frames)?]))?;
+            add_speeds(figures, "replays", setting.title(), &duels, |_| NEVER_SLOWER)?;
+        }
+    }
+    Ok(())
+}
+
+/// Times so many repeats of a recording's last frame, by taking off a replay that has just one.
+fn replay(rig: &Rig, stack: Stack, setting: Setting, name: &str, recording: &Path, frames: u32) -> Result<Sample> {
+    let time = |repeats: u32| {
+        let mut command = rig.launcher(stack, setting);
+        compare::replay(&mut command, recording).args(["--benchmark", &format!("--loop={repeats}")]);
+        time_of_children(|| command.capture().map(drop))
+    };
+    let (short, long) = (time(1)?, time(1 + frames)?);
+    Ok(Sample::timed(name, frames.into(), [0, 1].map(|clock| long[clock] - short[clock])))
+}
