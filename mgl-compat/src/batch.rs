@@ -86,6 +86,7 @@ impl Layer<'_> {
 
     pub(crate) fn set_current(&mut self, attribute: Attribute, value: AttribValue) {
         self.gl.set_current_attribute(attribute.slot(), value);
+        self.state.note_attribute(attribute.slot());
         if attribute == Attribute::COLOR {
             self.track_color();
         }
@@ -107,14 +108,21 @@ impl Layer<'_> {
         if self.state.batch.columns.is_empty() || self.state.open.is_some() {
             return;
         }
-        let mut batch = std::mem::take(&mut self.state.batch);
-        self.state.update_busy();
+        let drawn = self.with_batch(|layer, batch| {
+            layer.state.update_busy();
+            layer.draw_and_keep(Rows::Loose(batch))
+        });
         // The command that made these vertices has long returned.
-        if let Err(error) = self.draw_and_keep(Rows::Loose(&batch)) {
-            self.gl.record_error(error);
-        }
-        batch.clear();
-        self.state.batch = batch;
+        drawn.unwrap_or_else(|error| self.gl.record_error(error));
+    }
+
+    /// Lends the batch, and then empties it. Commands that make their own vertices so use its memory.
+    pub(crate) fn with_batch<T>(&mut self, using: impl FnOnce(&mut Self, &mut VertexRows) -> T) -> T {
+        let mut rows = std::mem::take(&mut self.state.batch);
+        let result = using(self, &mut rows);
+        rows.clear();
+        self.state.batch = rows;
+        result
     }
 
     /// Draws whole primitives, and leaves their last attributes current.

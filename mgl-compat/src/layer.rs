@@ -6,28 +6,49 @@
 
 use crate::commands::{AccumBuffer, SavedAttributes, SavedClientAttributes};
 use crate::fixed::Stages;
-use crate::geometry::VertexRows;
-use crate::list::{Calls, Lists, Node, Recording};
+use crate::geometry::{Attribute, VertexRows};
+use crate::list::{Calls, Node, Recording};
+use crate::list_table::ListTable;
 use crate::software::{Probes, Reporter};
 use crate::state::{Changes, Map, MapTarget, Matrices, Settings};
+use mgl_core::raw::ArrayElements;
 use mgl_core::{Context, Primitive, Profile};
 use mgl_state::{Result, require};
+use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+/// What the contexts of a share group have in common.
+#[derive(Default)]
+pub(crate) struct Shared {
+    pub lists: Mutex<ListTable>,
+    contexts_made: AtomicU32,
+    /// The context whose values the built-in uniforms of the application's programs got last.
+    pub builtins_writer: AtomicU32,
+}
+
+/// In place of a program stamp, which never gets so high.
+pub(crate) const NOT_IDLE: u64 = u64::MAX;
 
 /// All that the compatibility profile adds to one context.
 pub struct LayerState {
     busy: bool,
     /// The program stamp at which the last draw needed nothing of the layer, if none of its state has changed since.
-    pub(crate) idle_at: Option<u64>,
+    pub(crate) idle_at: u64,
+    /// Whether an edge flag was ever given, so that draws must look at the polygon mode.
+    pub(crate) knows_edge_flags: bool,
     pub(crate) changes: Changes,
     /// The primitive between `glBegin` and `glEnd`.
     pub(crate) open: Option<Primitive>,
     pub(crate) batch: VertexRows,
     /// Kept between draws, so that a steady frame allocates nothing.
     pub(crate) indices: Vec<u32>,
+    pub(crate) element: ArrayElements,
     pub(crate) recording: Option<Recording>,
-    pub(crate) lists: Arc<Lists>,
+    pub(crate) shared: Arc<Shared>,
+    /// Tells it from the other contexts of its share group.
+    pub(crate) number: u32,
     pub(crate) calls: Calls,
     pub(crate) settings: Settings,
     pub(crate) matrices: Matrices,
@@ -46,15 +67,19 @@ impl LayerState {
     /// The state of a new context, which must have the compatibility profile.
     pub fn new(context: &mut Context) -> Result<Self> {
         require!(context.profile() == Profile::Compatibility, InvalidOperation, "the context has the core profile");
+        let shared: Arc<Shared> = context.shared_layer_data();
         Ok(Self {
             busy: false,
-            idle_at: None,
+            idle_at: NOT_IDLE,
+            knows_edge_flags: false,
             changes: Changes::all(),
             open: None,
             batch: VertexRows::default(),
             indices: Vec::new(),
+            element: ArrayElements::default(),
             recording: None,
-            lists: context.shared_layer_data(),
+            number: shared.contexts_made.fetch_add(1, Relaxed),
+            shared,
             calls: Calls::default(),
             settings: Settings::default(),
             matrices: Matrices::default(),
@@ -84,7 +109,20 @@ impl LayerState {
 
     pub(crate) fn update_busy(&mut self) {
         self.busy = self.recording.is_some() || self.open.is_some() || !self.batch.columns.is_empty();
-        self.idle_at = None;
+        self.idle_at = NOT_IDLE;
+    }
+
+    /// Has the next draw look at the layer's state, even if its programs need nothing else of the layer.
+    pub(crate) fn wake(&mut self) {
+        (self.idle_at, self.stages.idle) = (NOT_IDLE, false);
+    }
+
+    /// Notes that an attribute is given a value or an array.
+    #[inline]
+    pub(crate) fn note_attribute(&mut self, slot: usize) {
+        if slot == Attribute::EDGE_FLAG.slot() {
+            (self.knows_edge_flags, self.idle_at) = (true, NOT_IDLE);
+        }
     }
 }
 

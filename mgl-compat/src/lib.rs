@@ -37,6 +37,7 @@ mod fixed;
 mod geometry;
 mod layer;
 mod list;
+mod list_table;
 mod math;
 mod software;
 mod state;

@@ -2,13 +2,11 @@
 
 use crate::Layer;
 use crate::batch::Rows;
-use crate::geometry::{Attribute, Mesh, VertexRows, require_room};
+use crate::geometry::{Attribute, Mesh, VertexRows};
 use crate::layer::Listable;
 use mgl_core::Primitive;
 use mgl_state::vertex::AttribValue;
 use mgl_state::{Result, gl_enum, require};
-use parking_lot::Mutex;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// `GL_MAX_LIST_NESTING`.
@@ -39,15 +37,6 @@ pub(crate) struct Recording {
     pub mode: ListMode,
     pub nodes: Vec<Node>,
 }
-
-#[derive(Clone, Default)]
-pub(crate) struct List {
-    pub nodes: Arc<[Node]>,
-    pub label: Box<str>,
-}
-
-/// The display lists of a share group.
-pub(crate) type Lists = Mutex<BTreeMap<u32, List>>;
 
 /// What the outermost call of a list has led to so far.
 #[derive(Default)]
@@ -171,8 +160,8 @@ impl Layer<'_> {
         calls.made = calls.made.saturating_add(1);
         calls.too_deep = calls.too_deep.saturating_add((calls.depth == MAX_NESTING).into());
         require!(!calls.are_too_many(), OutOfMemory, "display list {name} is called without end, or nearly so");
-        require_room(self.state.batch.count as usize)?;
-        let nodes = self.state.lists.lock().get(&name).map(|list| list.nodes.clone());
+        require!(!self.state.batch.is_too_large(), OutOfMemory, "lists have added too many vertices to one primitive");
+        let nodes = self.state.shared.lists.lock().nodes(name);
         let Some(nodes) = nodes.filter(|_| calls.depth < MAX_NESTING) else { return Ok(()) };
         calls.depth += 1;
         let result = nodes.iter().map(|node| self.play(node)).fold(Ok(()), Result::and);

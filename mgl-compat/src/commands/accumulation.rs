@@ -7,7 +7,7 @@ use crate::layer::Sealed;
 use crate::math::{Vec4, add, saturate, scale};
 use crate::software::RenderMode;
 use mgl_core::prelude::*;
-use mgl_state::{Result, gl_enum, require};
+use mgl_state::{Result, gl_enum, gl_error, require};
 
 gl_enum! {
     /// What `glAccum` does.
@@ -46,7 +46,7 @@ pub trait Accumulation: Sealed {
             layer.gl.clear(buffers)?;
             if accum && layer.has_accum()? {
                 let (area, color) = (layer.accum_area()?, layer.state.settings.accum_clear);
-                layer.state.accum.cells(area).for_each(|cell| *cell = color);
+                layer.state.accum.cells(area)?.for_each(|cell| *cell = color);
             }
             Ok(())
         })
@@ -70,14 +70,18 @@ impl AccumBuffer {
     /// The bits that each component reports. It holds floats.
     pub const BITS: u32 = 16;
 
-    fn cells(&mut self, Area { framebuffer, corner: [x, y], size }: Area) -> impl Iterator<Item = &mut Vec4> {
+    fn cells(&mut self, Area { framebuffer, corner: [x, y], size }: Area) -> Result<impl Iterator<Item = &mut Vec4>> {
         if self.size != framebuffer {
-            *self =
-                Self { size: framebuffer, cells: vec![[0.0; 4]; framebuffer[0] as usize * framebuffer[1] as usize] };
+            *self = Self { size: framebuffer, cells: black(framebuffer)? };
         }
         let rows = self.cells.chunks_mut(framebuffer[0].max(1) as usize).skip(y as usize).take(size[1] as usize);
-        rows.flat_map(move |row| &mut row[x as usize..][..size[0] as usize])
+        Ok(rows.flat_map(move |row| &mut row[x as usize..][..size[0] as usize]))
     }
+}
+
+fn black([width, height]: [u32; 2]) -> Result<Vec<Vec4>> {
+    let cells = bytemuck::try_zeroed_vec((width as usize).saturating_mul(height as usize));
+    cells.map_err(|()| gl_error!(OutOfMemory, "there is no memory to accumulate {width}x{height} pixels"))
 }
 
 impl Layer<'_> {
@@ -93,14 +97,15 @@ impl Layer<'_> {
 
     fn operate(&mut self, buffer: &mut AccumBuffer, operation: AccumOperation, value: f32) -> Result<()> {
         let area = self.accum_area()?;
-        let cells = buffer.cells(area);
+        let cells = buffer.cells(area)?;
         match operation {
             _ if self.state.reporter.mode != RenderMode::Render
                 || self.gl.is_enabled(Capability::RasterizerDiscard)? => {}
             AccumOperation::Add => cells.for_each(|cell| *cell = add(*cell, [value; 4])),
             AccumOperation::Multiply => cells.for_each(|cell| *cell = scale(*cell, value)),
             AccumOperation::Return => {
-                let colors: Vec<_> = cells.map(|cell| saturate(scale(*cell, value))).collect();
+                let mut colors = black(area.size)?;
+                colors.iter_mut().zip(cells).for_each(|(color, cell)| *color = saturate(scale(*cell, value)));
                 let (bytes, corner) = (bytemuck::cast_slice(&colors), area.corner.map(|at| at as f32));
                 let rectangle =
                     Rectangle { format: InternalFormat::Rgba32F, size: area.size, bytes, corner, zoom: [1.0; 2] };

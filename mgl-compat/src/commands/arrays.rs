@@ -113,7 +113,11 @@ pub trait ClientArrays: Sealed {
     /// Turns an array on or off.
     fn set_client_state(&mut self, array: ClientArray, enabled: bool) -> Result<()> {
         let layer = self.layer();
-        layer.gl.set_array_enabled(layer.slot(array), enabled);
+        let slot = layer.slot(array);
+        layer.gl.set_array_enabled(slot, enabled);
+        if enabled {
+            layer.state.note_attribute(slot);
+        }
         Ok(())
     }
 

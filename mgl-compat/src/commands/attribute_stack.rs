@@ -7,9 +7,10 @@ use crate::layer::Sealed;
 use crate::state::{Changes, MAX_TEXTURE_UNITS, Settings, Switch as S};
 use mgl_core::prelude::*;
 use mgl_core::raw::{SavedArrays, SavedTextures};
-use mgl_state::pipeline::PipelineState;
+use mgl_state::pipeline::{MAX_DRAW_BUFFERS, PipelineState};
 use mgl_state::pixels::{PixelStore, TransferModes};
 use mgl_state::{Result, gl_error, require};
+use smallvec::SmallVec;
 
 /// The depth of both stacks.
 pub(super) const MAX_DEPTH: usize = 32;
@@ -130,16 +131,18 @@ pub(crate) struct SavedClientAttributes {
     restart_index: u32,
 }
 
+type DrawBuffers = SmallVec<[ColorBuffer; MAX_DRAW_BUFFERS]>;
+
 pub(crate) struct SavedAttributes {
     groups: G,
     settings: Settings,
     pipeline: PipelineState,
-    currents: Vec<AttribValue>,
+    currents: SmallVec<[AttribValue; Attribute::COUNT]>,
     transfer: TransferModes,
     textures: Option<SavedTextures>,
     /// The answers to the queries of [`QUERIED`] that belong to the groups.
-    queried: Vec<(u32, Value)>,
-    draw_buffers: Vec<ColorBuffer>,
+    queried: SmallVec<[(u32, Value); QUERIED.len()]>,
+    draw_buffers: DrawBuffers,
 }
 
 /// Core's state that is saved by asking for it.
@@ -178,7 +181,7 @@ fn groups_of(capability: Capability) -> G {
         }
 }
 
-fn draw_buffers(gl: &mut Context) -> Result<Vec<ColorBuffer>> {
+fn draw_buffers(gl: &mut Context) -> Result<DrawBuffers> {
     let count = gl.get(gl::MAX_DRAW_BUFFERS)?.integer() as u32;
     (0..count).map(|at| (gl.get(gl::DRAW_BUFFER0 + at)?.integer() as u32).try_into()).collect()
 }
@@ -196,13 +199,14 @@ impl SavedAttributes {
             transfer: gl.pixel_transfer().modes,
             textures: groups.contains(G::TEXTURE).then(|| gl.save_textures(MAX_TEXTURE_UNITS)),
             queried: queries.map(|(_, name)| Ok((name, gl.get(name)?))).collect::<Result<_>>()?,
-            draw_buffers: if groups.contains(G::COLOR_BUFFER) { draw_buffers(gl)? } else { Vec::new() },
+            draw_buffers: if groups.contains(G::COLOR_BUFFER) { draw_buffers(gl)? } else { DrawBuffers::new() },
         })
     }
 
     fn restore(self, layer: &mut Layer<'_>) -> Result<()> {
         self.restore_settings(&mut layer.state.settings);
-        (layer.state.changes, layer.state.idle_at) = (Changes::all(), None);
+        layer.state.changes = Changes::all();
+        layer.state.wake();
         let gl = &mut *layer.gl;
         self.restore_pipeline(gl.edit_pipeline());
         self.currents.iter().enumerate().for_each(|(slot, &value)| gl.set_current_attribute(slot, value));
@@ -223,7 +227,7 @@ impl SavedAttributes {
         }
         match &self.draw_buffers[..] {
             [] => {}
-            saved if saved == draw_buffers(gl)? => {}
+            saved if *saved == *draw_buffers(gl)? => {}
             [first, others @ ..] if others.iter().all(|&other| other == ColorBuffer::None) => {
                 _ = gl.draw_buffer(FramebufferRef::DRAW, *first)
             }

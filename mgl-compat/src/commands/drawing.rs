@@ -8,13 +8,16 @@ use crate::Layer;
 use crate::batch::Rows;
 use crate::fixed::Geometry;
 use crate::geometry::{Attribute, Elements, enabled_attributes, require_room};
-use crate::layer::Sealed;
+use crate::layer::{NOT_IDLE, Sealed};
 use crate::list::Node;
 use crate::software::RenderMode;
 use crate::state::Switch;
 use mgl_core::prelude::*;
 use mgl_state::{Result, require};
 use std::ops::Range;
+
+/// An instance that the CPU sees costs at least as much as this many vertices.
+const INSTANCE_COST: usize = 256;
 
 /// The vertices of a draw from arrays.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -109,8 +112,8 @@ pub trait Drawing: Sealed {
             return layer.end().and_then(|()| layer.begin(mode));
         }
         enabled_attributes(layer.gl).try_for_each(|attribute| {
-            let value = layer.gl.read_array(attribute.slot(), index, index)?.get(0);
-            layer.attribute_value(attribute, value)
+            layer.gl.read_array(attribute.slot(), [index; 2], &mut layer.state.element)?;
+            layer.attribute_value(attribute, layer.state.element.get(0))
         })
     }
 }
@@ -126,17 +129,16 @@ impl Layer<'_> {
     /// Whether a draw is known, at a glance, to need nothing of the layer.
     #[inline(always)]
     pub fn is_idle(&mut self) -> bool {
-        let (pipeline, Some(idle_at)) = (self.gl.pipeline_state(), &mut self.state.idle_at) else { return false };
-        if !matches!(pipeline.polygon_modes, [PolygonMode::Fill, PolygonMode::Fill])
-            || pipeline.enabled.clip_distances() != 0
-        {
-            return false;
+        let (idle_at, stamp) = (&mut self.state.idle_at, self.gl.program_stamp());
+        if *idle_at == stamp {
+            return true;
         }
-        let stamp = self.gl.program_stamp();
-        if *idle_at != stamp && self.gl.program_needs_no_layer() {
+        // A change from one whole program to another leaves the layer idle.
+        let stays_idle = *idle_at != NOT_IDLE && self.gl.program_needs_no_layer();
+        if stays_idle {
             *idle_at = stamp;
         }
-        *idle_at == stamp
+        stays_idle
     }
 
     #[inline(never)]
@@ -150,8 +152,9 @@ impl Layer<'_> {
             return Ok(false);
         }
         self.prepare(Geometry::Ordinary)?;
-        if self.state.stages.is_idle() && !self.state.settings.switches.has(Switch::LineStipple) {
-            self.state.idle_at = Some(self.gl.program_stamp());
+        let may_outline = self.state.knows_edge_flags || self.state.settings.switches.has(Switch::LineStipple);
+        if self.state.stages.idle && !may_outline {
+            self.state.idle_at = self.gl.program_stamp();
         }
         Ok(true)
     }
@@ -200,7 +203,7 @@ impl Layer<'_> {
         self.prepare(Geometry::Ordinary)?;
         let stippled = self.state.settings.switches.has(Switch::LineStipple);
         if self.state.reporter.mode != RenderMode::Render || stippled && self.state.stages.has_fixed_vertex() {
-            require_room(vertices.count().max(1).saturating_mul(instances as usize))?;
+            require_room(vertices.count().max(INSTANCE_COST).saturating_mul(instances as usize), 1)?;
             return (0..instances).try_for_each(|_| self.draw_from_rows(mode, vertices.clone()));
         }
         if !self.can_outline() {
@@ -220,7 +223,7 @@ impl Layer<'_> {
     }
 
     fn elements(&mut self, mode: Primitive, vertices: ArrayDraw) -> Result<Elements> {
-        require_room(vertices.count())?;
+        require_room(vertices.count(), 1)?;
         let mut elements = Elements::default();
         match vertices {
             ArrayDraw::Arrays(vertices) => elements.add_run(mode, vertices),

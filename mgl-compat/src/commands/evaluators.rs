@@ -12,6 +12,8 @@ use std::ops::RangeInclusive;
 
 /// The most vertices of one mesh.
 const MAX_MESH_POINTS: u64 = 1 << 22;
+/// The most [work](Map::work) for all of them, which leaves fewer to maps of high order.
+const MAX_MESH_WORK: u64 = 1 << 28;
 
 /// Evaluators (compatibility profile §21.1). A slice of one axis or coordinate is for curves, and of two for surfaces.
 pub trait Evaluators: Sealed {
@@ -86,7 +88,10 @@ pub trait Evaluators: Sealed {
             let length =
                 |steps: &RangeInclusive<i32>| (i64::from(*steps.end()) - i64::from(*steps.start()) + 1).max(1) as u64;
             let points = length(&columns).saturating_mul(rows.as_ref().map_or(1, length));
-            require!(points <= MAX_MESH_POINTS, OutOfMemory, "a mesh can have at most {MAX_MESH_POINTS} points");
+            let enabled = targets(rows.is_some()).iter().filter(|it| layer.state.settings.enabled_maps & it.bit() != 0);
+            let work: u64 = enabled.map(|target| layer.state.maps[target.index()].work()).sum();
+            let most = MAX_MESH_POINTS.min(MAX_MESH_WORK / work.max(1));
+            require!(points <= most, OutOfMemory, "a mesh of these maps can have at most {most} points");
             let thin = if mode == PolygonMode::Point { Primitive::Points } else { Primitive::LineStrip };
             let Some(rows) = &rows else {
                 require!(mode != PolygonMode::Fill, InvalidEnum, "a curve cannot be filled");
@@ -101,6 +106,11 @@ pub trait Evaluators: Sealed {
             crossing.try_for_each(|i| layer.draw_steps(thin, rows.clone().map(|j| (i, Some(j)))))
         })
     }
+}
+
+/// The maps of surfaces, or of curves.
+fn targets(surfaces: bool) -> &'static [MapTarget] {
+    &MapTarget::ALL[usize::from(surfaces) * MapTarget::PER_DIMENSION..][..MapTarget::PER_DIMENSION]
 }
 
 /// The normal of a surface, from its homogeneous point and derivatives.
@@ -124,10 +134,9 @@ impl Layer<'_> {
 
     fn evaluate(&mut self, u: f32, v: Option<f32>) {
         let (switches, enabled) = (self.state.settings.switches, self.state.settings.enabled_maps);
-        let targets = &MapTarget::ALL[usize::from(v.is_some()) * MapTarget::PER_DIMENSION..];
         // Of the maps that give the same attribute, the one with the most components counts.
         let last_enabled = |maps: RangeInclusive<usize>| {
-            let target = targets[maps].iter().rfind(|target| enabled & target.bit() != 0)?;
+            let target = targets(v.is_some())[maps].iter().rfind(|target| enabled & target.bit() != 0)?;
             Some(self.state.maps[target.index()].evaluate([u, v.unwrap_or(0.0)]))
         };
         let Some(position) = last_enabled(7..=8) else { return };

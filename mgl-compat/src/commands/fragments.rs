@@ -9,13 +9,15 @@ use crate::batch::Rows;
 use crate::fixed::Geometry;
 use crate::geometry::{Attribute, VertexRows};
 use crate::math::Vec4;
+use crate::state::MAX_TEXTURE_UNITS;
 use mgl_core::prelude::*;
 use mgl_state::Result;
 use mgl_state::pipeline::PipelineState;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// The most points in one draw.
-const CHUNK: u32 = 1 << 15;
+const CHUNK: usize = 1 << 15;
 
 #[derive(Clone, Copy)]
 pub(super) struct Fragment {
@@ -78,11 +80,14 @@ pub(super) fn position(at: [f32; 2], depth: f32, size: [u32; 2]) -> Vec4 {
     [x, y, depth.clamp(0.0, 1.0), 1.0]
 }
 
-/// No vertices, with a column for the position and for the colour.
-pub(super) fn colored_rows() -> VertexRows {
-    let mut rows = VertexRows::default();
-    [Attribute::ZERO, Attribute::COLOR].into_iter().for_each(|it| rows.set_or_add(it, AttribValue::default()));
-    rows
+/// Adds a vertex of fragments.
+pub(super) fn add_vertex(rows: &mut VertexRows, position: Vec4, color: Vec4) {
+    for (attribute, value) in [(Attribute::ZERO, position), (Attribute::COLOR, color)] {
+        if !rows.set_floats(attribute, value) {
+            rows.set_or_add(attribute, AttribValue::Float(value));
+        }
+    }
+    rows.emit();
 }
 
 impl Layer<'_> {
@@ -105,7 +110,7 @@ impl Layer<'_> {
             self.gl.set_current_attribute(slot, AttribValue::Float(value));
             (slot, before)
         };
-        let currents: Vec<_> = tex_coords.chain(others).map(&mut swap).collect();
+        let currents: SmallVec<[_; MAX_TEXTURE_UNITS + 2]> = tex_coords.chain(others).map(&mut swap).collect();
         let pipeline = self.gl.pipeline_state().clone();
         effect.adapt(self.gl.edit_pipeline(), size);
 
@@ -123,14 +128,13 @@ impl Layer<'_> {
         }
         self.with_effect(effect, |layer, size| {
             while fragments.peek().is_some() {
-                let mut rows = colored_rows();
-                for Fragment { at, depth, color } in fragments.by_ref().take(CHUNK as usize) {
-                    rows.set_floats(Attribute::ZERO, position(at.map(|at| at as f32 + 0.5), depth, size));
-                    rows.set_floats(Attribute::COLOR, color);
-                    rows.emit();
-                }
-                rows.end_run(Primitive::Points);
-                layer.submit(Rows::Loose(&rows), Geometry::Pixels { shaded: effect == Effect::Shaded, image: None })?;
+                layer.with_batch(|layer, rows| {
+                    for Fragment { at, depth, color } in fragments.by_ref().take(CHUNK) {
+                        add_vertex(rows, position(at.map(|at| at as f32 + 0.5), depth, size), color);
+                    }
+                    rows.end_run(Primitive::Points);
+                    layer.submit(Rows::Loose(rows), Geometry::Pixels { shaded: effect == Effect::Shaded, image: None })
+                })?;
             }
             Ok(())
         })

@@ -2,12 +2,9 @@
 
 use crate::Layer;
 use crate::layer::Sealed;
-use crate::list::{List, ListMode, Recording};
+use crate::list::{ListMode, Recording};
 use mgl_core::{Context, State, gl};
 use mgl_state::{Result, gl_error, require};
-
-/// The most names that `glGenLists` hands out at once. Each costs memory.
-const MAX_GENERATED: u32 = 1 << 22;
 
 /// Commands of the core profile as a list holds them.
 pub type CoreCommand = Box<dyn Fn(&mut Context) -> Result<()> + Send + Sync>;
@@ -18,16 +15,7 @@ pub trait DisplayLists: Sealed {
     fn gen_lists(&mut self, count: u32) -> Result<u32> {
         let mut layer = self.layer();
         layer.settled()?;
-        require!(count <= MAX_GENERATED, OutOfMemory, "at most {MAX_GENERATED} lists can be made at once");
-        let mut lists = layer.state.lists.lock();
-        let last = lists.last_key_value().map_or(0, |(&name, _)| name);
-        let mut gaps =
-            [0].iter().chain(lists.keys()).zip(lists.keys()).filter(|&(before, after)| after - before > count);
-        let before = last.checked_add(count).map(|_| last).or_else(|| gaps.next().map(|(&before, _)| before));
-        let Some(before) = before.filter(|_| count > 0) else { return Ok(0) };
-        let empty = List::default();
-        lists.extend((before + 1..=before + count).map(|name| (name, empty.clone())));
-        Ok(before + 1)
+        Ok(layer.state.shared.lists.lock().reserve(count).unwrap_or(0))
     }
 
     /// Deletes the lists with consecutive names.
@@ -35,7 +23,7 @@ pub trait DisplayLists: Sealed {
         let mut layer = self.layer();
         layer.settled()?;
         if let Some(others) = count.checked_sub(1) {
-            layer.state.lists.lock().extract_if(first..=first.saturating_add(others), |_, _| true).for_each(drop);
+            layer.state.shared.lists.lock().remove(first, first.saturating_add(others));
         }
         Ok(())
     }
@@ -44,7 +32,7 @@ pub trait DisplayLists: Sealed {
     fn is_list(&mut self, name: u32) -> Result<bool> {
         let mut layer = self.layer();
         layer.settled()?;
-        Ok(layer.state.lists.lock().contains_key(&name))
+        Ok(layer.state.shared.lists.lock().has(name))
     }
 
     /// Starts to record a list.
@@ -66,7 +54,7 @@ pub trait DisplayLists: Sealed {
             layer.state.recording.take().ok_or_else(|| gl_error!(InvalidOperation, "no list is being recorded"))?;
         layer.state.update_busy();
         let nodes = layer.bake(recording.nodes)?;
-        layer.state.lists.lock().entry(recording.name).or_default().nodes = nodes;
+        layer.state.shared.lists.lock().entry(recording.name).nodes = nodes;
         Ok(())
     }
 
@@ -77,11 +65,7 @@ pub trait DisplayLists: Sealed {
 
     /// Plays the lists that are this far from the list base.
     fn call_lists(&mut self, offsets: &[u32]) -> Result<()> {
-        let offsets = offsets.to_vec();
-        self.layer().primitive_command(move |layer: &mut Layer<'_>| {
-            let base = layer.state.settings.list_base;
-            offsets.iter().map(|offset| layer.play_list(base.wrapping_add(*offset))).fold(Ok(()), Result::and)
-        })
+        self.layer().call_each_list(offsets.iter().copied())
     }
 
     /// Sets the list base.
@@ -123,9 +107,24 @@ pub trait DisplayLists: Sealed {
 }
 
 impl Layer<'_> {
+    /// As [`DisplayLists::call_lists`].
+    pub fn call_each_list(&mut self, offsets: impl Iterator<Item = u32>) -> Result<()> {
+        if !self.state.is_recording() {
+            return self.play_lists(offsets);
+        }
+        let offsets: Vec<_> = offsets.collect();
+        self.primitive_command(move |layer: &mut Layer<'_>| layer.play_lists(offsets.iter().copied()))
+    }
+
+    fn play_lists(&mut self, offsets: impl Iterator<Item = u32>) -> Result<()> {
+        let base = self.state.settings.list_base;
+        offsets.map(|offset| self.play_list(base.wrapping_add(offset))).fold(Ok(()), Result::and)
+    }
+
     fn with_label<T>(&mut self, name: u32, visit: impl FnOnce(&mut Box<str>) -> T) -> Result<T> {
         self.settled()?;
-        let label = self.state.lists.lock().get_mut(&name).map(|list| visit(&mut list.label));
-        label.ok_or_else(|| gl_error!(InvalidValue, "{name} is not a display list"))
+        let mut lists = self.state.shared.lists.lock();
+        require!(lists.has(name), InvalidValue, "{name} is not a display list");
+        Ok(visit(&mut lists.entry(name).label))
     }
 }

@@ -3,12 +3,14 @@
 use super::fragments::{Effect, Fragment, covered};
 use super::rectangle::Rectangle;
 use crate::Layer;
-use crate::geometry::{Attribute, VertexRows};
+use crate::geometry::Attribute;
 use crate::layer::Sealed;
 use crate::software::RenderMode;
 use crate::state::Zoom;
 use mgl_core::prelude::*;
-use mgl_state::pixels::{ClientImage, Conversion, PixelMap, PixelStore, PixelTransfer, Strides, TexelLayout, zeroed};
+use mgl_state::pixels::{
+    ClientImage, Conversion, PixelMap, PixelStore, PixelTransfer, TexelLayout, tight_bytes, zeroed,
+};
 use mgl_state::{Result, gl_enum, require};
 use std::borrow::Cow;
 
@@ -18,16 +20,21 @@ gl_enum! {
 }
 
 const STIPPLE_SIZE: [u32; 2] = [32, 32];
+/// The most pixels of one rectangle. Rows that overlap can describe far more than the application has memory for.
+const MAX_PIXELS: usize = 1 << 26;
+/// How many stencil pixels are sorted by their value at a time.
+const SORTED_PIXELS: usize = 1 << 20;
 
 /// The raster position, bitmaps and pixel rectangles (compatibility profile §12.3, §14.6.2, §14.8, §18.1, §18.3).
 pub trait RasterOperations: Sealed {
     /// Moves the raster position to where a vertex would be drawn.
     fn raster_pos(&mut self, position: [f32; 4]) -> Result<()> {
         self.layer().command(move |layer: &mut Layer<'_>| {
-            let mut point = VertexRows::default();
-            point.set_or_add(Attribute::ZERO, AttribValue::Float(position));
-            point.emit();
-            let outputs = layer.probe(&point);
+            let outputs = layer.with_batch(|layer, point| {
+                point.set_or_add(Attribute::ZERO, AttribValue::Float(position));
+                point.emit();
+                layer.probe(point)
+            });
             match layer.software(outputs).raster_position(position) {
                 Some(raster) => {
                     layer.state.settings.raster = raster;
@@ -80,7 +87,7 @@ pub trait RasterOperations: Sealed {
         let image = layer.unpack(size, format, ty, pixels);
         layer.command(move |layer: &mut Layer<'_>| {
             let transfer = layer.gl.pixel_transfer().clone();
-            layer.draw_image(image.as_ref().map_err(Clone::clone)?, Some(&transfer), gl::DRAW_PIXEL_TOKEN)
+            layer.draw_image(image.as_ref().map_err(Clone::clone)?, [0; 2], Some(&transfer), gl::DRAW_PIXEL_TOKEN)
         })
     }
 
@@ -94,9 +101,14 @@ pub trait RasterOperations: Sealed {
                 CopyType::Stencil => (PixelFormat::Stencil, PixelType::UnsignedByte),
                 CopyType::DepthStencil => (PixelFormat::DepthStencil, PixelType::Float32UnsignedInt248Rev),
             };
+            // What lies outside the read framebuffer is undefined, and is left out.
+            let limits = layer.gl.read_size()?;
+            let inside = |axis: usize, by: u32| (i64::from(corner[axis]) + i64::from(by)).clamp(0, limits[axis].into());
+            let first = [0, 1].map(|axis| inside(axis, 0) as i32);
+            let kept = [0, 1].map(|axis| (inside(axis, size[axis]) - inside(axis, 0)) as u32);
             // Reading applies the pixel transfer.
-            let image = layer.read_image(corner, size, format, ty)?;
-            layer.draw_image(&image, None, gl::COPY_PIXEL_TOKEN)
+            let image = layer.read_image(first, kept, format, ty)?;
+            layer.draw_image(&image, [0, 1].map(|axis| first[axis].abs_diff(corner[axis])), None, gl::COPY_PIXEL_TOKEN)
         })
     }
 
@@ -139,13 +151,10 @@ pub trait RasterOperations: Sealed {
         let mut layer = self.layer();
         let gl = layer.settled()?;
         let rows = gl.pipeline_state().legacy.polygon_stipple;
-        let pixels: Vec<_> =
-            rows.into_iter().flat_map(|row| (0..32).rev().map(move |at| (row >> at & 1) as u8)).collect();
+        let pixels: [u8; 32 * 32] = std::array::from_fn(|at| (rows[at / 32] >> (31 - at % 32) & 1) as u8);
         let image = ClientImage::new(PixelFormat::Stencil, PixelType::Bitmap, gl.pack_store(), [32, 32, 1], 2)?;
         let conversion = Conversion::new(image.layout, image.layout);
-        gl.pack_bytes(bits, image.span.end, 1, |memory| {
-            image.write(&pixels, Strides::tight(1, image.extent), &conversion, memory)
-        })
+        gl.pack_bytes(bits, image.span.end, 1, |memory| image.write(&pixels, &conversion, memory))
     }
 }
 
@@ -185,7 +194,11 @@ impl Layer<'_> {
         format.check_type(ty, true)?;
         let image = ClientImage::new(format, ty, self.gl.unpack_store(), [size[0], size[1], 1], 2)?;
         let memory = self.gl.unpack_bytes(source, image.span.end, ty.element_bytes())?;
-        let read = |memory: &[u8]| image.read_to_vec(memory, &Conversion::copy(image.layout));
+        let read = |memory: &[u8]| {
+            let fits = tight_bytes(1, image.extent) <= MAX_PIXELS;
+            require!(fits, OutOfMemory, "a rectangle can have at most {MAX_PIXELS} pixels");
+            image.read_to_vec(memory, &Conversion::copy(image.layout))
+        };
         Ok(Image { size, format, ty, layout: image.layout, bytes: memory.as_deref().map_or(Ok(Vec::new()), read)? })
     }
 
@@ -205,7 +218,7 @@ impl Layer<'_> {
         ty: PixelType,
     ) -> Result<Image> {
         let layout = TexelLayout::client(format, ty);
-        let mut bytes = zeroed(Strides::tight(layout.bytes(), [size[0], size[1], 1]).image)?;
+        let mut bytes = zeroed(tight_bytes(layout.bytes(), [size[0], size[1], 1]))?;
         let store = std::mem::replace(self.gl.pack_store(), PixelStore::TIGHT);
         let result = self.gl.read_pixels(x, y, size[0], size[1], PixelsMut::new(format, ty, &mut bytes[..]));
         *self.gl.pack_store() = store;
@@ -230,18 +243,25 @@ impl Layer<'_> {
         zoom: Zoom,
     ) -> Result<impl Iterator<Item = ([u32; 2], &'i [u8])> + use<'i>> {
         let limits = if image.bytes.is_empty() { [0; 2] } else { self.gl.draw_size()? };
-        let [columns, rows] = [0, 1].map(|axis| {
+        let along = move |axis: usize| {
             let (origin, zoom, length) = (corner[axis], zoom.0[axis], image.size[axis]);
-            let source = |pixel: u32| (((pixel as f32 + 0.5 - origin) / zoom) as usize).min(length as usize - 1);
-            covered(origin, zoom, length, limits[axis]).map(|pixel| (pixel, source(pixel))).collect::<Vec<_>>()
-        });
-        Ok((0..rows.len() * columns.len()).map(move |at| {
-            let ((x, column), (y, row)) = (columns[at % columns.len()], rows[at / columns.len()]);
-            ([x, y], &image.bytes[(row * image.size[0] as usize + column) * image.layout.bytes()..])
+            let source = move |pixel: u32| (((pixel as f32 + 0.5 - origin) / zoom) as usize).min(length as usize - 1);
+            covered(origin, zoom, length, limits[axis]).map(move |pixel| (pixel, source(pixel)))
+        };
+        Ok(along(1).flat_map(move |(y, row)| {
+            let row = &image.bytes[row * image.size[0] as usize * image.layout.bytes()..];
+            along(0).map(move |(x, column)| ([x, y], &row[column * image.layout.bytes()..]))
         }))
     }
 
-    fn draw_image(&mut self, image: &Image, transfer: Option<&PixelTransfer>, token: u32) -> Result<()> {
+    /// `skipped` counts the pixels between the raster position and the image.
+    fn draw_image(
+        &mut self,
+        image: &Image,
+        skipped: [u32; 2],
+        transfer: Option<&PixelTransfer>,
+        token: u32,
+    ) -> Result<()> {
         let format = image.format;
         self.gl.draw_size()?;
         for (needed, bits, name) in
@@ -257,16 +277,16 @@ impl Layer<'_> {
             return Ok(());
         }
         let (raster, zoom) = (self.state.settings.raster, self.state.settings.pixel_zoom);
+        let corner = [0, 1].map(|axis| raster.window[axis] + skipped[axis] as f32 * zoom.0[axis]);
         self.follow_programs();
         if !format.has_stencil() && self.state.stages.has_fixed_fragment() && !image.bytes.is_empty() {
             let (format, bytes) = image.texels(transfer)?;
-            let corner = [raster.window[0], raster.window[1]];
             let rectangle = Rectangle { format, size: image.size, bytes: &bytes, corner, zoom: zoom.0 };
             return self.draw_rectangle(Effect::Shaded, &rectangle);
         }
         let as_format = if format.is_color() { InternalFormat::Rgba32F } else { InternalFormat::Depth32FStencil8 };
         let conversion = Conversion::unpack(image.layout, image.layout, as_format, transfer);
-        let pixels = self.pixels(image, [raster.window[0], raster.window[1]], zoom)?.map(|(at, pixel)| {
+        let pixels = self.pixels(image, corner, zoom)?.map(|(at, pixel)| {
             let numbers = conversion.convert_texel(pixel);
             let color = if format.is_color() { numbers.map(|value| value as f32) } else { raster.colors[0] };
             let depth = if format.has_depth() { numbers[0] as f32 } else { raster.window[2] };
@@ -276,11 +296,15 @@ impl Layer<'_> {
             return self.draw_points(Effect::Shaded, &mut pixels.map(|(_, fragment)| fragment));
         }
         // A fragment cannot choose its stencil value on every device, so each value is one draw.
-        let mut pixels: Vec<_> = pixels.collect();
-        pixels.sort_unstable_by_key(|&(stencil, _)| stencil);
-        pixels.chunk_by(|a, b| a.0 == b.0).try_for_each(|alike| {
-            let effect = Effect::Stencil { value: alike[0].0.into(), with_depth: format.has_depth() };
-            self.draw_points(effect, &mut alike.iter().map(|&(_, fragment)| fragment))
-        })
+        let mut pixels = pixels.peekable();
+        while pixels.peek().is_some() {
+            let mut some: Vec<_> = pixels.by_ref().take(SORTED_PIXELS).collect();
+            some.sort_unstable_by_key(|&(stencil, _)| stencil);
+            for alike in some.chunk_by(|a, b| a.0 == b.0) {
+                let effect = Effect::Stencil { value: alike[0].0.into(), with_depth: format.has_depth() };
+                self.draw_points(effect, &mut alike.iter().map(|&(_, fragment)| fragment))?;
+            }
+        }
+        Ok(())
     }
 }

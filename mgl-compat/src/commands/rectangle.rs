@@ -3,11 +3,10 @@
 //! The generated fragment stage fetches each fragment's pixel from a texture that lives only for the command, on a unit
 //! that fixed function does not otherwise use.
 
-use super::fragments::{Effect, colored_rows, covered, position};
+use super::fragments::{Effect, add_vertex, covered, position};
 use crate::Layer;
 use crate::batch::Rows;
 use crate::fixed::{Geometry, IMAGE_UNIT, ImagePart};
-use crate::geometry::Attribute;
 use mgl_core::prelude::*;
 use mgl_state::Result;
 use mgl_state::pixels::PixelStore;
@@ -47,14 +46,9 @@ impl Layer<'_> {
         if x.is_empty() || y.is_empty() {
             return Ok(());
         }
-        let (mut rows, raster) = (colored_rows(), &self.state.settings.raster);
-        rows.set_floats(Attribute::COLOR, raster.colors[0]);
-        for at in [[x.start, y.start], [x.end, y.start], [x.start, y.end], [x.end, y.end]] {
-            rows.set_floats(Attribute::ZERO, position(at.map(|at| at as f32), raster.window[2], size));
-            rows.emit();
-        }
-        rows.end_run(Primitive::TriangleStrip);
-
+        let raster = self.state.settings.raster;
+        let corners = [[x.start, y.start], [x.end, y.start], [x.start, y.end], [x.end, y.end]]
+            .map(|at| position(at.map(|at| at as f32), raster.window[2], size));
         let (part, format, ty) = match image.format {
             InternalFormat::R32F => (ImagePart::Depth, PixelFormat::Red, PixelType::Float),
             InternalFormat::Rgba8 => (ImagePart::Color, PixelFormat::Rgba, PixelType::UnsignedByte),
@@ -76,7 +70,12 @@ impl Layer<'_> {
                 Pixels::new(format, ty, image.bytes),
             )?;
             gl.bind_texture_unit(IMAGE_UNIT as u32, Some(texture))?;
-            self.submit(Rows::Loose(&rows), Geometry::Pixels { shaded: effect == Effect::Shaded, image: Some(part) })
+            self.with_batch(|layer, rows| {
+                corners.into_iter().for_each(|corner| add_vertex(rows, corner, raster.colors[0]));
+                rows.end_run(Primitive::TriangleStrip);
+                layer
+                    .submit(Rows::Loose(rows), Geometry::Pixels { shaded: effect == Effect::Shaded, image: Some(part) })
+            })
         };
         let result = draw();
         self.gl.delete_texture(texture);

@@ -11,7 +11,7 @@ pub trait Selection: Sealed {
     fn render_mode(&mut self, mode: RenderMode) -> Result<Report> {
         let mut layer = self.layer();
         layer.settled()?;
-        layer.state.idle_at = None;
+        layer.state.wake();
         layer.state.reporter.set_mode(mode)
     }
 

@@ -20,7 +20,7 @@ pub trait Shading: Sealed {
                     if switch.is_per_unit() { Changes::KEYS | Changes::TEXTURE_TARGETS } else { Changes::KEYS };
                 match switch {
                     Switch::ColorMaterial => layer.track_color(),
-                    Switch::LineStipple => layer.state.idle_at = None,
+                    Switch::LineStipple => layer.state.wake(),
                     _ => {}
                 }
             }
@@ -95,8 +95,11 @@ pub trait Shading: Sealed {
     /// Sets the alpha test, which [`Capability::AlphaTest`](mgl_core::Capability) turns on.
     fn alpha_func(&mut self, compare: CompareFunc, reference: f32) -> Result<()> {
         self.layer().command(move |layer: &mut Layer<'_>| {
-            let legacy = layer.gl.legacy_raster();
-            (legacy.alpha_compare, legacy.alpha_reference) = (compare, reference);
+            let legacy = &layer.gl.pipeline_state().legacy;
+            if (legacy.alpha_compare, legacy.alpha_reference) != (compare, reference) {
+                let legacy = layer.gl.legacy_raster();
+                (legacy.alpha_compare, legacy.alpha_reference) = (compare, reference);
+            }
             Ok(())
         })
     }

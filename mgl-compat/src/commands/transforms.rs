@@ -88,6 +88,7 @@ pub trait Transforms: Sealed {
             let equation = layer.state.matrices.modelview.top.move_plane(equation);
             layer.gl.legacy_raster().eye_clip_planes[plane_index(plane)?] = equation;
             layer.state.changes |= Changes::CLIP_PLANES;
+            layer.state.wake();
             Ok(())
         })
     }

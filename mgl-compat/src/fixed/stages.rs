@@ -17,6 +17,7 @@ use mgl_state::texture::{CompareMode, TextureTarget};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::hash::Hash;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 /// What a draw's vertices are, which decides who processes them.
@@ -139,7 +140,7 @@ type EnabledTexture = (TextureTarget, Option<[u64; 2]>);
 pub(crate) struct Stages {
     user: UserStages,
     /// The application's programs need nothing of the layer.
-    idle: bool,
+    pub idle: bool,
     geometry: Geometry,
     clamps_fragments: bool,
     /// For each unit up to the last that is enabled.
@@ -179,10 +180,6 @@ impl Stages {
         self.user.flags.contains(ProgramFlags::READS_VERTEX_ID)
     }
 
-    pub fn is_idle(&self) -> bool {
-        self.idle
-    }
-
     /// Looks at the textures of the enabled units, and tells whether one is now of another kind.
     fn poll_textures(&mut self, gl: &Context) -> bool {
         let mut changed = false;
@@ -215,11 +212,7 @@ impl Layer<'_> {
         let stages = &self.state.stages;
         let is_idle =
             stages.idle && geometry == Geometry::Ordinary && stages.user.stamp == Some(self.gl.program_stamp());
-        if is_idle && self.gl.pipeline_state().enabled.clip_distances() == 0 {
-            Ok(())
-        } else {
-            self.prepare_fully(geometry)
-        }
+        if is_idle { Ok(()) } else { self.prepare_fully(geometry) }
     }
 
     /// Takes note of the application's programs.
@@ -236,9 +229,9 @@ impl Layer<'_> {
     fn prepare_fully(&mut self, geometry: Geometry) -> Result<()> {
         let clamps = self.clamps(ClampTarget::Fragment);
         self.follow_programs();
+        self.state.wake();
         let (gl, state) = (&mut *self.gl, &mut *self.state);
         let stages = &mut state.stages;
-        (stages.idle, state.idle_at) = (false, None);
         if stages.geometry != geometry || stages.clamps_fragments != clamps {
             (stages.geometry, stages.clamps_fragments, state.changes) = (geometry, clamps, Changes::all());
         }
@@ -252,10 +245,10 @@ impl Layer<'_> {
         }
         let switched = if state.changes.contains(Changes::KEYS) { self.select_stages()? } else { [false; 2] };
         let changes = std::mem::take(&mut self.state.changes) | Changes::POINTS;
-        self.update_clip_planes(changes);
-        self.update_uniforms(changes, switched);
         let Stages { user, idle, .. } = &mut self.state.stages;
         *idle = user.has_vertex && user.has_fragment && user.with_builtins.is_empty() && geometry == Geometry::Ordinary;
+        self.update_clip_planes(changes);
+        self.update_uniforms(changes, switched);
         Ok(())
     }
 
@@ -301,17 +294,20 @@ impl Layer<'_> {
     }
 
     fn update_clip_planes(&mut self, changes: Changes) {
-        let is_current = &mut self.state.stages.planes_are_current;
+        let Stages { planes_are_current: is_current, user, idle, .. } = &mut self.state.stages;
         *is_current &= !changes.intersects(Changes::PROJECTION | Changes::CLIP_PLANES);
-        if !*is_current && self.gl.pipeline_state().enabled.clip_distances() != 0 {
+        // An idle layer does not notice when a plane is enabled.
+        if !*is_current && (*idle || self.gl.pipeline_state().enabled.clip_distances() != 0) {
             // A shader that writes no clip vertex has its position set against the planes as they are (GLSL 1.30 §7.1).
-            let user = &self.state.stages.user;
             let to_clip_space = match user.has_vertex || user.remakes_primitives {
                 true => crate::Matrix::IDENTITY,
                 false => self.state.matrices.projection.top.inverse().transpose(),
             };
-            let legacy = self.gl.legacy_raster();
-            legacy.clip_space_clip_planes = legacy.eye_clip_planes.map(|plane| &to_clip_space * plane);
+            let legacy = &self.gl.pipeline_state().legacy;
+            let planes = legacy.eye_clip_planes.map(|plane| &to_clip_space * plane);
+            if legacy.clip_space_clip_planes != planes {
+                self.gl.legacy_raster().clip_space_clip_planes = planes;
+            }
             *is_current = true;
         }
     }
@@ -331,8 +327,13 @@ impl Layer<'_> {
             let Some((program, builtins)) = current else { continue };
             changed |= builtins.update(if switched { Changes::all() } else { changes }, &sources, program.uniforms());
         }
+        let writer = &state.shared.builtins_writer;
+        let is_overwritten = !stages.user.with_builtins.is_empty() && writer.load(Relaxed) != state.number;
+        if is_overwritten {
+            writer.store(state.number, Relaxed);
+        }
         for (values, builtins) in &stages.user.with_builtins {
-            changed |= builtins.update(changes, &sources, values);
+            changed |= builtins.update(if is_overwritten { Changes::all() } else { changes }, &sources, values);
         }
         if changed {
             self.gl.uniforms_changed();

@@ -1,10 +1,10 @@
 //! Reading vertex arrays into rows, for display lists and for what the CPU must see.
 
-use super::{Attribute, Cell, Column, Run, VertexRows, whole_vertices};
+use super::{Attribute, Cell, Column, Run, VertexRows, require_room, whole_vertices};
 use crate::math::Vec4;
 use mgl_core::raw::ArrayElements;
 use mgl_core::{AttribKind, AttribType, Context, Primitive};
-use mgl_state::{Result, require};
+use mgl_state::{Result, gl_error};
 
 /// The elements of the arrays that a draw takes, in order, and the runs that they form.
 #[derive(Default)]
@@ -27,14 +27,16 @@ impl Elements {
         let Some((&first, &last)) = self.indices.iter().min().zip(self.indices.iter().max()) else { return Ok(rows) };
         let mut arrays = Vec::new();
         for attribute in attributes {
-            let array = gl.read_array(attribute.slot(), first, last)?;
+            let mut array = ArrayElements::default();
+            gl.read_array(attribute.slot(), [first, last], &mut array)?;
             let attribute = if attribute.is_position() { Attribute::ZERO } else { attribute };
             rows.set_or_add(attribute, array.get(self.indices[self.indices.len() - 1] - first));
             arrays.push(array);
         }
         let (count, width) = (self.indices.len(), rows.template.len());
-        require!(rows.cells.try_reserve_exact(count * width).is_ok(), OutOfMemory, "{count} vertices do not fit");
-        rows.cells.resize(count * width, [0; 4]);
+        require_room(count, width)?;
+        let cells = bytemuck::try_zeroed_vec(count * width);
+        rows.cells = cells.map_err(|()| gl_error!(OutOfMemory, "there is no memory for {count} vertices"))?;
         (rows.count, rows.runs) = (count as u32, self.runs.clone());
         for (column, array) in rows.columns.iter().zip(&arrays) {
             fill(column, array, rows.cells.chunks_exact_mut(width).zip(self.indices.iter().map(|index| index - first)));

@@ -4,6 +4,7 @@ use super::{Run, VertexRows};
 use mgl_core::raw::RowIndices;
 use mgl_state::vertex::{IndexType, Primitive as P};
 use smallvec::{SmallVec, smallvec};
+use std::ops::Range;
 
 /// How many of these vertices can take part in a primitive, and whether the primitives share none.
 pub(super) fn whole_vertices(mode: P, count: u32) -> (u32, bool) {
@@ -53,7 +54,25 @@ impl VertexRows {
         list.clear();
         let mut mode = None;
         for run in &self.runs {
-            run.shapes(true).for_each(|shape| mode = Some(list_corners(&shape.corners, shape.provoking, list)));
+            let Range { start, end } = run.vertices;
+            // Text and old games are made of these, so they have loops of their own.
+            match run.mode {
+                P::TriangleStrip if end - start > 2 => (start + 2..end).for_each(|last| {
+                    let odd = (last - start) % 2;
+                    list.extend_from_slice(&[last - 2 + odd, last - 1 - odd, last]);
+                }),
+                P::TriangleFan if end - start > 2 => {
+                    (start + 2..end).for_each(|last| list.extend_from_slice(&[start, last - 1, last]))
+                }
+                P::Polygon if end - start > 2 => {
+                    (start + 2..end).for_each(|last| list.extend_from_slice(&[last - 1, last, start]))
+                }
+                _ => {
+                    run.shapes(true).for_each(|shape| mode = Some(list_corners(&shape.corners, shape.provoking, list)));
+                    continue;
+                }
+            }
+            mode = Some(P::Triangles);
         }
         Some(RowIndices { mode: mode?, ty: IndexType::U32, offset, count: list.len().try_into().ok()? })
     }

@@ -14,10 +14,14 @@ use std::ops::Range;
 
 pub(crate) type Cell = [u32; 4];
 
-/// Refuses more vertices than one draw may keep in the host's memory.
-pub(crate) fn require_room(vertices: usize) -> Result<()> {
-    const MOST: usize = 1 << 24;
-    require!(vertices <= MOST, OutOfMemory, "this draw can have at most {MOST} vertices");
+/// The most vertices that one command may make in the host's memory, and the most cells of them all.
+const MAX_VERTICES: usize = 1 << 24;
+const MAX_CELLS: usize = 1 << 25;
+
+/// Refuses too many vertices of `width` cells each.
+pub(crate) fn require_room(vertices: usize, width: usize) -> Result<()> {
+    let most = MAX_VERTICES.min(MAX_CELLS / width.max(1));
+    require!(vertices <= most, OutOfMemory, "this draw can have at most {most} vertices");
     Ok(())
 }
 
@@ -128,6 +132,11 @@ impl VertexRows {
             template: self.template.clone(),
             ..Self::default()
         }
+    }
+
+    #[inline]
+    pub fn is_too_large(&self) -> bool {
+        self.count as usize > MAX_VERTICES || self.cells.len() > MAX_CELLS
     }
 
     pub fn column(&self, attribute: Attribute) -> Option<&Column> {

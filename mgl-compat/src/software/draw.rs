@@ -55,7 +55,7 @@ impl Layer<'_> {
             geometry = Geometry::Lit;
         }
         if outlined && self.can_outline() {
-            rows = Cow::Owned(self.outliner(&rows).outline(&rows));
+            rows = Cow::Owned(self.outliner(&rows).outline(&rows)?);
         }
         self.submit(Rows::Loose(&rows), geometry)
     }

@@ -8,6 +8,7 @@ use crate::math::lerp;
 use crate::state::Switch;
 use mgl_state::pipeline::{Capability, PipelineState, PolygonMode, ProvokingVertex};
 use mgl_state::vertex::{AttribValue, Primitive};
+use mgl_state::{Result, require};
 
 struct Cutter<'a> {
     software: &'a Software<'a>,
@@ -26,11 +27,12 @@ pub(super) fn faces_differ(pipeline: &PipelineState) -> bool {
 
 impl Software<'_> {
     /// Geometry that looks the same without edge flags or line stipple.
-    pub fn outline(&self, rows: &VertexRows) -> VertexRows {
+    pub fn outline(&self, rows: &VertexRows) -> Result<VertexRows> {
         let shaded = &self.shade_all(rows);
         let mut cutter = Cutter { software: self, rows, shaded, result: rows.emptied(), fragments: 0, resets: 0 };
         self.each_piece(rows, shaded, |resets, shape, corners| cutter.piece(resets, shape, corners));
-        cutter.result
+        require!(!cutter.result.is_too_large(), OutOfMemory, "the lines of this draw have too many dashes");
+        Ok(cutter.result)
     }
 
     /// Lists of separate primitives, by the numbers of their rows, that look the same without edge flags.
@@ -78,6 +80,9 @@ impl Software<'_> {
 
 impl Cutter<'_> {
     fn piece(&mut self, resets: u32, shape: &Shape, corners: &[u32]) {
+        if self.result.is_too_large() {
+            return;
+        }
         if std::mem::replace(&mut self.resets, resets) != resets {
             self.fragments = 0;
         }

@@ -14,6 +14,7 @@ use mgl_core::raw::StageProgram;
 use mgl_state::pixels::zeroed;
 use mgl_state::program::{Block, Reflection, UniformStorage, UniformValues};
 use mgl_state::{Result, gl_error, require};
+use rustc_hash::FxHashMap;
 use std::sync::{Arc, Weak};
 
 const NAMES: [&str; 6] =
@@ -107,8 +108,9 @@ fn use_linked(gl: &mut Context, program: Program) -> Result<StageProgram> {
 /// Gives uniforms and blocks the values and bindings of those with the same names.
 fn copy_uniforms(from: &UniformValues, to: &UniformValues) -> Result<()> {
     let (source, target) = (from.reflection(), to.reflection());
+    let originals: FxHashMap<_, _> = source.uniforms.iter().map(|uniform| (&uniform.name, uniform)).collect();
     for uniform in target.uniforms.iter().filter(|uniform| !uniform.builtin) {
-        let Some(original) = source.uniforms.iter().find(|original| original.name == uniform.name) else { continue };
+        let Some(original) = originals.get(&uniform.name) else { continue };
         let (Some(start), Some(place)) = (original.location, uniform.location) else { continue };
         for element in 0..uniform.elements().min(original.elements()) {
             let (start, place) = ((start + element) as i32, (place + element) as i32);

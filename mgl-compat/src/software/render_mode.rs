@@ -96,8 +96,11 @@ impl Reporter {
     pub fn close_hit(&mut self) {
         let Some(depths) = self.hit.take() else { return };
         let [near, far] = depths.map(|depth| (f64::from(depth) * f64::from(u32::MAX)).round() as u32);
-        self.write(&[&[self.names.len() as u32, near, far], &self.names[..]].concat());
-        self.hits += 1;
+        let names = std::mem::take(&mut self.names);
+        self.write(&[names.len() as u32, near, far]);
+        self.write(&names);
+        self.names = names;
+        self.hits = self.hits.saturating_add(1);
     }
 
     pub fn touch(&mut self, depth: f32) {
@@ -115,7 +118,7 @@ impl Reporter {
     fn feed_vertex(&mut self, window: Vec4, color: Vec4, tex_coord: Vec4) {
         let [position, colors, coords] =
             [[2, 0, 0], [3, 0, 0], [3, 4, 0], [3, 4, 4], [4, 4, 4]][self.feedback_type.index()];
-        self.feed(&[&window[..position], &color[..colors], &tex_coord[..coords]].concat());
+        [&window[..position], &color[..colors], &tex_coord[..coords]].into_iter().for_each(|part| self.feed(part));
     }
 
     /// Reports a pixel rectangle.

@@ -91,7 +91,7 @@ pub(crate) struct Map {
 
 /// The point of a curve at `t`, and its derivative.
 fn de_casteljau(points: impl Iterator<Item = Vec4>, t: f32) -> [Vec4; 2] {
-    let mut points: SmallVec<[Vec4; 8]> = points.collect();
+    let mut points: SmallVec<[Vec4; MapAxis::MAX_ORDER]> = points.collect();
     let degree = points.len() - 1;
     let mut derivative = [0.0; 4];
     for count in (1..=degree).rev() {
@@ -122,12 +122,18 @@ impl Map {
         Ok(Self { axes: [u, v], points: (0..u.order * v.order).map(point).collect() })
     }
 
+    /// About how many interpolations one evaluation takes.
+    pub fn work(&self) -> u64 {
+        let [u, v] = self.axes.map(|axis| axis.order as u64);
+        u * (v * v / 2 + u)
+    }
+
     /// The value, and its derivatives along u and v.
     pub fn evaluate(&self, at: [f32; 2]) -> [Vec4; 3] {
         let length = |axis: usize| self.axes[axis].domain[1] - self.axes[axis].domain[0];
         let [u, v] = [0, 1].map(|axis| (at[axis] - self.axes[axis].domain[0]) / length(axis));
         let rows = self.points.chunks(self.axes[1].order);
-        let rows: SmallVec<[_; 8]> = rows.map(|row| de_casteljau(row.iter().copied(), v)).collect();
+        let rows: SmallVec<[_; MapAxis::MAX_ORDER]> = rows.map(|row| de_casteljau(row.iter().copied(), v)).collect();
         let [value, along_u] = de_casteljau(rows.iter().map(|row| row[0]), u);
         let [along_v, _] = de_casteljau(rows.iter().map(|row| row[1]), u);
         [value, scale(along_u, 1.0 / length(0)), scale(along_v, 1.0 / length(1))]

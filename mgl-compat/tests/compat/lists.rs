@@ -106,3 +106,20 @@ fn contexts_that_share_objects_share_lists_and_their_labels() {
         expect_columns(other, &[GREEN, GREEN, CLEAR])
     });
 }
+
+#[test]
+fn names_are_reserved_and_freed_in_ranges_of_any_size() {
+    check(|gl| {
+        const HALF: u32 = 1 << 31;
+        assert_eq!((gl.gen_lists(HALF)?, gl.gen_lists(HALF)?, gl.gen_lists(HALF - 1)?), (1, 0, HALF + 1));
+        list(gl, 15, |gl| column(gl, 0))?;
+        gl.delete_lists(10, 10)?;
+        gl.call_list(15)?;
+        list(gl, 12, |gl| column(gl, 1))?;
+        let used: Vec<_> = (0..22).chain([u32::MAX]).filter(|&name| gl.is_list(name) == Ok(true)).collect();
+        assert_eq!(used, [1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 20, 21, u32::MAX]);
+        assert_eq!([8, 7, 2, 1].map(|count| gl.gen_lists(count).unwrap()), [0, 13, 10, 0]);
+        gl.call_lists(&[12, 15])?;
+        expect_columns(gl, &[CLEAR, WHITE])
+    });
+}

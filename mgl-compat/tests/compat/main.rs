@@ -2,8 +2,10 @@
 
 mod arrays;
 mod immediate;
+mod limits;
 mod lists;
 mod pixels;
+mod programs;
 mod shading;
 mod state;
 mod texturing;

@@ -130,3 +130,14 @@ fn nothing_is_drawn_at_a_clipped_raster_position() {
         expect_columns(gl, &[CLEAR])
     });
 }
+
+#[test]
+fn a_huge_copy_takes_only_what_the_framebuffer_has() {
+    check(|gl| {
+        color(gl, RED)?;
+        column(gl, 0)?;
+        gl.window_pos([-992.0, -1000.0, 0.0])?;
+        gl.copy_pixels([-1000, -1000], [i32::MAX as u32; 2], CopyType::Color)?;
+        expect_columns(gl, &[RED, CLEAR, RED, CLEAR])
+    });
+}

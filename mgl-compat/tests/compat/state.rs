@@ -89,7 +89,7 @@ fn matrices_multiply_from_the_right_and_come_back_from_their_stack() {
 fn a_bad_value_gives_its_error_and_changes_nothing() {
     use ErrorCode::*;
     type Command = fn(&mut CompatContext) -> Result<()>;
-    let cases: [(Command, ErrorCode); 14] = [
+    let cases: [(Command, ErrorCode); 13] = [
         (|gl| gl.light(8, LightParameter::SpotCutoff(1.0)), InvalidEnum),
         (|gl| gl.light(0, LightParameter::SpotCutoff(91.0)), InvalidValue),
         (|gl| gl.material(Face::Front, MaterialParameter::Shininess(f32::NAN)), InvalidValue),
@@ -101,7 +101,6 @@ fn a_bad_value_gives_its_error_and_changes_nothing() {
         (|gl| gl.frustum([0.0, 1.0, 0.0, 1.0, 0.0, 1.0]), InvalidValue),
         (|gl| gl.array_pointer(ClientArray::Vertex, 3, AttribType::U8, 0, 0), InvalidEnum),
         (|gl| gl.render_mode(RenderMode::Select).map(drop), InvalidOperation),
-        (|gl| gl.gen_lists(u32::MAX).map(drop), OutOfMemory),
         (|gl| gl.eval_mesh(PolygonMode::Fill, 0..=i32::MAX, Some(0..=i32::MAX)), OutOfMemory),
         (|gl| gl.draw_pixels([9; 2], PixelFormat::Rgb, PixelType::Float, [0; 4][..].into()), InvalidOperation),
     ];

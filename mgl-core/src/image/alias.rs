@@ -185,7 +185,7 @@ impl Context {
         let may_lag = self.is_stored_to(original.handle)
             || (!usage.bound || self.draw.compute) && self.is_rendered_to(original.handle);
         if alias.freshness == Freshness::Stale || alias.freshness == Freshness::Fresh && may_lag {
-            self.copy_mirror(original, &alias, false)?;
+            self.copy_mirror(original, &alias, false, usage)?;
         }
         let stays_fresh = !self.is_stored_to(original.handle);
         original.aliases.update(|other| match other.freshness {
@@ -245,7 +245,7 @@ impl Context {
         let dirty = self.dirty;
         let was_ahead = |alias: &Alias| ahead.iter().any(|written| written.mirror == alias.mirror);
         original.aliases.update(|alias| if was_ahead(alias) { Freshness::Stale } else { alias.freshness });
-        ahead.iter().try_for_each(|alias| self.copy_mirror(original, alias, true))?;
+        ahead.iter().try_for_each(|alias| self.copy_mirror(original, alias, true, usage))?;
         original.aliases.update(|alias| match was_ahead(alias) {
             // The draw that is being prepared has resolved it already, and will write to it again.
             true if usage.bound
@@ -262,7 +262,7 @@ impl Context {
         Ok(())
     }
 
-    fn copy_mirror(&mut self, original: &Arc<Storage>, alias: &Alias, back: bool) -> Result<()> {
+    fn copy_mirror(&mut self, original: &Arc<Storage>, alias: &Alias, back: bool, usage: Use) -> Result<()> {
         let mirror = alias.mirror;
         if let Some(Share { row, aspects, .. }) = mirror.share {
             let own =
@@ -287,7 +287,12 @@ impl Context {
                 continue;
             }
             let (from, to) = if back { (&copy, &own) } else { (&own, &copy) };
-            if converts { self.convert_image(from, to, to.format.aspects()) } else { self.mirror_image(from, to) }?;
+            match usage.uses.is_empty() {
+                _ if converts => self.convert_image(from, to, to.format.aspects()),
+                // A transfer can show every bit to the application.
+                true => self.copy_image(from, to),
+                false => self.mirror_image(from, to),
+            }?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Filling images with one value. A device clears whole texels; under a write mask, a draw does it.
 
 use mgl_hal::{self as hal, Aspects, Encoding, MAX_COLOR_TARGETS, TextureUses};
-use mgl_state::pixels::zeroed;
+use mgl_state::pixels::{tight_bytes, zeroed};
 
 use super::framebuffer::Surfaces;
 use super::internal_draw::Pass;
@@ -24,7 +24,7 @@ fn color_words(format: StoredFormat, color: [f64; 4]) -> [u32; 4] {
     let (present, bits) = (format.gl.base().channels(), format.gl.bits());
     std::array::from_fn(|at| {
         let value = if present[at] { color[at] } else { f64::from(at == 3) };
-        let span = 2f64.powi(bits[at].max(2).into());
+        let span = (1u64 << bits[at].max(2)) as f64;
         match format.encoding() {
             Encoding::Uint => value.clamp(0.0, span - 1.0) as u32,
             Encoding::Sint => value.clamp(-span / 2.0, span / 2.0 - 1.0) as i32 as u32,
@@ -39,45 +39,48 @@ impl Context {
     /// Clears a rectangle in all layers of some targets.
     pub(crate) fn clear_targets(&mut self, targets: hal::Targets, rect: hal::Rect, values: &ClearValues) -> Result<()> {
         let mut clear = hal::Clear { targets, rect, ..Default::default() };
-        let mut masked = Vec::new();
-        for (index, color) in values.colors.iter().enumerate() {
-            let Some((format, color, mask)) = *color else { continue };
-            let (present, words) = (format.channel_mask(), color_words(format, color));
-            if mask & present == present {
-                clear.color_mask |= 1 << index;
-                clear.colors[index] = words;
-            } else if mask & present != 0 {
-                masked.push(Pass::fill(targets, rect, index, mask & present, words));
-            }
+        let colors = values.colors.iter().enumerate().filter_map(|(index, color)| Some((index, (*color)?)));
+        let is_whole = |format: StoredFormat, mask: u8| format.channel_mask() & !mask == 0;
+        for (index, (format, color, _)) in colors.clone().filter(|&(_, (format, _, mask))| is_whole(format, mask)) {
+            clear.color_mask |= 1 << index;
+            clear.colors[index] = color_words(format, color);
         }
         if let Some(depth) = values.depth {
             clear.aspects |= Aspects::DEPTH;
             clear.depth = if depth.is_nan() { 0.0 } else { depth.clamp(0.0, 1.0) as f32 };
         }
-        match values.stencil {
-            Some((value, u8::MAX)) => (clear.aspects, clear.stencil) = (clear.aspects | Aspects::STENCIL, value & 0xff),
-            Some((value, mask @ 1..)) => {
-                let mut pass = Pass::new(targets, rect, "void main() {}".into());
-                pass.stencil(hal::Compare::Always, hal::StencilOp::Replace, value & 0xff, mask);
-                masked.push(pass);
-            }
-            _ => {}
+        if let Some((value, u8::MAX)) = values.stencil {
+            (clear.aspects, clear.stencil) = (clear.aspects | Aspects::STENCIL, value & 0xff);
         }
         if clear.color_mask != 0 || !clear.aspects.is_empty() {
             self.device.check(self.queue.clear(&clear))?;
         }
-        for pass in &mut masked {
-            for layer in 0..targets.layers {
-                let one = |target: hal::Target| match target.texture {
-                    Some(_) => hal::Target { first_layer: target.first_layer + layer, layered: false, ..target },
-                    None => target,
-                };
-                let (colors, depth_stencil) = (targets.colors.map(one), one(targets.depth_stencil));
-                pass.state.targets = hal::Targets { colors, depth_stencil, layers: 1, ..targets };
-                self.run_pass(pass)?;
+
+        for (index, (format, color, mask)) in colors {
+            if !is_whole(format, mask) && mask & format.channel_mask() != 0 {
+                let words = color_words(format, color);
+                self.run_in_layers(&mut Pass::fill(targets, rect, index, mask & format.channel_mask(), words))?;
             }
         }
+        if let Some((value, mask @ 1..=0xfe)) = values.stencil {
+            let mut pass = Pass::new(targets, rect, &["void main() {}"]);
+            pass.stencil(hal::Compare::Always, hal::StencilOp::Replace, value & 0xff, mask);
+            self.run_in_layers(&mut pass)?;
+        }
         Ok(())
+    }
+
+    fn run_in_layers(&mut self, pass: &mut Pass<'_>) -> Result<()> {
+        let targets = pass.state.targets;
+        (0..targets.layers).try_for_each(|layer| {
+            let one = |target: hal::Target| match target.texture {
+                Some(_) => hal::Target { first_layer: target.first_layer + layer, layered: false, ..target },
+                None => target,
+            };
+            let (colors, depth_stencil) = (targets.colors.map(one), one(targets.depth_stencil));
+            pass.state.targets = hal::Targets { colors, depth_stencil, layers: 1, ..targets };
+            self.run_pass(pass)
+        })
     }
 
     /// Clears the layers that some images of a layered framebuffer have beyond those that all of them have.
@@ -120,9 +123,8 @@ impl Context {
         let own = image.storage.format;
         let direct = image.format.linear() == own || image.format == own && self.switches_srgb();
         if !image.storage.shape.uses.contains(TextureUses::RENDER) || !direct && image.samples() == 1 {
-            let count = image.size.iter().fold(1usize, |count, &size| count.saturating_mul(size as usize));
             return self.upload(image, aspects, |layout| {
-                let mut bytes = zeroed(count.saturating_mul(layout.bytes()))?;
+                let mut bytes = zeroed(tight_bytes(layout.bytes(), image.size))?;
                 let (first, rest) = bytes.split_at_mut(layout.bytes());
                 layout.encode(texel, first);
                 rest.chunks_exact_mut(first.len()).for_each(|other| other.copy_from_slice(first));

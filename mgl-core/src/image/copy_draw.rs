@@ -46,14 +46,14 @@ impl Context {
     }
 
     /// A draw that reads one aspect of `source` for each texel of `destination`. `output` is the rest of its shader.
-    fn copy_pass(
+    fn copy_pass<'a>(
         &mut self,
         source: &Image,
         aspect: Aspects,
         destination: &Image,
         mapping: Mapping,
-        output: &str,
-    ) -> Result<Pass> {
+        output: &'a str,
+    ) -> Result<Pass<'a>> {
         require!(
             self.can_sample(source, aspect),
             InvalidOperation,
@@ -92,10 +92,9 @@ impl Context {
         let masks_samples = keeps_samples && !shades_samples && has(Features::SAMPLE_MASK);
         let (sampler_type, fetch) = reader(dimension);
         let sample = if shades_samples { "gl_SampleID" } else { "int(arguments[3].z)" };
-        let mut fragment = format!(
-            "#define SAMPLER {kind}{sampler_type}\n#define TEXEL {kind}vec4\n#define FETCH {fetch}\n\
-             #define SAMPLE {sample}\n{output}\n"
-        );
+        let mut pass = Pass::new(destination.targets(), destination.rect(), &[output]);
+        pass.fragment.extend(["\n#define SAMPLER ", kind, sampler_type, "\n#define TEXEL ", kind, "vec4"]);
+        pass.fragment.extend(["\n#define FETCH ", fetch, "\n#define SAMPLE ", sample]);
         let is_float_color = aspect == Aspects::COLOR && kind.is_empty();
         let blends = filter != mapping.filter && kind.is_empty() && source.samples() == 1;
         let switches = [
@@ -104,8 +103,8 @@ impl Context {
             ("BLEND", blends),
             ("VOLUME", blends && dimension == Dimension::D3),
         ];
-        fragment.extend(switches.iter().filter(|switch| switch.1).map(|(name, _)| format!("#define {name}\n")));
-        let mut pass = Pass::new(destination.targets(), destination.rect(), fragment + include_str!("copy.frag"));
+        pass.fragment.extend(switches.iter().filter(|switch| switch.1).flat_map(|&(name, _)| ["\n#define ", name]));
+        pass.fragment.extend(["\n", include_str!("copy.frag")]);
         pass.masks_samples = masks_samples;
         pass.state.textures[0] = hal::SampledView { view: Some(whole.view(viewpoint)?), sampler: Some(sampler) };
 
@@ -201,11 +200,12 @@ impl Context {
         let counted =
             (!self.can_sample(source, Aspects::STENCIL)).then(|| self.stencil_as_color(source)).transpose()?;
         let (source, aspect, value) = match &counted {
-            Some(counted) => (counted, Aspects::COLOR, "uint(value.r * 255.0 + 0.5)"),
-            None => (source, Aspects::STENCIL, "value.r"),
+            Some(counted) => (counted, Aspects::COLOR, "#define STENCIL uint(value.r * 255.0 + 0.5)\n"),
+            None => (source, Aspects::STENCIL, "#define STENCIL value.r\n"),
         };
-        let output = format!("#define WRITE if (({value} & uint(arguments[2].z)) == 0u) discard");
-        let mut pass = self.copy_pass(source, aspect, destination, mapping, &output)?;
+        let output = "#define WRITE if ((STENCIL & uint(arguments[2].z)) == 0u) discard";
+        let mut pass = self.copy_pass(source, aspect, destination, mapping, output)?;
+        pass.fragment.insert(0, value);
         self.fill_image(destination, Aspects::STENCIL, [0.0; 4])?;
         (0..8).try_for_each(|bit| {
             pass.stencil(hal::Compare::Always, hal::StencilOp::Replace, 0xff, 1 << bit);

@@ -6,13 +6,13 @@ use mgl_hal::{Aspects, Encoding, Features, Format, FormatUses, Quirks};
 use mgl_state::codec;
 use mgl_state::format::InternalFormat;
 use mgl_state::pixels::{
-    ClientImage, Conversion, ImageSpan, PackOptions, Strides, TexelLayout, join_depth_stencil, zeroed,
+    ClientImage, Conversion, ImageSpan, PackOptions, Strides, TexelLayout, join_depth_stencil, tight_bytes, zeroed,
 };
 
 use super::blit::Mapping;
 use super::client_memory::Memory;
 use super::reach::Use;
-use super::upload::{block_rows, direct_layout, direct_offset, in_blocks, tight_layout};
+use super::upload::{block_rows, cut_out, direct_layout, direct_offset, in_blocks, tight_layout};
 use super::{Image, StoredFormat};
 use crate::{Context, PixelFormat, PixelType, Result};
 
@@ -23,9 +23,13 @@ pub(crate) struct Texels {
 }
 
 impl Texels {
+    fn zeroed(layout: TexelLayout, size: [u32; 3]) -> Result<Self> {
+        Ok(Self { bytes: zeroed(tight_bytes(layout.bytes(), size))?, layout })
+    }
+
     /// The texels after a conversion from their layout to `layout`.
     pub fn converted(&self, conversion: &Conversion<'_>, layout: TexelLayout) -> Result<Vec<u8>> {
-        let mut bytes = zeroed(self.bytes.len() / self.layout.bytes() * layout.bytes())?;
+        let mut bytes = zeroed((self.bytes.len() / self.layout.bytes()).saturating_mul(layout.bytes()))?;
         conversion.convert_row(&self.bytes, &mut bytes);
         Ok(bytes)
     }
@@ -37,10 +41,6 @@ impl Texels {
             self.converted(&Conversion::new(self.layout, layout), layout)
         }
     }
-}
-
-fn texel_count(size: [u32; 3]) -> usize {
-    size.iter().fold(1, |count, &size| count.saturating_mul(size as usize))
 }
 
 impl Context {
@@ -80,8 +80,7 @@ impl Context {
             return self.device.check(self.queue.copy_texture_to_buffer(&converted.region(aspects), &layout, &to));
         }
         let texels = self.download(image, aspects)?;
-        let strides = Strides::tight(texels.layout.bytes(), client.extent);
-        self.edit_memory(memory, |bytes| client.write(&texels.bytes, strides, &conversion(texels.layout), bytes))
+        self.edit_memory(memory, |bytes| client.write(&texels.bytes, &conversion(texels.layout), bytes))
     }
 
     /// One layer of colour in the layout of 8-bit RGBA or BGRA pixels, so that capturing it into a buffer does not wait.
@@ -129,7 +128,7 @@ impl Context {
             let depth = self.download(image, Aspects::DEPTH)?.into_layout(format.layout(Aspects::DEPTH))?;
             let stencil = self.download(image, Aspects::STENCIL)?.into_layout(format.layout(Aspects::STENCIL))?;
             return Ok(Texels {
-                bytes: join_depth_stencil(format.device, &depth, &stencil),
+                bytes: join_depth_stencil(format.device, &depth, &stencil)?,
                 layout: format.layout(aspects),
             });
         }
@@ -137,20 +136,23 @@ impl Context {
             return self.download_compressed(image);
         }
         if self.can_read(image, aspects) {
-            let layout = format.layout(aspects);
-            let mut bytes = zeroed(texel_count(image.size).saturating_mul(layout.bytes()))?;
-            let memory_layout = tight_layout(layout.bytes(), image.size);
-            self.device.check(self.queue.read_texture(&image.region(aspects), &memory_layout, &mut bytes))?;
-            return Ok(Texels { bytes, layout });
+            return self.read_tight(image, aspects, format.layout(aspects));
         }
-        let mut layers = image.each_layer().map(|layer| {
-            match layer.samples() > 1 && (aspects == Aspects::COLOR || !self.can_sample(&layer, aspects)) {
+        let mut all = Texels { bytes: Vec::new(), layout: format.layout(aspects) };
+        for (at, layer) in image.each_layer().enumerate() {
+            let texels = match layer.samples() > 1 && (aspects == Aspects::COLOR || !self.can_sample(&layer, aspects)) {
                 true => self.resolved(&layer).and_then(|resolved| self.download(&resolved, aspects)),
                 false => self.download_drawn(&layer.linear(), aspects, layer.width_and_height(), Mapping::IDENTITY),
+            }?;
+            if image.size[2] == 1 {
+                return Ok(texels);
             }
-        });
-        let first = layers.next().unwrap_or(Ok(Texels { bytes: Vec::new(), layout: format.layout(aspects) }))?;
-        layers.try_fold(first, |mut all, layer| layer.map(|layer| all.bytes.extend(layer.bytes)).map(|()| all))
+            if at == 0 {
+                all = Texels::zeroed(texels.layout, image.size)?;
+            }
+            all.bytes[at * texels.bytes.len()..][..texels.bytes.len()].copy_from_slice(&texels.bytes);
+        }
+        Ok(all)
     }
 
     /// The texels that a blit of one aspect would write to an image of `size`.
@@ -177,10 +179,12 @@ impl Context {
         };
         let words = Image::plane(&self.device, format, size, 1)?;
         self.draw_words(source, aspect, &words, mapping)?;
-        let mut bytes = zeroed(texel_count(words.size).saturating_mul(format.gl.texel_bytes()))?;
-        let layout = tight_layout(format.gl.texel_bytes(), words.size);
-        self.device.check(self.queue.read_texture(&words.region(Aspects::COLOR), &layout, &mut bytes))?;
-        Ok(Texels { bytes, layout: TexelLayout::client(pixels, ty) })
+        self.read_tight(&words, Aspects::COLOR, TexelLayout::client(pixels, ty))
+    }
+
+    fn read_tight(&mut self, image: &Image, aspect: Aspects, layout: TexelLayout) -> Result<Texels> {
+        let (mut texels, rows) = (Texels::zeroed(layout, image.size)?, tight_layout(layout.bytes(), image.size));
+        self.device.check(self.queue.read_texture(&image.region(aspect), &rows, &mut texels.bytes)).map(|()| texels)
     }
 
     /// Decodes the whole blocks around an image, and cuts it out of them.
@@ -195,16 +199,14 @@ impl Context {
         let strides = Strides::tight(layout.bytes(), size);
         let first = (image.origin[1] - start[1]) as usize * strides.row
             + (image.origin[0] - start[0]) as usize * layout.bytes();
-        let rows =
-            strides.rows(image.size).flat_map(|row| &decoded[first + row..][..image.size[0] as usize * layout.bytes()]);
-        Ok(Texels { bytes: rows.copied().collect(), layout })
+        Ok(Texels { bytes: cut_out(&decoded[first..], strides, layout.bytes(), image.size)?, layout })
     }
 
     /// Reads the blocks of a compressed image, without padding.
     pub(crate) fn read_blocks(&mut self, image: &Image) -> Result<Vec<u8>> {
         let image = &self.reach(image.clone(), Use::READ)?;
         let (size, block_bytes) = (in_blocks(image.size), image.format.gl.texel_bytes());
-        let mut blocks = zeroed(texel_count(size).saturating_mul(block_bytes))?;
+        let mut blocks = zeroed(tight_bytes(block_bytes, size))?;
         if let Some(kept) = &image.storage.blocks {
             let level = &kept.lock()[image.level as usize];
             let (rows, length) = block_rows(image);

@@ -6,6 +6,7 @@
 use mgl_hal::{self as hal, Encoding, Features};
 use mgl_state::program::ShaderStage;
 use mgl_transpile::{Hidden, VariantKey};
+use smallvec::{SmallVec, smallvec};
 
 use crate::{Context, Result};
 
@@ -22,33 +23,33 @@ pub(super) fn prefix(encoding: Encoding) -> &'static str {
 }
 
 /// One internal draw.
-pub(super) struct Pass {
-    pub state: Box<hal::State>,
-    fragment: String,
+pub(super) struct Pass<'a> {
+    pub state: hal::State,
+    /// The pieces of its shader.
+    pub fragment: SmallVec<[&'a str; 24]>,
     pub arguments: [[u32; 4]; 4],
     /// Whether it is drawn once for each sample, because the device cannot shade samples.
     pub masks_samples: bool,
 }
 
-impl Pass {
+impl<'a> Pass<'a> {
     /// A draw that covers `rect` and writes nothing yet.
-    pub fn new(targets: hal::Targets, rect: hal::Rect, fragment: String) -> Self {
-        let mut state = Box::new(hal::State { targets, ..Default::default() });
+    pub fn new(targets: hal::Targets, rect: hal::Rect, fragment: &[&'a str]) -> Self {
+        let mut state = hal::State { targets, ..Default::default() };
         let [x, y, width, height] = [rect.x, rect.y, rect.width, rect.height].map(|pixels| pixels as f32);
         state.viewports[0] = hal::Viewport { x, y, width, height, near: 0.0, far: 1.0 };
         state.scissors[0] = hal::Rect { x: 0, y: 0, width: targets.width, height: targets.height };
         state.raster.patch_vertices = 3;
-        Self { state, fragment, arguments: [[0; 4]; 4], masks_samples: false }
+        Self { state, fragment: fragment.into(), arguments: [[0; 4]; 4], masks_samples: false }
     }
 
     /// A draw that writes one colour to some channels of one target.
     pub fn fill(targets: hal::Targets, rect: hal::Rect, index: usize, write_mask: u8, color: [u32; 4]) -> Self {
         let kind = prefix(targets.colors[index].format.encoding());
         let value = if kind.is_empty() { "uintBitsToFloat(value)" } else { "value" };
-        let fragment = format!(
-            "uniform uvec4 value; layout(location = {index}) out {kind}vec4 color; void main() {{ color = {kind}vec4({value}); }}"
-        );
-        let mut pass = Self::new(targets, rect, fragment);
+        let declarations = ["uniform uvec4 value; layout(location = ", &"01234567"[index..=index], ") out ", kind];
+        let mut pass = Self::new(targets, rect, &declarations);
+        pass.fragment.extend(["vec4 color; void main() { color = ", kind, "vec4(", value, "); }"]);
         pass.state.blend.targets[index].write_mask = write_mask;
         pass.arguments[0] = color;
         pass
@@ -71,7 +72,7 @@ impl Pass {
 }
 
 impl Context {
-    pub(super) fn run_pass(&mut self, pass: &mut Pass) -> Result<()> {
+    pub(super) fn run_pass(&mut self, pass: &mut Pass<'_>) -> Result<()> {
         if !pass.masks_samples {
             return self.draw_pass(pass);
         }
@@ -83,12 +84,14 @@ impl Context {
         })
     }
 
-    fn draw_pass(&mut self, pass: &mut Pass) -> Result<()> {
-        let fragment = format!("#version 450 core\n{}", pass.fragment);
+    fn draw_pass(&mut self, pass: &mut Pass<'_>) -> Result<()> {
+        let fragment = &mut self.images.pass_source;
+        fragment.clear();
+        fragment.extend(["#version 450 core\n"].iter().chain(&pass.fragment).copied());
         let sources = [(ShaderStage::Vertex, VERTEX), (ShaderStage::Fragment, fragment.as_str())];
         let program = self.device.internal_program(&sources, &VariantKey::default())?;
         let layout = &program.code.constants;
-        let mut constants = vec![0; (layout.words as usize).max(16)];
+        let mut constants: SmallVec<[u32; 64]> = smallvec![0; (layout.words as usize).max(16)];
         if let Some(&(_, start)) = layout.programs.first() {
             constants[start as usize..]
                 .iter_mut()

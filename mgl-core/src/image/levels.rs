@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use mgl_hal::TextureUses;
+use smallvec::SmallVec;
 
 use super::storage::{Shape, chain_length};
 use super::texture::{FixedStorage, Level, LevelShape, TextureData, TextureObject, dimension};
@@ -75,6 +76,20 @@ impl Context {
 
     pub(crate) fn storage_changed(&mut self, texture: &TextureObject) {
         self.texture_changed(texture, Dirty::TEXTURES | Dirty::IMAGES | Dirty::TARGETS);
+    }
+
+    /// Runs a change of a texture's levels, and puts them back as they were if it fails.
+    pub(crate) fn or_undo(
+        &mut self,
+        texture: &TextureObject,
+        data: &mut TextureData,
+        change: impl FnOnce(&mut Self, &mut TextureData) -> Result<()>,
+    ) -> Result<()> {
+        let (levels, uses): (SmallVec<[_; 16]>, _) = (data.levels.iter().cloned().collect(), data.uses);
+        change(self, data).inspect_err(|_| {
+            (data.levels, data.uses) = (levels.into_vec(), uses);
+            self.storage_changed(texture);
+        })
     }
 
     /// Defines one image of a mutable texture, and returns it unless it is empty.
@@ -182,8 +197,14 @@ impl Context {
         if data.uses.contains(uses) || data.fixed.as_ref().is_some_and(|fixed| fixed.shared) {
             return Ok(());
         }
-        data.uses |= uses;
         self.storage_changed(texture);
+        self.or_undo(texture, data, |gl, data| {
+            data.uses |= uses;
+            gl.move_to_new_storages(data)
+        })
+    }
+
+    fn move_to_new_storages(&mut self, data: &mut TextureData) -> Result<()> {
         let mut replacements: Vec<(Arc<Storage>, Arc<Storage>)> = Vec::new();
         for index in 0..data.levels.len() as u32 {
             let (level, face) = (index / data.faces(), index % data.faces());

@@ -2,6 +2,7 @@
 
 use mgl_hal::{self as hal, Aspects};
 use mgl_state::texture::TextureTarget;
+use smallvec::SmallVec;
 
 use super::blit::Mapping;
 use super::storage::Shape;
@@ -18,17 +19,19 @@ impl Context {
         if end <= first + 1 {
             return Ok(());
         }
-        for level in first + 1..end {
-            let shape = base.minified(data.target, level - first);
-            for face in 0..data.faces() {
-                if data.level(level, face).is_none_or(|old| old.shape != shape) {
-                    data.set_level(level, face, Some(Level { shape, image: None }));
+        self.or_undo(texture, data, |gl, data| {
+            for level in first + 1..end {
+                let shape = base.minified(data.target, level - first);
+                for face in 0..data.faces() {
+                    if data.level(level, face).is_none_or(|old| old.shape != shape) {
+                        data.set_level(level, face, Some(Level { shape, image: None }));
+                    }
                 }
             }
-        }
-        self.gather(texture, data, first..end)?;
-        let levels =
-            (first..end).map(|level| self.gather(texture, data, level..level + 1)).collect::<Result<Vec<_>>>()?;
+            gl.gather(texture, data, first..end).map(drop)
+        })?;
+        let levels = (first..end).map(|level| self.gather(texture, data, level..level + 1));
+        let levels = levels.collect::<Result<SmallVec<[Image; 16]>>>()?;
         let is_volume = data.target == TextureTarget::D3;
         if base.format.compression().is_none() {
             return levels.windows(2).try_for_each(|pair| self.reduce(&pair[0], &pair[1], is_volume));

@@ -146,6 +146,9 @@ pub(crate) struct ImageState {
     resolved: sampling::ResolvedTextures,
     device_samplers: device_samplers::DeviceSamplers,
     stand_ins: stand_in::StandIns,
+    unpacker: upload::Unpacker,
+    /// The memory in which the shader of an internal draw is put together.
+    pass_source: String,
     drawn: Vec<reach::Drawn>,
     /// The colour targets that blending may have taken out of their GL format's range, a bit for each.
     unclamped: u8,
@@ -188,6 +191,8 @@ impl ImageState {
             resolved: sampling::ResolvedTextures::new(),
             device_samplers: Default::default(),
             stand_ins: stand_in::StandIns::default(),
+            unpacker: Default::default(),
+            pass_source: String::new(),
             drawn: Vec::new(),
             unclamped: 0,
             target_copies: Default::default(),

@@ -56,7 +56,15 @@ impl Use {
 impl Context {
     /// The image that the device can put to this use in place of `image`, with its present contents.
     #[inline]
-    pub(super) fn reach(&mut self, mut image: Image, usage: Use) -> Result<Image> {
+    pub(super) fn reach(&mut self, image: Image, usage: Use) -> Result<Image> {
+        let is_plain_transfer = usage.uses.is_empty() && image.format == image.storage.format;
+        if is_plain_transfer && self.images.unclamped == 0 && !image.storage.aliases.exist() {
+            return Ok(image);
+        }
+        self.reach_anyhow(image, usage)
+    }
+
+    fn reach_anyhow(&mut self, mut image: Image, usage: Use) -> Result<Image> {
         if image.storage.is_sliced() {
             image = image.sliced();
         }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use mgl_hal::{self as hal, Aspects, Dimension, Features, FormatUses, TextureUses};
 use mgl_state::{Result, require};
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use super::StoredFormat;
 use super::alias::Aliases;
@@ -64,7 +65,7 @@ pub(crate) struct Storage {
     pub format: StoredFormat,
     /// Its `uses` are all that it has.
     pub shape: Shape,
-    views: Mutex<Vec<(hal::ViewDesc, hal::View)>>,
+    views: Mutex<FxHashMap<hal::ViewDesc, hal::View>>,
     /// Each level's compressed blocks, where the device cannot give them back. A level is empty until it is written.
     pub(super) blocks: Option<Mutex<Vec<Vec<u8>>>>,
     pub(super) aliases: Aliases,
@@ -142,18 +143,18 @@ impl Storage {
 
     fn view(&self, desc: &hal::ViewDesc) -> Result<hal::View> {
         let mut views = self.views.lock();
-        if let Some(&(_, view)) = views.iter().find(|(known, _)| known == desc) {
+        if let Some(&view) = views.get(desc) {
             return Ok(view);
         }
         let view = self.device.check(self.device.hal.create_view(desc))?;
-        views.push((*desc, view));
+        views.insert(*desc, view);
         Ok(view)
     }
 }
 
 impl Drop for Storage {
     fn drop(&mut self) {
-        for &(_, view) in self.views.get_mut().iter() {
+        for &view in self.views.get_mut().values() {
             self.device.hal.destroy_view(view);
         }
         if !self.is_sliced() {
@@ -198,7 +199,12 @@ impl Image {
 
     /// A box inside this one.
     pub fn part(&self, offset: [u32; 3], size: [u32; 3]) -> Self {
-        Self { origin: std::array::from_fn(|axis| self.origin[axis] + offset[axis]), size, ..self.clone() }
+        self.clone().into_part(offset, size)
+    }
+
+    #[inline]
+    pub fn into_part(self, offset: [u32; 3], size: [u32; 3]) -> Self {
+        Self { origin: std::array::from_fn(|axis| self.origin[axis] + offset[axis]), size, ..self }
     }
 
     /// Some of its layers.

@@ -1,18 +1,20 @@
 //! Writing texels from the host or a pixel buffer.
 //!
 //! Pixels that already have the device's layout go to it as they lie, so a small upload costs one call and never
-//! waits. All others are converted on the host first.
+//! waits. All others are converted on the host first, small ones in memory that is used again.
 
 use mgl_hal::{self as hal, Aspects, FormatUses};
 use mgl_state::codec;
-use mgl_state::pixels::{ClientImage, Conversion, ImageSpan, Strides, TexelLayout, join_depth_stencil, zeroed};
+use mgl_state::pixels::{
+    ClientImage, Conversion, ImageSpan, Strides, TexelLayout, join_depth_stencil, tight_bytes, zeroed,
+};
 
 use super::client_memory::Memory;
 use super::download::Texels;
 use super::reach::Use;
 use super::storage::Shape;
-use super::{Image, Storage};
-use crate::{Context, InternalFormat, Result};
+use super::{Image, Storage, StoredFormat};
+use crate::{Context, PixelFormat, PixelType, Result};
 
 /// The layout of an image's texels, or blocks, without padding.
 pub(super) fn tight_layout(unit_bytes: usize, [width, height, _]: [u32; 3]) -> hal::MemoryLayout {
@@ -26,6 +28,7 @@ pub(super) fn in_blocks([width, height, depth]: [u32; 3]) -> [u32; 3] {
 }
 
 /// The layout of the application's pixels for the device, if it can take them as they lie.
+#[inline]
 pub(super) fn direct_layout(client: &ClientImage, image: &Image) -> Option<hal::MemoryLayout> {
     let ImageSpan { strides, row_bytes, .. } = client.span;
     // The rows of a 1D array are its layers.
@@ -55,8 +58,59 @@ pub(super) fn block_rows(image: &Image) -> (impl Iterator<Item = usize>, usize) 
     (strides.rows(size).map(move |row| start + row), size[0] as usize * bytes)
 }
 
+/// A copy, without padding, of the texels or blocks that start at the first byte.
+pub(super) fn cut_out(bytes: &[u8], strides: Strides, unit_bytes: usize, size: [u32; 3]) -> Result<Vec<u8>> {
+    let mut copy = zeroed(tight_bytes(unit_bytes, size))?;
+    for (row, start) in copy.chunks_exact_mut(unit_bytes * size[0] as usize).zip(strides.rows(size)) {
+        row.copy_from_slice(&bytes[start..][..row.len()]);
+    }
+    Ok(copy)
+}
+
+/// What uploads of colour keep for the next one, since games make hundreds of small ones alike in a frame.
+#[derive(Default)]
+pub(super) struct Unpacker {
+    last: Option<((PixelFormat, PixelType), StoredFormat, Conversion<'static>)>,
+    scratch: Vec<u8>,
+}
+
+impl Unpacker {
+    /// The most memory that stays with a context.
+    const KEPT_BYTES: usize = 4 << 20;
+
+    #[inline]
+    fn conversion(&mut self, client: &ClientImage, format: StoredFormat) -> &Conversion<'static> {
+        if self.last.as_ref().is_some_and(|last| (last.0, last.1) != (client.pixels, format)) {
+            self.last = None;
+        }
+        let new = || Conversion::unpack(client.layout, format.layout(Aspects::COLOR), format.gl, None);
+        &self.last.get_or_insert_with(|| (client.pixels, format, new())).2
+    }
+
+    /// Gives `write` the size of a texel of this format, and the pixels as such texels.
+    fn convert(
+        &mut self,
+        client: &ClientImage,
+        memory: &[u8],
+        format: StoredFormat,
+        write: impl FnOnce(usize, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let (conversion, texel_bytes) = (*self.conversion(client, format), format.device.block_bytes() as usize);
+        let length = tight_bytes(texel_bytes, client.extent);
+        if length > Self::KEPT_BYTES {
+            return write(texel_bytes, &client.read_to_vec(memory, &conversion)?);
+        }
+        if self.scratch.len() < length {
+            self.scratch = zeroed(length.next_power_of_two())?;
+        }
+        client.read(memory, &conversion, &mut self.scratch[..length])?;
+        write(texel_bytes, &self.scratch[..length])
+    }
+}
+
 impl Context {
     /// Writes the application's pixels, whose extent is the image's, with pixel transfer.
+    #[inline]
     pub(crate) fn unpack_image(
         &mut self,
         image: Image,
@@ -65,17 +119,22 @@ impl Context {
         memory: &Memory<&[u8]>,
     ) -> Result<()> {
         let image = self.reach(image, Use::WRITE)?;
-        let format = image.format;
-        let transfer = self.images.transfer.affects(&client.layout).then(|| self.images.transfer.clone());
-        let conversion = |layout| Conversion::unpack(client.layout, layout, format.gl, transfer.as_ref());
-        // The commonest case is settled without working out a conversion.
-        let is_exact = transfer.is_none() && format.gl == InternalFormat::Rgba8;
-        let is_copy = |layout| is_exact && layout == client.layout || conversion(layout).is_copy();
-        if aspects == Aspects::COLOR
-            && let Some(layout) = direct_layout(client, &image)
-            && is_copy(format.layout(aspects))
+        let has_transfer = self.images.transfer.affects(&client.layout);
+        if aspects == Aspects::COLOR && image.format.gl.compression().is_none() && !has_transfer {
+            return self.unpack_colors(&image, client, memory);
+        }
+        let (bytes, transfer) = (self.load_memory(memory)?, has_transfer.then(|| self.images.transfer.clone()));
+        self.upload(&image, aspects, |layout| {
+            client.read_to_vec(&bytes, &Conversion::unpack(client.layout, layout, image.format.gl, transfer.as_ref()))
+        })
+    }
+
+    #[inline]
+    fn unpack_colors(&mut self, image: &Image, client: &ClientImage, memory: &Memory<&[u8]>) -> Result<()> {
+        let region = image.region(Aspects::COLOR);
+        if self.images.unpacker.conversion(client, image.format).is_copy()
+            && let Some(layout) = direct_layout(client, image)
         {
-            let region = image.region(aspects);
             let done = match memory {
                 Memory::Host(bytes) => {
                     Some(self.queue.write_texture(&region, &layout, &bytes[client.span.start..client.span.end]))
@@ -88,17 +147,18 @@ impl Context {
             }
         }
         let bytes = self.load_memory(memory)?;
-        self.upload(&image, aspects, |layout| client.read_to_vec(&bytes, &conversion(layout)))
+        self.images.unpacker.convert(client, &bytes, image.format, |texel_bytes, texels| {
+            self.device.check(self.queue.write_texture(&region, &tight_layout(texel_bytes, image.size), texels))
+        })
     }
 
     /// Writes the application's compressed blocks.
     pub(crate) fn unpack_blocks(&mut self, image: &Image, span: &ImageSpan, memory: &Memory<&[u8]>) -> Result<()> {
         let (bytes, size) = (self.load_memory(memory)?, in_blocks(image.size));
-        let rows = || span.strides.rows(size).map(|row| &bytes[span.start + row..][..span.row_bytes]);
         if span.strides == Strides::tight(image.format.gl.texel_bytes(), size) {
             return self.write_blocks(image, &bytes[span.start..span.end]);
         }
-        self.write_blocks(image, &rows().collect::<Vec<_>>().concat())
+        self.write_blocks(image, &cut_out(&bytes[span.start..], span.strides, image.format.gl.texel_bytes(), size)?)
     }
 
     /// Writes texels of any layout.
@@ -119,7 +179,7 @@ impl Context {
         let image = &self.reach(image.clone(), Use::WRITE)?;
         let format = image.format;
         if format.gl.compression().is_some() {
-            let layout = TexelLayout::client(crate::PixelFormat::Rgba, crate::PixelType::Float);
+            let layout = TexelLayout::client(PixelFormat::Rgba, PixelType::Float);
             return self.write_blocks(image, &codec::compress(format.gl, image.size, &texels(layout)?, layout)?);
         }
         let held = format.device.aspects();
@@ -132,12 +192,11 @@ impl Context {
             return self.write_tight(image, held, &texels(format.layout(held))?);
         }
         // The device takes depth and stencil only together, so one that must stay alone is drawn in from a copy.
-        let count = image.size.iter().map(|&size| size as usize).product::<usize>();
         let aspect = |aspect: Aspects| match format.layout(aspect) {
             layout if aspects == aspect => texels(layout),
-            layout => zeroed(layout.bytes() * count),
+            layout => zeroed(tight_bytes(layout.bytes(), image.size)),
         };
-        let joined = join_depth_stencil(format.device, &aspect(Aspects::DEPTH)?, &aspect(Aspects::STENCIL)?);
+        let joined = join_depth_stencil(format.device, &aspect(Aspects::DEPTH)?, &aspect(Aspects::STENCIL)?)?;
         if aspects == format.aspects() {
             return self.write_tight(image, held, &joined);
         }
@@ -160,7 +219,7 @@ impl Context {
             let level = &mut kept.lock()[image.level as usize];
             if level.is_empty() {
                 let size = in_blocks(image.storage.level_size(image.level));
-                *level = zeroed(Strides::tight(format.gl.texel_bytes(), size).image * size[2] as usize)?;
+                *level = zeroed(tight_bytes(format.gl.texel_bytes(), size))?;
             }
             let (rows, length) = block_rows(image);
             rows.zip(blocks.chunks_exact(length)).for_each(|(at, row)| level[at..at + length].copy_from_slice(row));

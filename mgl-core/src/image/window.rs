@@ -125,16 +125,22 @@ impl Context {
 
     /// The default framebuffer, if its front buffer was written since this was last asked.
     pub(crate) fn take_front_drawn(&mut self) -> Option<Arc<DefaultFramebuffer>> {
-        std::mem::take(&mut self.images.front_drawn).then(|| {
-            // Only resolving the targets again notices the next draw.
-            self.dirty |= Dirty::TARGETS;
-            self.images.draw.window.clone()
-        })?
+        if !std::mem::take(&mut self.images.front_drawn) {
+            return None;
+        }
+        // Only resolving the targets again notices the next draw.
+        self.dirty |= Dirty::TARGETS;
+        self.images.draw.window.clone()
     }
 
     /// The texture to show: after a swap if `swap` is set, and otherwise the front buffer as it is.
     pub(crate) fn frame_to_present(&mut self, window: &DefaultFramebuffer, swap: bool) -> Result<hal::Texture> {
         let mut buffers = window.buffers.lock();
+        // EGL leaves all buffers undefined after a swap, which saves storing them. GLX programs still read them then.
+        let discards = swap && !matches!(self.device.window_system.platform, hal::Platform::Xlib | hal::Platform::Xcb);
+        if let Some(image) = buffers.depth_stencil.as_ref().filter(|_| discards) {
+            self.discard_image(image, image.format.device.aspects())?;
+        }
         if let Some(front) = buffers.front.as_ref().filter(|_| swap) {
             self.copy_image(&buffers.main.linear(), &front.linear())?;
         }
@@ -147,6 +153,9 @@ impl Context {
             .take()
             .map_or_else(|| Image::plane(&self.device, frame.format, frame.width_and_height(), 1), Ok)?;
         self.convert_image(&frame, &resolved, Aspects::COLOR)?;
+        if discards {
+            self.discard_image(&buffers.main, Aspects::COLOR)?;
+        }
         Ok(buffers.resolved.insert(resolved).storage.handle)
     }
 

@@ -33,6 +33,7 @@ pub struct ArrayState {
 }
 
 /// A copy of some elements of an array.
+#[derive(Default)]
 pub struct ArrayElements {
     bytes: Vec<u8>,
     format: AttribFormat,
@@ -58,7 +59,7 @@ impl ArrayElements {
 }
 
 /// The bound vertex array and its contents.
-pub struct SavedArrays(Option<VertexArray>, Box<VertexArrayObject>);
+pub struct SavedArrays(Option<VertexArray>, VertexArrayObject);
 
 #[doc(hidden)]
 impl Context {
@@ -103,14 +104,13 @@ impl Context {
     }
 
     /// Copies the elements from `first` to `last` of a slot's array, as the first instance sees them.
-    pub fn read_array(&mut self, slot: usize, first: u32, last: u32) -> Result<ArrayElements> {
+    pub fn read_array(&mut self, slot: usize, [first, last]: [u32; 2], copy: &mut ArrayElements) -> Result<()> {
         let attrib = self.vertices.bound.attribs[slot % SLOTS];
         let binding = &self.vertices.bound.bindings[attrib.binding];
         let (stride, first, last) =
             if binding.divisor == 0 { (binding.stride as usize, first, last) } else { (0, 0, 0) };
-        let mut bytes = Vec::new();
-        self.read_elements(attrib, first as usize..(last as usize).saturating_add(1), &mut bytes)?;
-        Ok(ArrayElements { bytes, format: attrib.format, stride })
+        (copy.format, copy.stride) = (attrib.format, stride);
+        self.read_elements(attrib, first as usize..(last as usize).saturating_add(1), &mut copy.bytes)
     }
 
     /// Copies indices from the element buffer or the application's memory.
@@ -127,13 +127,13 @@ impl Context {
 
     /// The bound vertex array and its contents.
     pub fn save_arrays(&self) -> SavedArrays {
-        SavedArrays(self.bound_vertex_array(), self.vertices.bound.clone())
+        SavedArrays(self.bound_vertex_array(), VertexArrayObject::clone(&self.vertices.bound))
     }
 
     /// Binds a saved vertex array and restores its contents, unless it has been deleted.
     pub fn restore_arrays(&mut self, SavedArrays(name, contents): SavedArrays) {
         if self.bind_vertex_array(name).is_ok() {
-            self.vertices.bound = contents;
+            *self.vertices.bound = contents;
             self.dirty |= Dirty::VERTEX_ARRAY;
         }
     }
@@ -147,7 +147,7 @@ impl Context {
 
     /// Reads stored vertices back.
     pub fn read_vertices(&mut self, store: &VertexStore) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; store.0.size()];
+        let mut bytes = mgl_state::pixels::zeroed(store.0.size())?;
         self.read_buffer_bytes(&store.0, 0, &mut bytes).map(|()| bytes)
     }
 }

@@ -11,16 +11,19 @@ mod legacy;
 #[allow(missing_debug_implementations)]
 mod legacy_draws;
 #[allow(missing_debug_implementations)]
+mod legacy_textures;
+#[allow(missing_debug_implementations)]
 mod legacy_vertices;
 pub(crate) mod mapping;
 mod native;
-#[allow(missing_debug_implementations)]
 pub(crate) mod pixels;
 
 #[doc(hidden)]
 pub use legacy::StageProgram;
 #[doc(hidden)]
 pub use legacy_draws::*;
+#[doc(hidden)]
+pub use legacy_textures::*;
 #[doc(hidden)]
 pub use legacy_vertices::*;
 pub use mgl_hal::{NativeDisplay, Platform};

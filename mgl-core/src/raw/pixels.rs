@@ -1,18 +1,14 @@
-//! Pixels behind a C pointer, and what the compatibility layer needs of textures and pixel transfer.
+//! Pixels behind a C pointer, and what the compatibility layer needs of pixel transfer.
 //!
 //! How many bytes a pixel command touches depends on the pixel store state, so a caller cannot make a slice of a
 //! pointer beforehand. It wraps the pointer instead, and the command takes the bytes once it knows their number.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
-use mgl_state::format::InternalFormat;
 use mgl_state::pixels::{PixelStore, PixelTransfer};
 use mgl_state::require;
-use mgl_state::texture::{TextureParameters, TextureTarget};
 
-use crate::context::Dirty;
-use crate::image::TextureUnit;
+use crate::image::framebuffer::Side;
 use crate::{Context, Result};
 
 /// Where a command finds its pixels. A reference to bytes converts to it.
@@ -148,13 +144,6 @@ fn require_length(needed: usize, length: usize) -> Result<()> {
     Ok(())
 }
 
-/// What `glPushAttrib` keeps of the texture units.
-#[doc(hidden)]
-pub struct SavedTextures {
-    active_unit: u32,
-    units: Vec<(TextureUnit, [TextureParameters; TextureTarget::COUNT])>,
-}
-
 /// What the compatibility layer builds on.
 #[doc(hidden)]
 impl Context {
@@ -194,67 +183,8 @@ impl Context {
         self.pack_memory(destination, length, alignment)?.map_or(Ok(()), |memory| self.edit_memory(memory, write))
     }
 
-    /// The active texture unit, counted from 0.
-    #[inline]
-    pub fn active_unit(&self) -> u32 {
-        self.images.active_unit
-    }
-
-    /// Sets a unit's `GL_TEXTURE_LOD_BIAS`. A unit that does not exist is ignored.
-    pub fn set_unit_lod_bias(&mut self, unit: u32, bias: f32) {
-        if let Some(unit) = self.images.units.get_mut(unit as usize) {
-            unit.lod_bias = bias;
-            self.dirty |= Dirty::TEXTURES;
-        }
-    }
-
-    /// A unit's `GL_TEXTURE_LOD_BIAS`.
-    pub fn unit_lod_bias(&self, unit: u32) -> f32 {
-        self.images.units.get(unit as usize).map_or(0.0, |unit| unit.lod_bias)
-    }
-
-    /// The active unit, and the textures of the first `units` units with their parameters.
-    pub fn save_textures(&self, units: usize) -> SavedTextures {
-        let save =
-            |unit: &TextureUnit| (unit.clone(), unit.textures.each_ref().map(|texture| texture.data().parameters));
-        SavedTextures {
-            active_unit: self.images.active_unit,
-            units: self.images.units.iter().take(units).map(save).collect(),
-        }
-    }
-
-    /// Puts back what was saved. Where a texture was deleted meanwhile, the default one is bound.
-    pub fn restore_textures(&mut self, saved: SavedTextures) -> Result<()> {
-        for (index, (unit, parameters)) in saved.units.into_iter().enumerate().take(self.images.units.len()) {
-            for (mut texture, parameters) in unit.textures.into_iter().zip(parameters) {
-                let target = texture.target.index();
-                let live = self.images.textures.get(texture.name).unwrap_or(&self.images.default_textures[target]);
-                if !Arc::ptr_eq(live, &texture) {
-                    texture = self.images.default_textures[target].clone();
-                } else if std::mem::replace(&mut texture.data().parameters, parameters) != parameters {
-                    self.storage_changed(&texture);
-                }
-                self.images.units[index].textures[target] = texture;
-            }
-            self.images.units[index].lod_bias = unit.lod_bias;
-        }
-        self.dirty |= Dirty::TEXTURES;
-        crate::Textures::active_texture(self, saved.active_unit)
-    }
-
-    /// A number that changes whenever [`sampled_texture`](Self::sampled_texture) might.
-    #[inline]
-    pub fn sampled_texture_stamp(&self, unit: u32, target: TextureTarget) -> [u64; 2] {
-        self.images.units.get(unit as usize).map_or([0; 2], |unit| unit.stamps(target as usize))
-    }
-
-    /// The format and the parameters, a bound sampler's among them, of a unit's texture. `None` if it is incomplete.
-    pub fn sampled_texture(&self, unit: u32, target: TextureTarget) -> Option<(InternalFormat, TextureParameters)> {
-        let unit = self.images.units.get(unit as usize)?;
-        let data = unit.textures[target.index()].data();
-        let mut parameters = data.parameters;
-        parameters.sampler = unit.sampler_state(&data);
-        let levels = data.complete_levels(&parameters.sampler)?;
-        Some((data.level(levels.start, 0)?.format, parameters))
+    /// The width and height of the read framebuffer, which must be complete.
+    pub fn read_size(&mut self) -> Result<[u32; 2]> {
+        self.surfaces(&self.bound_framebuffer(Side::Read), Side::Read).map(|surfaces| surfaces.size)
     }
 }

@@ -11,7 +11,7 @@ mod fit;
 mod s3tc;
 
 use crate::format::{ComponentKind, Compression as C, InternalFormat};
-use crate::pixels::{Conversion, PixelFormat, PixelType, Strides, TexelLayout, zeroed};
+use crate::pixels::{Conversion, PixelFormat, PixelType, Strides, TexelLayout, tight_bytes, zeroed};
 use crate::{Result, gl_error, require};
 
 /// The texels of a block, row by row.
@@ -91,7 +91,7 @@ pub fn decompress(format: InternalFormat, extent: [u32; 3], blocks: &[u8], layou
     let complete = compression.image_bytes(extent).is_some_and(|bytes| bytes <= blocks.len());
     require!(complete, InvalidValue, "{} bytes are too few for the compressed image", blocks.len());
     let strides = Strides::tight(layout.bytes(), extent);
-    let mut image = zeroed(strides.image.saturating_mul(extent[2] as usize))?;
+    let mut image = zeroed(tight_bytes(layout.bytes(), extent))?;
     let decoded_type = if decodes_to_bytes(compression) { PixelType::UnsignedByte } else { PixelType::Float };
     let conversion = Conversion::new(TexelLayout::client(PixelFormat::Rgba, decoded_type), layout);
     let size @ [width, height, _] = extent.map(|size| size as usize);
@@ -115,7 +115,7 @@ pub fn decompress(format: InternalFormat, extent: [u32; 3], blocks: &[u8], layou
 pub fn compress(format: InternalFormat, extent: [u32; 3], image: &[u8], layout: TexelLayout) -> Result<Vec<u8>> {
     let compression = compression(format)?;
     let strides = Strides::tight(layout.bytes(), extent);
-    let complete = strides.image.saturating_mul(extent[2] as usize) <= image.len();
+    let complete = tight_bytes(layout.bytes(), extent) <= image.len();
     require!(complete, InvalidValue, "{} bytes are too few for the image", image.len());
     let mut blocks = zeroed(compression.image_bytes(extent).unwrap_or(usize::MAX))?;
     let size @ [width, height, _] = extent.map(|size| size as usize);

@@ -177,6 +177,7 @@ impl Description {
 
 #[doc(hidden)]
 impl InternalFormat {
+    #[inline]
     fn description(self) -> &'static Description {
         &DESCRIPTIONS[self.index()]
     }
@@ -193,16 +194,19 @@ impl InternalFormat {
     }
 
     /// The components that it has.
+    #[inline]
     pub fn base(self) -> BaseFormat {
         self.description().base
     }
 
     /// The kind of its colour or depth components.
+    #[inline]
     pub fn kind(self) -> ComponentKind {
         self.description().kind
     }
 
     /// The bits that GL asks for, in the order of [`BaseFormat::channels`].
+    #[inline]
     pub fn bits(self) -> [u8; 4] {
         self.description().bits
     }
@@ -213,8 +217,14 @@ impl InternalFormat {
     }
 
     /// Whether it holds integer colours.
+    #[inline]
     pub fn is_integer(self) -> bool {
         self.base().is_color() && self.kind().is_integer()
+    }
+
+    /// Whether mipmaps of it can be computed.
+    pub fn can_be_averaged(self) -> bool {
+        !self.is_integer() && !self.base().has_stencil()
     }
 
     /// Whether its colours can be negative.
@@ -253,6 +263,7 @@ impl InternalFormat {
     }
 
     /// How it is compressed, if it names a method.
+    #[inline]
     pub fn compression(self) -> Option<Compression> {
         self.description().compression
     }
@@ -335,6 +346,7 @@ impl InternalFormat {
     }
 
     /// The client format with the same components.
+    #[inline]
     pub fn client_format(self) -> PixelFormat {
         use {BaseFormat as B, PixelFormat as P};
         let (plain, integer) = match self.base() {

@@ -75,7 +75,7 @@ impl InternalFormatQuery<'_> {
     }
 
     fn can_make_mipmaps(&self, format: InternalFormat) -> bool {
-        self.target.is_some_and(T::has_mipmaps) && !format.is_integer() && !format.base().has_stencil()
+        self.target.is_some_and(T::has_mipmaps) && format.can_be_averaged()
     }
 
     /// The names whose answer is a level of support.

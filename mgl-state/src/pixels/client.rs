@@ -1,5 +1,8 @@
 //! The `format` and `type` of pixel commands (GL 4.6 tables 8.2, 8.3 and 8.5).
 
+use std::array::from_fn;
+use std::sync::LazyLock;
+
 use super::layout::{Channel, Field, TexelLayout};
 use super::number::Number;
 use crate::format::{BaseFormat, InternalFormat};
@@ -119,6 +122,7 @@ impl PixelFormat {
     }
 
     /// The errors of a format and type that do not go together (GL 4.6 §8.4.4).
+    #[inline]
     pub fn check_type(self, pixel_type: PixelType, compatibility: bool) -> Result<()> {
         use PixelType as T;
         let legacy = self.is_legacy() || pixel_type == T::Bitmap;
@@ -144,6 +148,7 @@ impl PixelFormat {
     }
 
     /// The errors of giving pixels of this format to an image (GL 4.6 §8.5).
+    #[inline]
     pub fn check_upload_to(self, internal: InternalFormat) -> Result<()> {
         let base = internal.base();
         let fits = self.has_depth() == base.has_depth()
@@ -169,6 +174,7 @@ impl PixelFormat {
 #[doc(hidden)]
 impl PixelType {
     /// The bytes of the GL data type: the unit of byte swapping, and the alignment of an offset in a buffer.
+    #[inline]
     pub const fn element_bytes(self) -> usize {
         match self {
             Self::UnsignedByte | Self::Byte | Self::Bitmap => 1,
@@ -216,7 +222,15 @@ impl PixelType {
 
 impl TexelLayout {
     /// The layout of the application's pixels. A bitmap's pixel counts as one byte.
+    #[inline]
     pub fn client(format: PixelFormat, pixel_type: PixelType) -> Self {
+        static LAYOUTS: LazyLock<[[TexelLayout; PixelType::ALL.len()]; PixelFormat::ALL.len()]> = LazyLock::new(|| {
+            from_fn(|format| from_fn(|ty| TexelLayout::describe(PixelFormat::ALL[format], PixelType::ALL[ty])))
+        });
+        LAYOUTS[format.index()][pixel_type.index()]
+    }
+
+    fn describe(format: PixelFormat, pixel_type: PixelType) -> Self {
         let number =
             pixel_type.number(format.is_integer() || matches!(format, PixelFormat::Stencil | PixelFormat::ColorIndex));
         let element_bits = pixel_type.element_bytes() as u8 * 8;

@@ -1,34 +1,14 @@
 //! Conversion between two texel layouts.
 //!
 //! The general way decodes each texel to four numbers and encodes it again. Nearly all real traffic only moves whole
-//! components about, so a conversion first looks for a plain copy, then for a shuffle of bytes.
+//! components about, so a conversion first looks for a plain copy, then for a [loop of its own](kernels), then for
+//! any shuffle of bytes.
 
 use super::PixelTransfer;
+use super::kernels::{self, CONSTANT, Kernel};
 use super::layout::{Channel, TexelLayout};
 use super::number::Number;
 use crate::format::{ComponentKind, InternalFormat};
-
-/// How rows lie in memory.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Strides {
-    /// The bytes from one row to the next.
-    pub row: usize,
-    /// The bytes from one layer or slice to the next.
-    pub image: usize,
-}
-
-impl Strides {
-    /// Those of an image without padding.
-    pub const fn tight(texel_bytes: usize, [width, height, _]: [u32; 3]) -> Self {
-        let row = texel_bytes.saturating_mul(width as usize);
-        Self { row, image: row.saturating_mul(height as usize) }
-    }
-
-    /// Where each row starts.
-    pub fn rows(self, [_, height, depth]: [u32; 3]) -> impl Iterator<Item = usize> {
-        (0..depth as usize).flat_map(move |z| (0..height as usize).map(move |y| z * self.image + y * self.row))
-    }
-}
 
 /// What `glReadPixels` does beyond `glGetTexImage`, whose behaviour is the default.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,21 +21,15 @@ pub struct PackOptions<'a> {
     pub transfer: Option<&'a PixelTransfer>,
 }
 
-/// For each byte of the result: a byte of the source, or `KEEP` for the byte of `constant`.
-#[derive(Clone, Copy, Debug)]
-struct Shuffle {
-    sources: [u8; 16],
-    constant: [u8; 16],
-}
-
-const KEEP: u8 = u8::MAX;
 const MISSING: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
 const UNIT: (f64, f64) = (0.0, 1.0);
 
 #[derive(Clone, Copy, Debug)]
 enum Method {
     Copy,
-    Shuffle(Shuffle),
+    Kernel(Kernel),
+    /// For each byte of the result: a byte of the source, or [`CONSTANT`].
+    Shuffle([u8; 16]),
     General,
 }
 
@@ -72,28 +46,33 @@ pub struct Conversion<'a> {
     sum_luminance: bool,
     transfer: Option<&'a PixelTransfer>,
     method: Method,
+    /// The result where the source gives nothing.
+    constant: [u8; 16],
 }
 
 impl<'a> Conversion<'a> {
     /// Keeps every number, as nearly as the new layout can.
     pub fn new(from: TexelLayout, to: TexelLayout) -> Self {
-        let all = [true; 4];
-        Self {
-            from,
-            to,
-            present: all,
-            kept: all,
-            range: None,
-            sum_luminance: false,
-            transfer: None,
-            method: Method::General,
-        }
-        .with_method()
+        Self::general(from, to).with_method()
     }
 
     /// Keeps every bit.
     pub fn copy(layout: TexelLayout) -> Self {
-        Self { method: Method::Copy, ..Self::new(layout, layout) }
+        Self { method: Method::Copy, ..Self::general(layout, layout) }
+    }
+
+    fn general(from: TexelLayout, to: TexelLayout) -> Self {
+        Self {
+            from,
+            to,
+            present: [true; 4],
+            kept: [true; 4],
+            range: None,
+            sum_luminance: false,
+            transfer: None,
+            method: Method::General,
+            constant: [0; 16],
+        }
     }
 
     /// From the application's pixels to the storage of an image of `format`.
@@ -111,7 +90,7 @@ impl<'a> Conversion<'a> {
             _ => None,
         };
         let transfer = transfer.filter(|transfer| !format.is_integer() && transfer.affects(&from));
-        Self { kept: format.base().channels(), range, transfer, ..Self::new(from, to) }.with_method()
+        Self { kept: format.base().channels(), range, transfer, ..Self::general(from, to) }.with_method()
     }
 
     /// From the storage of an image of `format` to the application's pixels.
@@ -124,28 +103,36 @@ impl<'a> Conversion<'a> {
             range: clamps.then_some(UNIT),
             sum_luminance: options.sum_luminance && to.has(Channel::Luminance),
             transfer,
-            ..Self::new(from, to)
+            ..Self::general(from, to)
         }
         .with_method()
     }
 
     fn with_method(mut self) -> Self {
-        let bytes = self.to.bytes();
+        self.to.encode(MISSING, &mut self.constant);
+        let (from, to) = (self.from.bytes(), self.to.bytes());
+        let all_pass = || self.to.fields().iter().all(|field| self.passes(field.channel, field.number));
         self.method = match self.shuffle() {
-            Some(shuffle)
-                if self.from.bytes() == bytes && (0..bytes).all(|at| usize::from(shuffle.sources[at]) == at) =>
-            {
-                Method::Copy
+            Some(sources) if from == to && (0..to).all(|at| usize::from(sources[at]) == at) => Method::Copy,
+            Some(sources) => {
+                kernels::for_shuffle(from, &sources[..to]).map_or(Method::Shuffle(sources), Method::Kernel)
             }
-            Some(shuffle) => Method::Shuffle(shuffle),
-            None if self.from == self.to
-                && self.to.fields().iter().all(|field| self.passes(field.channel, field.number)) =>
-            {
-                Method::Copy
-            }
-            None => Method::General,
+            None if self.from == self.to && all_pass() => Method::Copy,
+            None => self.number_kernel().map_or(Method::General, Method::Kernel),
         };
         self
+    }
+
+    /// The loop for layouts that differ only in their kind of number.
+    fn number_kernel(&self) -> Option<Kernel> {
+        let (from, to) = (self.from.uniform_number()?, self.to.uniform_number()?);
+        let channels = |layout: TexelLayout| (0..4).map(move |at| layout.fields().get(at).map(|field| field.channel));
+        // A normalised number on either side is within any range, or is clamped to it.
+        let bounded = if to.0 == Number::Unorm { to.0 } else { from.0 };
+        let alike = channels(self.from).eq(channels(self.to))
+            && self.to.fields().iter().all(|field| self.passes(field.channel, bounded));
+        kernels::for_numbers(from, to)
+            .filter(|_| alike && !self.to.has(Channel::Index) && !self.to.has(Channel::Stencil))
     }
 
     /// Whether a component of the source reaches the result with its value unchanged.
@@ -160,12 +147,11 @@ impl<'a> Conversion<'a> {
         in_range && self.present[slot] && self.kept[slot] && self.transfer.is_none() && !self.sum_luminance
     }
 
-    fn shuffle(&self) -> Option<Shuffle> {
+    fn shuffle(&self) -> Option<[u8; 16]> {
         if self.transfer.is_some() || self.sum_luminance || self.from.has(Channel::Index) {
             return None;
         }
-        let mut shuffle = Shuffle { sources: [KEEP; 16], constant: [0; 16] };
-        self.to.encode(MISSING, &mut shuffle.constant);
+        let mut sources = [CONSTANT; 16];
         for to in self.to.fields() {
             let slot = to.channel.slot();
             let feeds = |channel: Channel| channel.slot() == slot || channel == Channel::Luminance && slot < 3;
@@ -176,10 +162,10 @@ impl<'a> Conversion<'a> {
                 return None;
             }
             for byte in 0..to.bits / 8 {
-                shuffle.sources[usize::from(to.offset / 8 + byte)] = from.offset / 8 + byte;
+                sources[usize::from(to.offset / 8 + byte)] = from.offset / 8 + byte;
             }
         }
-        Some(shuffle)
+        Some(sources)
     }
 
     /// Whether the bytes of the result are those of the source.
@@ -188,41 +174,27 @@ impl<'a> Conversion<'a> {
     }
 
     /// Converts as many texels as both slices hold.
+    #[inline]
     pub fn convert_row(&self, source: &[u8], result: &mut [u8]) {
-        match (&self.method, self.from.bytes(), self.to.bytes()) {
-            (Method::Copy, ..) => {
+        match self.method {
+            Method::Copy => {
                 let length = source.len().min(result.len());
                 result[..length].copy_from_slice(&source[..length]);
             }
-            (Method::Shuffle(shuffle), 1, 4) => shuffle.run_words::<1, 4>(source, result),
-            (Method::Shuffle(shuffle), 2, 4) => shuffle.run_words::<2, 4>(source, result),
-            (Method::Shuffle(shuffle), 3, 4) => shuffle.run_words::<3, 4>(source, result),
-            (Method::Shuffle(shuffle), 4, 1) => shuffle.run_words::<4, 1>(source, result),
-            (Method::Shuffle(shuffle), 4, 2) => shuffle.run_words::<4, 2>(source, result),
-            (Method::Shuffle(shuffle), 4, 3) => shuffle.run_words::<4, 3>(source, result),
-            (Method::Shuffle(shuffle), 4, 4) => shuffle.run_words::<4, 4>(source, result),
-            (method, from, to) => {
-                for (source, result) in source.chunks_exact(from).zip(result.chunks_exact_mut(to)) {
-                    match method {
-                        Method::Shuffle(shuffle) => shuffle.run(source, result),
-                        _ => self.to.encode(self.convert_texel(source), result),
-                    }
-                }
-            }
+            Method::Kernel(kernel) => kernel(source, result, &self.constant),
+            _ => self.convert_each(source, result),
         }
     }
 
-    /// Converts an image. Both slices must hold it.
-    pub fn convert_image(&self, extent: [u32; 3], source: &[u8], from: Strides, result: &mut [u8], to: Strides) {
-        let width = extent[0] as usize;
-        if width == 0 {
-            return;
-        }
-        for (from, to) in from.rows(extent).zip(to.rows(extent)) {
-            self.convert_row(
-                &source[from..][..width * self.from.bytes()],
-                &mut result[to..][..width * self.to.bytes()],
-            );
+    fn convert_each(&self, source: &[u8], result: &mut [u8]) {
+        for (source, result) in source.chunks_exact(self.from.bytes()).zip(result.chunks_exact_mut(self.to.bytes())) {
+            let Method::Shuffle(sources) = self.method else {
+                self.to.encode(self.convert_texel(source), result);
+                continue;
+            };
+            for ((result, from), constant) in result.iter_mut().zip(sources).zip(self.constant) {
+                *result = source.get(usize::from(from)).copied().unwrap_or(constant);
+            }
         }
     }
 
@@ -247,28 +219,5 @@ impl<'a> Conversion<'a> {
             texel[0] = clamp(texel[0] + texel[1] + texel[2]);
         }
         only(texel, self.kept)
-    }
-}
-
-impl Shuffle {
-    fn run(&self, source: &[u8], result: &mut [u8]) {
-        for ((result, &from), &constant) in result.iter_mut().zip(&self.sources).zip(&self.constant) {
-            *result = source.get(usize::from(from)).copied().unwrap_or(constant);
-        }
-    }
-
-    /// For texels of at most four bytes. Shifts and masks that are the same for every texel become vector code.
-    fn run_words<const FROM: usize, const TO: usize>(&self, source: &[u8], result: &mut [u8]) {
-        let moved = |at: usize| self.sources[at] != KEEP;
-        let shifts: [u32; TO] = std::array::from_fn(|at| u32::from(self.sources[at] % 4) * 8);
-        let masks: [u32; TO] = std::array::from_fn(|at| if moved(at) { 0xff } else { 0 });
-        let constant = u32::from_le_bytes(std::array::from_fn(|at| if moved(at) { 0 } else { self.constant[at] }));
-        for (source, result) in source.as_chunks::<FROM>().0.iter().zip(result.as_chunks_mut::<TO>().0) {
-            let mut bytes = [0; 4];
-            bytes[..FROM].copy_from_slice(source);
-            let word = u32::from_le_bytes(bytes);
-            let word = (0..TO).fold(constant, |sum, at| sum | (word >> shifts[at] & masks[at]) << (at * 8));
-            result.copy_from_slice(&word.to_le_bytes()[..TO]);
-        }
     }
 }

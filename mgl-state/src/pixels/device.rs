@@ -2,7 +2,8 @@
 
 use super::layout::{Channel, Field, TexelLayout};
 use super::number::Number;
-use super::{PixelFormat as P, PixelType as T};
+use super::{PixelFormat as P, PixelType as T, zeroed};
+use crate::Result;
 use mgl_hal::{Aspects, Encoding, Format};
 
 impl TexelLayout {
@@ -49,10 +50,16 @@ impl TexelLayout {
 }
 
 /// Joins the two aspects of a depth and stencil format, each as it was read, into the layout that has both.
-pub fn join_depth_stencil(format: Format, depth: &[u8], stencil: &[u8]) -> Vec<u8> {
+pub fn join_depth_stencil(format: Format, depth: &[u8], stencil: &[u8]) -> Result<Vec<u8>> {
+    let is_packed = format == Format::Depth24Stencil8;
+    let texel_bytes = if is_packed { 4 } else { 8 };
+    let mut joined = zeroed(stencil.len().saturating_mul(texel_bytes))?;
     let texels = depth.as_chunks::<4>().0.iter().zip(stencil);
-    match format {
-        Format::Depth24Stencil8 => texels.flat_map(|(&[a, b, c, _], &stencil)| [stencil, a, b, c]).collect(),
-        _ => texels.flat_map(|(&[a, b, c, d], &stencil)| [a, b, c, d, stencil, 0, 0, 0]).collect(),
+    for (texel, (&[a, b, c, d], &stencil)) in joined.chunks_exact_mut(texel_bytes).zip(texels) {
+        match is_packed {
+            true => texel.copy_from_slice(&[stencil, a, b, c]),
+            false => texel[..5].copy_from_slice(&[a, b, c, d, stencil]),
+        }
     }
+    Ok(joined)
 }

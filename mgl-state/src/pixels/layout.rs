@@ -77,6 +77,15 @@ impl TexelLayout {
         &self.fields[..self.count.into()]
     }
 
+    /// The kind and the bits of its components, if all are alike and lie in order without a gap.
+    pub(super) fn uniform_number(&self) -> Option<(Number, u8)> {
+        let Field { number, bits, .. } = self.fields[0];
+        let in_place =
+            |(at, field): (u8, &Field)| (field.number, field.bits, field.offset) == (number, bits, at * bits);
+        let fills = self.fields().len() * usize::from(bits) == self.bytes() * 8;
+        (fills && (0..).zip(self.fields()).all(in_place)).then_some((number, bits))
+    }
+
     pub(super) fn has(&self, channel: Channel) -> bool {
         self.fields().iter().any(|field| field.channel == channel)
     }

@@ -6,6 +6,7 @@ mod client;
 mod convert;
 mod device;
 mod image;
+mod kernels;
 mod layout;
 mod number;
 mod store;

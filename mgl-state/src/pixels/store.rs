@@ -87,6 +87,14 @@ impl PixelStore {
         block_bytes: 0,
     };
 
+    /// The pixels from one row of an image to the next, and the rows from one slice to the next.
+    #[inline]
+    pub fn lengths(&self, [width, height, _]: [u32; 3]) -> [u32; 2] {
+        [(self.row_length, width), (self.image_height, height)]
+            .map(|(stated, own)| if stated == 0 { own } else { stated })
+    }
+
+    #[inline]
     fn number(&mut self, at: usize) -> &mut u32 {
         match at {
             2 => &mut self.row_length,
@@ -99,6 +107,7 @@ impl PixelStore {
     }
 
     /// Sets a parameter, whichever direction it names.
+    #[inline]
     pub fn set(&mut self, parameter: PixelStoreParameter, value: i32) -> Result<()> {
         match parameter.index() % PixelStoreParameter::PER_DIRECTION {
             0 => self.swap_bytes = value != 0,

@@ -2,6 +2,7 @@
 
 use super::layout::{Channel, TexelLayout};
 use crate::{Result, gl, gl_enum, gl_error, require};
+use smallvec::{SmallVec, smallvec};
 
 gl_enum! {
     /// One of the tables of `glPixelMap`.
@@ -39,6 +40,8 @@ pub struct TransferModes {
     index_offset: i32,
     map_color: bool,
     map_stencil: bool,
+    /// Whether any of them was ever set.
+    touched: bool,
 }
 
 const SCALES: [u32; 5] = [gl::RED_SCALE, gl::GREEN_SCALE, gl::BLUE_SCALE, gl::ALPHA_SCALE, gl::DEPTH_SCALE];
@@ -49,7 +52,7 @@ const BIASES: [u32; 5] = [gl::RED_BIAS, gl::GREEN_BIAS, gl::BLUE_BIAS, gl::ALPHA
 pub struct PixelTransfer {
     /// The state of `glPixelTransfer`.
     pub modes: TransferModes,
-    maps: [Vec<f32>; 10],
+    maps: [SmallVec<[f32; 2]>; 10],
 }
 
 impl Default for PixelTransfer {
@@ -61,8 +64,9 @@ impl Default for PixelTransfer {
             index_offset: 0,
             map_color: false,
             map_stencil: false,
+            touched: false,
         };
-        Self { modes, maps: std::array::from_fn(|_| vec![0.0]) }
+        Self { modes, maps: std::array::from_fn(|_| smallvec![0.0]) }
     }
 }
 
@@ -70,6 +74,7 @@ impl PixelTransfer {
     /// `glPixelTransfer`.
     pub fn set(&mut self, name: u32, value: f32) -> Result<()> {
         let modes = &mut self.modes;
+        modes.touched = true;
         match name {
             gl::MAP_COLOR => modes.map_color = value != 0.0,
             gl::MAP_STENCIL => modes.map_stencil = value != 0.0,
@@ -115,8 +120,12 @@ impl PixelTransfer {
     }
 
     /// Whether it changes pixels of this layout.
+    #[inline]
     pub fn affects(&self, layout: &TexelLayout) -> bool {
         let modes = &self.modes;
+        if !modes.touched {
+            return layout.fields()[0].channel == Channel::Index;
+        }
         let scales = |at: usize| (modes.scale[at], modes.bias[at]) != (1.0, 0.0);
         layout.fields().iter().any(|field| match field.channel {
             Channel::Index => true,

@@ -63,11 +63,6 @@ impl TextureTarget {
         Some(Self::ALL[PROXIES_AND_BINDINGS.iter().position(|&(_, binding)| binding == value)?])
     }
 
-    /// The `GL_TEXTURE_BINDING_*` enumerant of this target.
-    pub const fn binding(self) -> u32 {
-        PROXIES_AND_BINDINGS[self.index()].1
-    }
-
     /// The number in the name of the `glTexImage*D` or `glTexStorage*D` command that defines it.
     pub const fn dimensions(self) -> u32 {
         match self {

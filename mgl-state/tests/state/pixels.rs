@@ -92,3 +92,38 @@ fn formats_and_types_must_agree() {
     assert_eq!(code(P::Luminance.check_type(T::Float, false)), Some(InvalidEnum));
     assert_eq!(code(P::RgbaInteger.check_upload_to(F::Rgba8)), Some(InvalidOperation));
 }
+
+#[test]
+fn every_shortcut_gives_what_converting_each_number_gives() {
+    let orders = [P::Red, P::Alpha, P::Luminance, P::LuminanceAlpha, P::Rgb, P::Bgr, P::Rgba, P::Bgra, P::Abgr];
+    let kinds = [T::UnsignedByte, T::UnsignedInt8888, T::UnsignedInt8888Rev, T::HalfFloat, T::Float];
+    let pairs = orders.into_iter().flat_map(|order| kinds.map(|kind| (order, kind)));
+    let layouts: Vec<_> = pairs
+        .filter(|(order, kind)| order.check_type(*kind, true).is_ok())
+        .map(|(order, kind)| TexelLayout::client(order, kind))
+        .collect();
+    // More texels than any vector holds, and some over.
+    const TEXELS: usize = 67;
+    for from in &layouts {
+        // The first byte is left out, so that nothing is aligned.
+        let mut bytes = vec![0; 1 + TEXELS * from.bytes()];
+        for (at, texel) in bytes[1..].chunks_mut(from.bytes()).enumerate() {
+            from.encode(std::array::from_fn(|slot| ((at * 4 + slot) * 37 % 301) as f64 / 256.0 - 0.125), texel);
+        }
+        let aligned = bytes[1..].to_vec();
+        for to in &layouts {
+            for format in [F::Rgba8, F::Rgb8, F::Alpha8, F::Luminance8Alpha8, F::Rgb16F, F::Rgba32F] {
+                let conversion = Conversion::unpack(*from, *to, format, None);
+                let mut expected = vec![0; TEXELS * to.bytes()];
+                for (source, result) in aligned.chunks(from.bytes()).zip(expected.chunks_mut(to.bytes())) {
+                    to.encode(conversion.convert_texel(source), result);
+                }
+                for source in [&aligned[..], &bytes[1..]] {
+                    let mut found = vec![0; expected.len()];
+                    conversion.convert_row(source, &mut found);
+                    assert_eq!(found, expected, "{from:?} to {to:?} as {format}");
+                }
+            }
+        }
+    }
+}

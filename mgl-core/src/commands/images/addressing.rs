@@ -57,6 +57,7 @@ pub(super) struct Crop {
 
 impl Crop {
     /// The part of a region that lies in an image of this size.
+    #[inline]
     pub fn new(region: Region, size: [u32; 3]) -> Self {
         let mut crop = Self { whole: region.extent, skipped: [0; 3], kept: [0; 3], origin: [0; 3] };
         for (axis, size) in size.into_iter().enumerate() {
@@ -73,20 +74,25 @@ impl Crop {
     }
 
     /// The kept part of the application's pixels, and the bytes that all of them span.
+    #[inline]
     pub fn client_image(&self, format: PixelFormat, ty: PixelType, store: &PixelStore) -> Result<(ClientImage, usize)> {
         let Extent { size, dimensions } = self.whole;
         let whole = ClientImage::new(format, ty, store, size, dimensions)?;
-        if self.kept == size {
-            return Ok((whole, whole.span.end));
-        }
-        let or = |stated: u32, own: u32| if stated == 0 { own } else { stated };
+        let kept = if self.kept == size { whole } else { self.kept_pixels(format, ty, store)? };
+        Ok((kept, whole.span.end))
+    }
+
+    #[cold]
+    fn kept_pixels(&self, format: PixelFormat, ty: PixelType, store: &PixelStore) -> Result<ClientImage> {
+        let Extent { size, dimensions } = self.whole;
+        let [row_length, image_height] = store.lengths(size);
         let store = PixelStore {
-            row_length: or(store.row_length, size[0]),
-            image_height: or(store.image_height, size[1]),
+            row_length,
+            image_height,
             skip: std::array::from_fn(|axis| store.skip[axis].saturating_add(self.skipped[axis])),
             ..*store
         };
-        Ok((ClientImage::new(format, ty, &store, self.kept, dimensions)?, whole.span.end))
+        ClientImage::new(format, ty, &store, self.kept, dimensions)
     }
 }
 
@@ -103,12 +109,14 @@ pub(super) struct Located {
 
 impl Located {
     /// Fails unless the region is whole blocks, or reaches the edge, in a compressed image.
+    #[inline]
     pub fn require_whole_blocks(&self) -> Result<()> {
         let Crop { origin, kept, .. } = self.crop;
-        let aligned = (0..2)
-            .all(|axis| origin[axis] % 4 == 0 && (kept[axis] % 4 == 0 || origin[axis] + kept[axis] == self.size[axis]));
+        let aligned = |axis: usize| {
+            origin[axis] % 4 == 0 && (kept[axis] % 4 == 0 || origin[axis] + kept[axis] == self.size[axis])
+        };
         require!(
-            aligned || self.shape.format.compression().is_none(),
+            self.shape.format.compression().is_none() || aligned(0) && aligned(1),
             InvalidOperation,
             "the region cuts through compressed blocks"
         );
@@ -161,6 +169,7 @@ impl Context {
     }
 
     /// The texture of a command that replaces a region of this many dimensions.
+    #[inline]
     pub(super) fn address_region(&mut self, texture: TextureRef, dimensions: u32) -> Result<Addressed> {
         self.address(texture, |target, named| {
             let own = if target == TextureTarget::Cube.into() { 3 } else { target.texture_target().dimensions() };
@@ -175,6 +184,7 @@ impl Context {
     }
 
     /// A region of a level, or all of it; `None` if the level is not defined.
+    #[inline]
     pub(super) fn locate(
         &mut self,
         addressed: &Addressed,
@@ -182,15 +192,16 @@ impl Context {
         level: u32,
         region: Option<Region>,
     ) -> Result<Option<Located>> {
-        self.require_level(data.target, level)?;
         let first_face = region.filter(|_| addressed.spans_faces()).map(|region| region.offset[2].clamp(0, 5) as u32);
-        let Some(found) = data.level(level, first_face.unwrap_or(addressed.face())).cloned() else { return Ok(None) };
+        let Some(found) = data.level(level, first_face.unwrap_or(addressed.face())).cloned() else {
+            return self.require_level(data.target, level).map(|()| None);
+        };
         let mut size = swap_axes(data.target, found.size);
         if addressed.spans_faces() {
             size[2] = 6;
         }
         let borders = borders(data.target, found.border);
-        let region = region.unwrap_or(Region {
+        let region = region.unwrap_or_else(|| Region {
             offset: borders.map(|border| -(border as i32)),
             extent: Extent {
                 size: std::array::from_fn(|axis| size[axis] + 2 * borders[axis]),
@@ -207,7 +218,7 @@ impl Context {
         let (origin, kept) = (swap_axes(data.target, crop.origin), swap_axes(data.target, crop.kept));
         let image = match found.image {
             _ if crop.is_empty() => None,
-            Some(image) if !addressed.spans_faces() => Some(image.part(origin, kept)),
+            Some(image) if !addressed.spans_faces() => Some(image.into_part(origin, kept)),
             Some(face) if kept[2] == 1 => Some(face.part([origin[0], origin[1], 0], kept)),
             _ => {
                 require_cube_complete(data, level)?;
@@ -218,6 +229,7 @@ impl Context {
     }
 
     /// As [`locate`](Self::locate), for a level that must be defined.
+    #[inline]
     pub(super) fn locate_defined(
         &mut self,
         addressed: &Addressed,
@@ -230,11 +242,10 @@ impl Context {
     }
 
     /// Carries out `GL_GENERATE_MIPMAP` after a write to a level.
+    #[inline]
     pub(super) fn level_written(&mut self, texture: &TextureObject, data: &mut TextureData, level: u32) -> Result<()> {
         let is_due = data.parameters.generate_mipmap && level == data.base_level();
-        let filterable = || {
-            data.whole_level(level).is_some_and(|base| !base.format.is_integer() && !base.format.base().has_stencil())
-        };
+        let filterable = || data.whole_level(level).is_some_and(|base| base.format.can_be_averaged());
         if is_due && filterable() { self.build_mipmaps(texture, data) } else { Ok(()) }
     }
 }

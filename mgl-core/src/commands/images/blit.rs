@@ -1,7 +1,8 @@
 //! Copying between framebuffers (GL 4.6 §18.3.1).
 
-use mgl_hal::{self as hal, Aspects};
+use mgl_hal::{self as hal, Aspects, MAX_COLOR_TARGETS};
 use mgl_state::require;
+use smallvec::SmallVec;
 
 use crate::image::Image;
 use crate::image::blit::Mapping;
@@ -33,8 +34,8 @@ fn pairs(
     draw: &Surfaces,
     buffers: BufferMask,
     filter: Filter,
-) -> Result<Vec<(Image, Image, Aspects)>> {
-    let mut pairs = Vec::new();
+) -> Result<SmallVec<[(Image, Image, Aspects); MAX_COLOR_TARGETS + 2]>> {
+    let mut pairs = SmallVec::new();
     if let Some(from) = read.colors[0].as_ref().filter(|_| buffers.contains(BufferMask::COLOR)) {
         for to in draw.colors.iter().flatten() {
             let (one, other) = (from.format.gl, to.format.gl);

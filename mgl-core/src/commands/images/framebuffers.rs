@@ -41,7 +41,9 @@ impl Context {
 
     /// The state of a framebuffer that is about to change.
     fn edit_framebuffer(&mut self, chosen: &Chosen) -> &mut FramebufferObject {
-        self.dirty |= Dirty::TARGETS;
+        if !matches!(chosen, Chosen::Object(name) if self.images.draw.object != Some(*name)) {
+            self.dirty |= Dirty::TARGETS;
+        }
         self.framebuffer_state(chosen)
     }
 

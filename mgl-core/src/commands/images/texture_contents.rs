@@ -12,6 +12,7 @@ use crate::{
     PixelsMut, Region, Result, Texture, TextureContents, TextureRef, TextureTarget,
 };
 
+#[inline]
 pub(super) fn aspects_of(format: PixelFormat) -> Aspects {
     let mut aspects = Aspects::empty();
     aspects.set(Aspects::COLOR, format.is_color());
@@ -21,6 +22,7 @@ pub(super) fn aspects_of(format: PixelFormat) -> Aspects {
 }
 
 /// What pixels of this format write of an image, if they can fill it.
+#[inline]
 pub(super) fn upload_aspects(pixels: PixelFormat, format: InternalFormat) -> Result<Aspects> {
     pixels.check_upload_to(format)?;
     Ok(aspects_of(pixels) & aspects_of(format.client_format()))
@@ -158,8 +160,7 @@ impl TextureContents for Context {
             require_cube_complete(data, level)?;
         }
         if let Some(base) = data.whole_level(level) {
-            let filterable = !base.format.is_integer() && !base.format.base().has_stencil();
-            require!(filterable, InvalidOperation, "mipmaps of {} cannot be computed", base.format);
+            require!(base.format.can_be_averaged(), InvalidOperation, "mipmaps of {} cannot be computed", base.format);
         }
         self.build_mipmaps(&texture, data)
     }

@@ -145,10 +145,12 @@ impl Context {
             return Ok(());
         };
         let contents = check(self, request.crop(data.target, &shape))?;
-        if let Some(image) = self.define_level(&addressed.texture, data, (request.level, addressed.face()), shape)? {
-            fill(self, image, contents)?;
-        }
-        self.level_written(&addressed.texture, data, request.level)
+        self.or_undo(&addressed.texture, data, |gl, data| {
+            if let Some(image) = gl.define_level(&addressed.texture, data, (request.level, addressed.face()), shape)? {
+                fill(gl, image, contents)?;
+            }
+            gl.level_written(&addressed.texture, data, request.level)
+        })
     }
 
     fn fix(&mut self, texture: TextureRef, levels: u32, request: Request) -> Result<()> {

@@ -199,3 +199,22 @@ fn only_signed_float_formats_keep_negative_numbers() {
         Ok(())
     });
 }
+
+#[test]
+fn tiles_of_changing_formats_and_sizes_each_get_their_own_pixels() {
+    everywhere(|gl| {
+        let atlas = storage(gl, TextureTarget::D2, 2, InternalFormat::Rgba8, Extent::d2(4, 4))?;
+        let sheet = [RED, GREEN, WHITE, BLUE, RED, BLACK];
+        let mut upload = |region, [x, y]: [i32; 2], format, ty| {
+            gl.pixel_store(PixelStoreParameter::UnpackRowLength, 3)?;
+            gl.pixel_store(PixelStoreParameter::UnpackSkipPixels, x)?;
+            gl.pixel_store(PixelStoreParameter::UnpackSkipRows, y)?;
+            gl.texture_sub_image(atlas.into(), 1, region, Pixels::new(format, ty, sheet.as_flattened()))
+        };
+        upload(Region::d2(0, 0, 2, 2), [0, 0], PixelFormat::Bgra, PixelType::UnsignedInt8888Rev)?;
+        upload(Region::d2(1, 0, 1, 1), [1, 1], PixelFormat::Rgba, PixelType::UnsignedByte)?;
+        upload(Region::d2(1, 1, 1, 1), [2, 1], PixelFormat::Bgr, PixelType::UnsignedByte)?;
+        assert_eq!(colors(gl, atlas, 1)?, [BLUE, RED, RED, GREEN]);
+        Ok(())
+    });
+}
