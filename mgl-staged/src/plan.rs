@@ -1,8 +1,10 @@
 //! How a program runs when the device cannot take its stages as they are.
 //!
-//! Where they are compute shaders, all data lies in one storage block of words, the *arena*, which starts with the [`Header`]. A stage reads the
-//! *records* that the stage before wrote, one for each vertex, through a *list* of primitives: for each, its number
-//! (in the low 30 bits) and then the numbers of its vertices' records. Every address counts words from the arena's start.
+//! Where they are compute shaders, all data lies in one storage block of words, the *arena*, which starts with the
+//! [`Header`]. A stage reads the *records* that the stage before wrote, one for each vertex, through a *list* of
+//! primitives: for each, its number (in the low 30 bits) and then the numbers of its vertices' records. Every address
+//! counts words from the arena's start.
+//!
 //! The program's own vertex stage only hands on the first [`Staging::raster_words`] of the last records, which it takes
 //! as attributes of four `uint`s.
 

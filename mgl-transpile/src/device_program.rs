@@ -20,18 +20,31 @@ use crate::ImageFormat;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Code {
     /// A SPIR-V module.
-    SpirV(Vec<u32>),
+    SpirV(#[serde(with = "words_as_bytes")] Vec<u32>),
     /// ESSL source.
     Essl(String),
 }
 
 impl Code {
     /// The bytes that a device takes.
-    pub fn into_bytes(self) -> Vec<u8> {
+    pub fn as_bytes(&self) -> &[u8] {
         match self {
-            Self::SpirV(words) => words.into_iter().flat_map(u32::to_ne_bytes).collect(),
-            Self::Essl(text) => text.into_bytes(),
+            Self::SpirV(words) => bytemuck::cast_slice(words),
+            Self::Essl(text) => text.as_bytes(),
         }
+    }
+}
+
+/// A warm start is mostly reading these, and one copy is many times faster than decoding each word.
+mod words_as_bytes {
+    use serde::{Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(words: &[u32], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytemuck::cast_slice(words))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u32>, D::Error> {
+        serde_bytes::deserialize::<&[u8], _>(deserializer).map(bytemuck::pod_collect_to_vec)
     }
 }
 
@@ -65,6 +78,7 @@ pub struct DeviceProgram {
     /// ESSL only, when the key captures: the record that the device's transform feedback writes.
     pub feedback: Option<FeedbackRecord>,
     /// For `mgl_staged::attach`; empty unless the stages before rasterisation run as kernels.
+    #[serde(with = "serde_bytes")]
     pub staging: Vec<u8>,
 }
 
@@ -250,7 +264,7 @@ pub struct ImageSlot {
 }
 
 /// One location of the device's vertex input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct VertexInput {
     /// The location in the code. It is `attribute`, except for an upper half.
     pub location: u32,

@@ -19,7 +19,7 @@ use crate::lower::stage_io::{
 };
 use crate::lower::{Context, MAX_EXPRESSIONS, Source, narrowing};
 use crate::place::Usage;
-use crate::{Code, DeviceProgram, KeyFlags, Lacks, Language, Stages, Target, VariantKey};
+use crate::{Code, DeviceProgram, KeyFlags, Lacks, Language, Stages, Target, VariantKey, api_stage};
 
 /// Why a device cannot run a program.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -54,7 +54,7 @@ pub fn generate_traced(stages: &Stages, key: &VariantKey, target: &Target, trace
     };
 
     let mut shaders = gather_stages(&sources, &cx)?;
-    let mut generator = Generator { cx: &cx, trace, program: DeviceProgram::default() };
+    let mut generator = Generator { cx: &cx, trace: &mut *trace, program: DeviceProgram::default() };
     let last_before_raster = shaders.iter().map(|shader| shader.module.stage).rfind(|&stage| stage < Stage::Fragment);
     let mut clipping = Clipping::default();
     for shader in &mut shaders {
@@ -88,14 +88,14 @@ pub fn generate_traced(stages: &Stages, key: &VariantKey, target: &Target, trace
         Ok(location) if location.is_none() || program.staging.is_empty() => program.draw_values_input = location,
         _ => {
             let flags = key.flags - KeyFlags::DRAW_VALUES_AS_INPUT;
-            return generate(stages, &VariantKey { flags, ..key.clone() }, target);
+            return generate_traced(stages, &VariantKey { flags, ..key.clone() }, target, trace);
         }
     }
     for module in &mut modules {
         if target.is_essl() && program.staging.is_empty() {
             match_by_name(module);
         }
-        program.stages.push((ShaderStage::ALL[module.stage as usize], write(module, target)?));
+        program.stages.push((api_stage(module), write(module, target)?));
     }
     Ok(program)
 }
@@ -121,7 +121,7 @@ fn split_if_needed(
         program.staging = mgl_staged::plan_dispatches(&modules[0], target.staged);
         return Ok(modules);
     };
-    let write = |kernel: &Module| write(kernel, target).map(Code::into_bytes);
+    let write = |kernel: &Module| write(kernel, target).map(|code| code.as_bytes().to_vec());
     let (vertex, plan) = mgl_staged::split(modules, &mut fragment, &request, write)?;
     program.staging = plan;
     Ok(vec![vertex, fragment])
@@ -204,7 +204,7 @@ impl Display for Dump<'_> {
 impl Generator<'_, '_> {
     fn pass<T>(&mut self, name: &str, module: &mut Module, run: impl FnOnce(&mut Module) -> T) -> T {
         let result = run(module);
-        (self.trace)(name, ShaderStage::ALL[module.stage as usize], &Dump(module));
+        (self.trace)(name, api_stage(module), &Dump(module));
         result
     }
 

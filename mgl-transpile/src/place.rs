@@ -2,7 +2,7 @@
 
 use mgl_ir::visit::for_each_statement;
 use mgl_ir::{ExprId, ExprKind, Module, Type, VarId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// The choice of one element, column or member.
@@ -62,9 +62,24 @@ impl Place {
 
 /// The parts of its globals that a stage's code mentions.
 #[derive(Debug, Default)]
-pub struct Usage {
+pub struct Usage(FxHashMap<VarId, Used>);
+
+/// What is mentioned of one value.
+#[derive(Debug, Default)]
+struct Used {
+    whole: bool,
     /// `None` stands for a dynamic index.
-    paths: FxHashMap<VarId, FxHashSet<SmallVec<[Option<u32>; 4]>>>,
+    parts: FxHashMap<Option<u32>, Used>,
+}
+
+impl Used {
+    fn touches(&self, any: usize, path: &[u32]) -> bool {
+        let Some((&first, rest)) = path.split_first().filter(|_| !self.whole) else { return true };
+        match any {
+            0 => [Some(first), None].iter().filter_map(|step| self.parts.get(step)).any(|part| part.touches(0, rest)),
+            _ => self.parts.values().any(|part| part.touches(any - 1, path)),
+        }
+    }
 }
 
 impl Usage {
@@ -81,7 +96,8 @@ impl Usage {
             kind.for_each_operand(|&operand| is_whole[operand.index()] |= Some(operand) != extended);
             if let Some(place) = place.filter(|_| is_whole[expr.index()]) {
                 let known = |step: &Step| if let Step::Constant(index) = *step { Some(index) } else { None };
-                usage.paths.entry(place.variable).or_default().insert(place.steps.iter().map(known).collect());
+                let variable = usage.0.entry(place.variable).or_default();
+                place.steps.iter().fold(variable, |used, step| used.parts.entry(known(step)).or_default()).whole = true;
             }
         }
         usage
@@ -89,12 +105,11 @@ impl Usage {
 
     /// Whether any part of a variable is used.
     pub fn uses(&self, variable: VarId) -> bool {
-        self.paths.contains_key(&variable)
+        self.0.contains_key(&variable)
     }
 
     /// Whether anything in one part of a variable may be used. The first `any` steps may be any at all.
     pub fn touches(&self, variable: VarId, any: usize, path: &[u32]) -> bool {
-        let overlaps = |used: &[Option<u32>]| used.iter().skip(any).zip(path).all(|(a, b)| a.is_none_or(|a| a == *b));
-        self.paths.get(&variable).is_some_and(|paths| paths.iter().any(|used| overlaps(used)))
+        self.0.get(&variable).is_some_and(|used| used.touches(any, path))
     }
 }

@@ -16,8 +16,13 @@ pub struct Shader {
 impl Shader {
     /// Its stage.
     pub fn stage(&self) -> ShaderStage {
-        ShaderStage::ALL[self.module.stage as usize]
+        api_stage(&self.module)
     }
+}
+
+/// GL's name for a module's stage.
+pub(crate) fn api_stage(module: &Module) -> ShaderStage {
+    ShaderStage::ALL[module.stage as usize]
 }
 
 /// The outcome of a compilation.
@@ -27,6 +32,22 @@ pub struct Compiled {
     pub shader: Option<Arc<Shader>>,
     /// The info log.
     pub log: String,
+}
+
+impl Compiled {
+    /// One that gave only a log.
+    pub fn failed(log: String) -> Self {
+        Self { shader: None, log }
+    }
+}
+
+impl<E: std::fmt::Display> From<Result<Arc<Shader>, E>> for Compiled {
+    fn from(result: Result<Arc<Shader>, E>) -> Self {
+        match result {
+            Ok(shader) => Self { shader: Some(shader), log: String::new() },
+            Err(error) => Self::failed(error.to_string()),
+        }
+    }
 }
 
 /// Compiles GLSL.
@@ -69,14 +90,11 @@ pub fn specialize(
 /// Compiles one entry point of a WGSL module. The shader links as SPIR-V does.
 #[cfg(feature = "wgsl")]
 pub fn compile_wgsl(stage: ShaderStage, source: &str, entry_point: &str) -> Compiled {
-    match mgl_spirv::from_wgsl(source, Stage::ALL[stage.index()], entry_point) {
-        Ok(module) => Compiled { shader: Some(Arc::new(Shader { module })), log: String::new() },
-        Err(error) => Compiled { shader: None, log: error.to_string() },
-    }
+    mgl_spirv::from_wgsl(source, Stage::ALL[stage.index()], entry_point).map(|module| Arc::new(Shader { module })).into()
 }
 
 /// Fails: WGSL needs the `wgsl` feature.
 #[cfg(not(feature = "wgsl"))]
 pub fn compile_wgsl(_stage: ShaderStage, _source: &str, _entry_point: &str) -> Compiled {
-    Compiled { shader: None, log: "error: mgl was built without its `wgsl` feature\n".into() }
+    Compiled::failed("error: mgl was built without its `wgsl` feature\n".into())
 }

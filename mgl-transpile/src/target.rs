@@ -63,8 +63,6 @@ bitflags::bitflags! {
         const MULTISAMPLE_IMAGES = 1 << 18;
         /// Indexing an array of samplers by a variable.
         const TEXTURE_INDEXING = 1 << 19;
-        /// Indexing an array of images by a variable.
-        const IMAGE_INDEXING = 1 << 20;
         /// Indexing an array of uniform blocks by a variable.
         const UNIFORM_BLOCK_INDEXING = 1 << 21;
         /// Indexing an array of storage blocks by a variable.
@@ -83,8 +81,6 @@ bitflags::bitflags! {
         const CUBE_ARRAYS = 1 << 28;
         /// `sample` inputs, `gl_SampleID` and its kin, and the `interpolateAt` functions.
         const SAMPLE_SHADING = 1 << 29;
-        /// Stores and atomics in the stages before rasterisation.
-        const VERTEX_STORES = 1 << 30;
         /// Arrays of multisample textures: they become one texture, with the layers stacked from the bottom up.
         const MULTISAMPLE_ARRAYS = 1 << 31;
         /// Atomic operations on images: they take a lock in one more storage slot.
@@ -147,7 +143,6 @@ impl Language {
             | Lacks::STREAMS
             | Lacks::FORMATLESS_IMAGE_STORES
             | Lacks::MULTISAMPLE_IMAGES
-            | Lacks::IMAGE_INDEXING
             | Lacks::STORAGE_BLOCK_INDEXING;
         let before_310 = Lacks::TESSELLATION | Lacks::VIEWPORT_INDEX | Lacks::BUFFER_TEXTURES | Lacks::CUBE_ARRAYS;
         match self {

@@ -3,7 +3,7 @@
 //! Location checks, limits, transform feedback and packing all work on these leaves, so structs, arrays, matrices
 //! and blocks are understood in this one place.
 
-use mgl_ir::{BuiltIn, Flags, Interpolation, Qualifiers, ScalarKind, Stage, Storage, Type, Variable};
+use mgl_ir::{BuiltIn, Flags, Interpolation, Name, Qualifiers, ScalarKind, Stage, Storage, Type, Variable};
 use smallvec::SmallVec;
 
 /// A scalar, a vector or a matrix's column within an input or output.
@@ -12,7 +12,7 @@ pub struct Leaf {
     /// The way to it from the variable, or from one vertex's element of an arrayed variable.
     pub path: SmallVec<[u32; 4]>,
     /// Such as `Block.member[2][0]`. Blocks go by their block name, and built-ins by their own.
-    pub name: String,
+    pub name: Name,
     pub ty: Type,
     /// The variable's and the members' qualifiers together, with the leaf's own location.
     pub qualifiers: Qualifiers,
@@ -114,7 +114,7 @@ pub fn leaves(stage: Stage, variable: &Variable) -> Vec<Leaf> {
         // GLSL 4.60 §4.4.1: as a vertex input, every vector takes one location.
         wide_doubles: stage != Stage::Vertex || variable.storage != Storage::Input,
     };
-    let (name, ty) = (interface_name(variable).to_owned(), vertex_type(stage, variable));
+    let (name, ty) = (interface_name(variable).into(), vertex_type(stage, variable));
     walk.visit(Leaf { path: SmallVec::new(), name, ty, qualifiers: variable.qualifiers.clone(), is_resampled: false });
     walk.leaves
 }
@@ -142,12 +142,12 @@ impl Walk {
                         self.location = member.qualifiers.location;
                     }
                     let name = match member.qualifiers.builtin {
-                        Some(_) => member.name.to_string(),
-                        None => format!("{}.{}", node.name, member.name),
+                        Some(_) => member.name.clone(),
+                        None => format!("{}.{}", node.name, member.name).into(),
                     };
                     (name, inherit(&node.qualifiers, &member.qualifiers))
                 }
-                None => (format!("{}[{index}]", node.name), node.qualifiers.clone()),
+                None => (format!("{}[{index}]", node.name).into(), node.qualifiers.clone()),
             };
             let path = node.path.iter().copied().chain([index]).collect();
             self.visit(Leaf {

@@ -90,7 +90,7 @@ impl Programs for Context {
             &self.device.programs.translator,
             &self.programs.options,
             recipe,
-            vec![Some(compilation.clone())],
+            [Some(compilation.clone())],
         );
         let program = self.program_with_link(link, true)?;
         self.program_object(program)?.data.lock().compile_log = Some(compilation);
@@ -192,7 +192,7 @@ impl Programs for Context {
     fn link_program(&mut self, program: Program) -> Result<()> {
         let object = self.relinkable(program)?;
         let data = object.data.lock();
-        let compilations = data.attached.iter().map(|shader| shader.data.lock().compilation.clone()).collect();
+        let compilations = data.attached.iter().map(|shader| shader.data.lock().compilation.clone());
         let link =
             Link::new(&self.device.programs.translator, &self.programs.options, data.recipe.clone(), compilations);
         drop(data);
@@ -258,15 +258,19 @@ impl Programs for Context {
     }
 
     fn get_program_binary(&mut self, program: Program) -> Result<Vec<u8>> {
-        Ok(linked(self.program_object(program)?)?.binary().to_vec())
+        Ok(linked(self.program_object(program)?)?.binary())
     }
 
     fn program_binary(&mut self, program: Program, binary: &[u8]) -> Result<()> {
         let object = self.relinkable(program)?;
-        let link = Link::of_binary(&self.device.programs.translator, &self.programs.options, binary);
-        if let Some(executable) = link.executable() {
-            object.data.lock().recipe.separable = executable.reflection().separable;
-        }
+        let link = match Recipe::from_binary(binary) {
+            Ok(recipe) => {
+                object.data.lock().recipe.separable = recipe.separable;
+                let options = Arc::new(recipe.options(&self.programs.options));
+                Link::of_recipe(&self.device.programs.translator, &options, recipe)
+            }
+            Err(why) => Link::failed(format!("error: the program binary was not loaded: {why}\n")),
+        };
         self.start_link(&object, link);
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mgl_state::{gl, gl_error, require};
-use mgl_transpile::{Compiled, SpecializeError};
+use mgl_transpile::SpecializeError;
 
 use crate::program::{Compilation, ShaderCode, ShaderContents, ShaderData, ShaderInput, ShaderObject, ShaderOrProgram};
 use crate::*;
@@ -115,8 +115,7 @@ impl Shaders for Context {
         let result = mgl_transpile::specialize(data.stage, module, entry_point, &constants);
         let code = ShaderCode::SpirV { module: module.clone(), entry_point: entry_point.to_owned(), constants };
         let compilation = self.compilation(data.stage, code);
-        let log = result.as_ref().err().map(ToString::to_string).unwrap_or_default();
-        compilation.set_compiled(Compiled { shader: result.as_ref().ok().cloned(), log });
+        compilation.set_compiled(result.clone().into());
         data.compilation = Some(compilation);
         match result {
             Err(SpecializeError::NotFound(what)) => Err(gl_error!(InvalidValue, "{what}")),

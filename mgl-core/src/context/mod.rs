@@ -123,7 +123,7 @@ impl Drop for Context {
         // Other contexts may still use what this one wrote. A failure has nobody left to be told.
         let _ = self.end_capture();
         let _ = self.queue.flush();
-        self.device.programs.save();
+        self.finish_programs();
         self.share.leave();
     }
 }

@@ -28,7 +28,6 @@ const LOWERINGS: &[(Lacks, F)] = &[
     (Lacks::MULTISAMPLE_IMAGES, F::MULTISAMPLE_IMAGES),
     (Lacks::IMAGE_ATOMICS, F::IMAGE_ATOMICS),
     (Lacks::TEXTURE_INDEXING, F::INDEXED_TEXTURES),
-    (Lacks::IMAGE_INDEXING, F::INDEXED_IMAGES),
     (Lacks::UNIFORM_BLOCK_INDEXING, F::INDEXED_UNIFORM_BLOCKS),
     (Lacks::STORAGE_BLOCK_INDEXING, F::INDEXED_STORAGE_BLOCKS),
     (Lacks::QUERY_LOD, F::QUERY_LOD),
@@ -37,7 +36,6 @@ const LOWERINGS: &[(Lacks, F)] = &[
     (Lacks::BUFFER_TEXTURES, F::BUFFER_VIEWS),
     (Lacks::CUBE_ARRAYS, F::CUBE_ARRAYS),
     (Lacks::SAMPLE_SHADING, F::SAMPLE_SHADING),
-    (Lacks::VERTEX_STORES, F::VERTEX_STORES),
 ];
 
 pub(super) fn of(capabilities: &Capabilities) -> Target {

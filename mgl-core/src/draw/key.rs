@@ -125,7 +125,7 @@ impl Context {
             draw.key.clip_distances = 0;
         }
 
-        let variant = variants.get(&draw.key).map_err(|error| self.programs.blame(self.device.noted(error)))?;
+        let variant = variants.find(&draw.key).map_err(|error| self.programs.blame(self.device.noted(error)))?;
         let mut dirty = if reassembles_differently { Dirty::RASTER } else { Dirty::empty() };
         // They have the last slots.
         let counters = [
@@ -140,7 +140,7 @@ impl Context {
         let previous = draw.variant.as_deref();
         if previous.is_none_or(|previous| previous.handle != variant.handle) {
             let differs =
-                |of: fn(&crate::program::Variant) -> u64| previous.is_none_or(|previous| of(previous) != of(&variant));
+                |of: fn(&crate::program::Variant) -> u64| previous.is_none_or(|previous| of(previous) != of(variant));
             dirty |= Dirty::PROGRAM;
             dirty.set(Dirty::VERTEX_ARRAY, differs(|variant| variant.inputs));
             dirty.set(Dirty::BLEND, differs(|variant| variant.color_outputs.into()));
@@ -150,7 +150,7 @@ impl Context {
             dirty.set(Dirty::VIEWPORTS | Dirty::SCISSORS, indexes_viewports || draw.hal.viewport_count > 1);
             draw.hal.program = Some(variant.handle);
             draw.changed |= Changed::PROGRAM | Changed::CONSTANTS;
-            draw.variant = Some(variant);
+            draw.variant = Some(variant.clone());
         }
         Ok(dirty)
     }

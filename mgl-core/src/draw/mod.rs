@@ -122,8 +122,6 @@ pub(crate) struct DrawState {
     pub sink: Option<BufferStorage>,
     pub emulation: crate::emulate::Emulation,
     pub runs: Vec<Run>,
-    /// The queue's count of pipeline compiles when they were last written to the cache.
-    pub saved_compiles: u64,
 }
 
 impl Default for DrawState {
@@ -157,7 +155,6 @@ impl Default for DrawState {
             sink: None,
             emulation: Default::default(),
             runs: Vec::new(),
-            saved_compiles: 0,
         }
     }
 }

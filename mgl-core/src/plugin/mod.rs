@@ -2,6 +2,7 @@
 
 mod choice;
 mod discovery;
+mod exit;
 #[cfg(all(test, feature = "vulkan", feature = "gles"))]
 mod fault_tests;
 #[cfg(all(test, feature = "vulkan", feature = "gles"))]
@@ -9,3 +10,4 @@ mod tests;
 
 pub(crate) use choice::open_best;
 pub(crate) use discovery::own_file;
+pub(crate) use exit::at_exit;

@@ -1,13 +1,13 @@
 //! One compile of one shader.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use mgl_transpile::{CompileOptions, Compiled, ShaderStage};
+use mgl_transpile::{CompileOptions, Compiled};
 use parking_lot::Mutex;
 
-use super::recipe::{self, Recipe, ShaderCode, ShaderInput};
-use super::translator::Translator;
+use super::recipe::{Recipe, ShaderInput};
+use super::translator::{Translator, without_panic};
 use super::workers::Task;
 
 /// A shader that is compiled when its IR is needed. That is large, and most shaders go into one program, so the first
@@ -15,42 +15,60 @@ use super::workers::Task;
 pub(super) struct LazyShader {
     pub input: Arc<ShaderInput>,
     options: Arc<CompileOptions>,
+    name: OnceLock<Option<u128>>,
     compiled: Mutex<Option<Compiled>>,
+    /// It outlasts the IR.
+    outcome: OnceLock<Outcome>,
     was_linked: AtomicBool,
 }
 
 impl LazyShader {
+    /// Its name in the cache, if there is one.
+    pub fn name(&self, translator: &Translator) -> Option<u128> {
+        *self.name.get_or_init(|| translator.name(("shader", &self.input, &self.options)))
+    }
+
     pub fn for_link(&self) -> Compiled {
-        let compiled = self.compiled();
-        if !self.was_linked.swap(true, Ordering::Relaxed) {
-            *self.compiled.lock() = None;
-        }
+        let mut kept = self.compiled.lock();
+        let compiled = kept.take().unwrap_or_else(|| self.compile());
+        self.outcome.get_or_init(|| Outcome::of(&compiled));
+        *kept = self.was_linked.swap(true, Ordering::Relaxed).then(|| compiled.clone());
         compiled
     }
 
-    fn compiled(&self) -> Compiled {
-        let compile = || {
-            let failed = |log: String| Compiled { shader: None, log };
-            let Some(stage) = ShaderStage::from_gl(self.input.stage) else { return failed("unknown stage".into()) };
-            match &self.input.code {
-                ShaderCode::Glsl(source) => mgl_transpile::compile(stage, source, &self.options),
-                ShaderCode::Wgsl { source, entry_point } => mgl_transpile::compile_wgsl(stage, source, entry_point),
-                ShaderCode::SpirV { module, entry_point, constants } => {
-                    mgl_transpile::specialize(stage, module, entry_point, constants).map_or_else(
-                        |error| failed(error.to_string()),
-                        |shader| Compiled { shader: Some(shader), log: String::new() },
-                    )
-                }
-            }
+    fn compile(&self) -> Compiled {
+        without_panic(|| Ok(self.input.compile(&self.options))).unwrap_or_else(Compiled::failed)
+    }
+
+    fn outcome(&self, translator: &Translator) -> Outcome {
+        let name = self.name(translator);
+        if let Some(log) = translator.load(name) {
+            return Outcome { succeeded: true, log };
+        }
+        let outcome = {
+            let mut kept = self.compiled.lock();
+            self.outcome.get_or_init(|| Outcome::of(kept.get_or_insert_with(|| self.compile()))).clone()
         };
-        self.compiled.lock().get_or_insert_with(compile).clone()
+        if outcome.succeeded {
+            translator.store(name, &outcome.log);
+        } else {
+            translator.dump(&[&Recipe { shaders: vec![self.input.clone()], ..Recipe::default() }], &outcome.log, None);
+        }
+        outcome
     }
 }
 
 /// What `glGetShaderiv` needs to know.
+#[derive(Clone)]
 pub(crate) struct Outcome {
     pub succeeded: bool,
     pub log: String,
+}
+
+impl Outcome {
+    fn of(compiled: &Compiled) -> Self {
+        Self { succeeded: compiled.shader.is_some(), log: compiled.log.clone() }
+    }
 }
 
 /// One compile of one shader. If the cache knows that it succeeds, no work is done unless a link needs the IR.
@@ -62,37 +80,14 @@ pub(crate) struct Compilation {
 
 impl Compilation {
     pub fn new(translator: &Arc<Translator>, options: &Arc<CompileOptions>, input: Arc<ShaderInput>) -> Self {
-        let shader = Arc::new(LazyShader {
-            input,
-            options: options.clone(),
-            compiled: Mutex::default(),
-            was_linked: false.into(),
-        });
+        let (name, compiled, outcome, was_linked) = Default::default();
+        let shader = Arc::new(LazyShader { input, options: options.clone(), name, compiled, outcome, was_linked });
         let (translator, lazy) = (translator.clone(), shader.clone());
-        let outcome = Task::new(move || {
-            let options = &lazy.options;
-            let (input, identity) = (recipe::hash(&(&lazy.input, options.compatibility)), translator.identity(options));
-            if let Some(log) = translator.load(input, identity) {
-                return Outcome { succeeded: true, log };
-            }
-            let compiled = lazy.compiled();
-            if compiled.shader.is_some() {
-                translator.store(input, &Translator::pack(Vec::new(), input, identity, &compiled.log));
-            } else {
-                let recipe = Recipe { shaders: vec![lazy.input.clone()], ..Recipe::default() };
-                translator.dump(input, &[&recipe], &compiled.log, None);
-            }
-            Outcome { succeeded: compiled.shader.is_some(), log: compiled.log }
-        });
-        Self { shader, outcome }
+        Self { shader, outcome: Task::new(move || translator.figures.own_time.add(|| lazy.outcome(&translator))) }
     }
 
     /// Records the result of a compile that the caller has done itself.
     pub fn set_compiled(&self, compiled: Compiled) {
         *self.shader.compiled.lock() = Some(compiled);
-    }
-
-    pub fn input(&self) -> &Arc<ShaderInput> {
-        &self.shader.input
     }
 }

@@ -7,8 +7,12 @@
 
 mod cache;
 mod compilation;
+mod device;
+mod dump;
 mod executable;
+mod figures;
 mod objects;
+mod preload;
 mod recipe;
 mod state;
 mod translator;
@@ -17,10 +21,10 @@ mod variants;
 mod workers;
 
 pub(crate) use compilation::Compilation;
+pub(crate) use device::DevicePrograms;
 pub(crate) use executable::{Executable, Link};
 pub(crate) use objects::{Held, ProgramData, ProgramObject, ShaderContents, ShaderData, ShaderObject, ShaderOrProgram};
 pub(crate) use recipe::{Recipe, ShaderCode, ShaderInput};
 pub(crate) use state::{ActiveStages, PipelineObject, ProgramState, check_pipeline, check_samplers};
-pub(crate) use translator::DevicePrograms;
 pub(crate) use variant::Variant;
 pub(crate) use variants::{StageSummary, Variants};

@@ -50,8 +50,10 @@ impl<T: Default> Deferred<T> {
     }
 
     fn destroy(&self) {
-        // A thread that held it again in the meantime must not free the name, which may be another's by then.
-        self.references.fetch_add(1 << 30, Ordering::AcqRel);
+        // Another thread may hold it again at any time, and only one must free the name: later it is another's.
+        if self.references.compare_exchange(0, 1 << 30, Ordering::AcqRel, Ordering::Relaxed).is_err() {
+            return;
+        }
         let contents = std::mem::take(&mut *self.data.lock());
         drop((contents, self.table.upgrade().map(|table| table.remove(self.name.get()))));
     }
@@ -129,11 +131,11 @@ impl ProgramObject {
         let mut data = self.data.lock();
         let previous = data.link.replace(link);
         (data.validated, data.validation_log, data.compile_log) = (false, None, None);
-        if !self.is_held() || previous.as_ref().is_some_and(|link| matches!(link.reflected.peek(), Some(Ok(_)))) {
-            data.earlier.clear();
-        }
-        let may_succeed = |link: &Link| !matches!(link.reflected.peek(), Some(Err(_)));
-        data.earlier.extend(previous.filter(|link| self.is_held() && may_succeed(link)));
+        let earlier = &mut data.earlier;
+        earlier.extend(previous);
+        earlier.retain(|link| self.is_held() && !matches!(link.reflected.peek(), Some(Err(_))));
+        let last_good = earlier.iter().rposition(|link| link.reflected.peek().is_some());
+        earlier.drain(..last_good.unwrap_or(0));
     }
 
     /// The last link, for waiting on without the lock.

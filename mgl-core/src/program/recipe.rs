@@ -1,40 +1,59 @@
-//! The stored form of a program, for program binaries and the disk cache.
+//! What a program is made from, and the program binary that holds it.
 //!
 //! | Bytes | |
 //! |---|---|
 //! | 4 | `mglp` |
 //! | 4 | the format version, little-endian |
 //! | 16 | XXH3-128 of the rest, little-endian |
-//! | rest | [`Stored`], in postcard's encoding |
+//! | 1 | the number of programs, which is 1 |
+//! | | a [`Recipe`], in postcard's encoding |
+//! | rest | ignored, so that a later release can add to the format and still be read |
 //!
-//! The recipe is all that is needed to make the program again, and its types here are frozen for format 1. The
-//! translation is opaque, and only the translator that wrote it reads it.
+//! A binary may come from anywhere, and nothing could check device code in it. So it holds only what an application
+//! could have passed to GL itself, and goes through the same compiler. The types here are frozen for format 1, but for
+//! new variants at the end of [`ShaderCode`].
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use mgl_transpile::{CompileOptions, Compiled, Extensions, LinkOptions, Linked, ShaderStage};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 const MAGIC: &[u8; 4] = b"mglp";
 const FORMAT_VERSION: u32 = 1;
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Hash, Serialize, Deserialize)]
 pub(crate) enum ShaderCode {
     Glsl(Arc<[u8]>),
     SpirV { module: Arc<[u8]>, entry_point: String, constants: Vec<(u32, u32)> },
     Wgsl { source: String, entry_point: String },
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Hash, Serialize, Deserialize)]
 pub(crate) struct ShaderInput {
     /// The GL enumerant of the stage.
     pub stage: u32,
     pub code: ShaderCode,
 }
 
+impl ShaderInput {
+    pub fn compile(&self, options: &CompileOptions) -> Compiled {
+        let Some(stage) = ShaderStage::from_gl(self.stage) else {
+            return Compiled::failed(format!("error: {:#x} is no shader stage\n", self.stage));
+        };
+        match &self.code {
+            ShaderCode::Glsl(source) => mgl_transpile::compile(stage, source, options),
+            ShaderCode::Wgsl { source, entry_point } => mgl_transpile::compile_wgsl(stage, source, entry_point),
+            ShaderCode::SpirV { module, entry_point, constants } => {
+                mgl_transpile::specialize(stage, module, entry_point, constants).into()
+            }
+        }
+    }
+}
+
 /// Everything that a link depends on.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub(crate) struct Recipe {
     pub shaders: Vec<Arc<ShaderInput>>,
     pub attribute_locations: BTreeMap<String, u32>,
@@ -46,35 +65,69 @@ pub(crate) struct Recipe {
     pub strict: bool,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Stored {
-    /// One for a program; several for the stages of a pipeline.
-    pub recipes: Vec<Arc<Recipe>>,
-    /// Who made `translation`: the build of mgl, the driver and the limits.
-    pub translator: u128,
-    pub translation: Vec<u8>,
+/// A binary with this body.
+pub(super) fn with_header(body: &[u8]) -> Vec<u8> {
+    [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &xxh3_128(body).to_le_bytes(), body].concat()
 }
 
-pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
-    // Postcard fails only on sequences of unknown length, and there are none.
-    postcard::to_stdvec(value).unwrap_or_default()
-}
-
-pub(super) fn hash(value: &impl Serialize) -> u128 {
-    xxh3_128(&encode(value))
-}
-
-impl Stored {
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let body = encode(self);
-        [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &xxh3_128(&body).to_le_bytes(), &body].concat()
+impl Recipe {
+    pub fn to_binary(&self) -> Vec<u8> {
+        // Postcard fails only on sequences of unknown length, and there are none.
+        with_header(&postcard::to_stdvec(&(1u8, self)).unwrap_or_default())
     }
 
-    /// Reads what [`to_bytes`](Self::to_bytes) wrote, or says why this is not that.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, &'static str> {
+    /// Reads a binary, or says why it is none.
+    pub fn from_binary(bytes: &[u8]) -> Result<Self, &'static str> {
         let rest = bytes.strip_prefix(MAGIC).ok_or("it is not an mgl program binary")?;
         let rest = rest.strip_prefix(&FORMAT_VERSION.to_le_bytes()).ok_or("it was made by a later release of mgl")?;
         let intact = rest.split_first_chunk().filter(|(checksum, body)| **checksum == xxh3_128(body).to_le_bytes());
-        intact.and_then(|(_, body)| postcard::from_bytes(body).ok()).ok_or("it is damaged")
+        intact.and_then(|(_, body)| postcard::from_bytes(body.strip_prefix(&[1])?).ok()).ok_or("it is damaged")
+    }
+
+    /// A context's options, in the dialect that this was first compiled in.
+    pub fn options(&self, context: &CompileOptions) -> CompileOptions {
+        let mut options = CompileOptions { compatibility: self.compatibility, strict: self.strict, ..context.clone() };
+        options.extensions.set(Extensions::ARB_compatibility, self.compatibility);
+        options
+    }
+
+    /// Links the outcomes of compiling its shaders, which are asked for only until it is clear that the link fails.
+    pub fn link(&self, shaders: impl Iterator<Item = Compiled>, options: &CompileOptions) -> Result<Linked, String> {
+        let options = LinkOptions {
+            attribute_locations: self.attribute_locations.clone(),
+            fragment_locations: self.fragment_locations.clone(),
+            feedback_varyings: self.feedback_varyings.clone(),
+            feedback_separate: self.feedback_separate,
+            separable: self.separable,
+            context: options.clone(),
+        };
+        mgl_transpile::link_compiled(shaders, &options).map_err(|error| error.log)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_field_has_its_place_in_format_1() {
+        let codes = [
+            ShaderCode::Glsl([1].into()),
+            ShaderCode::SpirV { module: [2].into(), entry_point: "e".into(), constants: vec![(3, 4)] },
+            ShaderCode::Wgsl { source: "w".into(), entry_point: "f".into() },
+        ];
+        let recipe = Recipe {
+            shaders: codes.map(|code| Arc::new(ShaderInput { stage: 9, code })).into(),
+            attribute_locations: [("a".into(), 5)].into(),
+            fragment_locations: [("c".into(), (6, 1))].into(),
+            feedback_varyings: vec!["v".into()],
+            feedback_separate: true,
+            separable: false,
+            compatibility: true,
+            strict: false,
+        };
+        let shaders = b"\x03\x09\0\x01\x01\x09\x01\x01\x02\x01e\x01\x03\x04\x09\x02\x01w\x01f";
+        let rest = b"\x01\x01a\x05\x01\x01c\x06\x01\x01\x01v\x01\0\x01\0";
+        assert_eq!(recipe.to_binary()[24..], [&[1][..], shaders, rest].concat());
     }
 }

@@ -88,6 +88,8 @@ pub(crate) struct ProgramState {
     pub subroutines: Vec<(ShaderStage, u64, Vec<u32>)>,
     pub options: Arc<CompileOptions>,
     pub compiler_threads: u32,
+    /// How many compiles draws had waited for when the cache was last written; `None` if it is due anyway.
+    pub(super) saved_compiles: Option<u64>,
     combinations: FxHashMap<[u64; ShaderStage::COUNT], Combination>,
 }
 
@@ -106,6 +108,7 @@ impl ProgramState {
             subroutines: Vec::new(),
             options: Arc::new(options),
             compiler_threads: u32::MAX,
+            saved_compiles: None,
             combinations: FxHashMap::default(),
         }
     }
@@ -268,12 +271,4 @@ pub(crate) fn check_samplers<'a>(executables: impl Iterator<Item = &'a Arc<Execu
         }
     }
     Ok(())
-}
-
-impl Context {
-    /// Whether a task is done. If it is not, a worker will do it.
-    pub(crate) fn poll<T: Send + Sync + 'static>(&self, task: &Arc<super::workers::Task<T>>) -> bool {
-        self.device.programs.workers.submit(task, self.programs.compiler_threads.max(1));
-        task.peek().is_some()
-    }
 }

@@ -1,10 +1,13 @@
 //! One variant of a program, on the device.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use mgl_hal::{self as hal, BindingKind};
 use mgl_state::program::{Dimension, ShaderStages};
-use mgl_transpile::{Code, DeviceProgram, Hidden, KeyFlags, Slot, VariantKey};
+use mgl_transpile::{DeviceProgram, Hidden, KeyFlags, Slot, VariantKey};
+
+use super::translator::Translator;
 
 pub(crate) struct Variant {
     device: Arc<dyn hal::Device>,
@@ -16,13 +19,6 @@ pub(crate) struct Variant {
     pub color_outputs: u32,
     /// Whether a hidden value differs from one draw to the next.
     pub has_per_draw_values: bool,
-}
-
-pub(super) fn bytes(code: &Code) -> &[u8] {
-    match code {
-        Code::SpirV(words) => bytemuck::cast_slice(words),
-        Code::Essl(text) => text.as_bytes(),
-    }
 }
 
 fn device_dimension(dimension: Dimension) -> hal::Dimension {
@@ -63,7 +59,7 @@ fn bindings<T>(
 
 impl Variant {
     pub(super) fn new(
-        device: &Arc<dyn hal::Device>,
+        translator: &Translator,
         key: &VariantKey,
         code: &Arc<DeviceProgram>,
         cached: &[u8],
@@ -92,18 +88,20 @@ impl Variant {
         let record_bytes = code.feedback.as_ref().map_or(0, |record| 4 * record.words.len() as u32);
         let mut desc = hal::ProgramDesc { layout, cached: cached.into(), record_bytes, ..Default::default() };
         for (stage, code) in &code.stages {
-            desc.code[stage.index()] = bytes(code).into();
+            desc.code[stage.index()] = code.as_bytes().into();
         }
         mgl_staged::attach(&mut desc, &code.staging);
         let per_draw = |hidden: &(Hidden, u32)| {
             use Hidden::*;
             matches!(hidden.0, BaseVertex | BaseInstance | DrawId | Indexed | VertexIdOffset | Viewport)
         };
+        let mut inputs = xxhash_rust::xxh3::Xxh3Default::new();
+        (&code.vertex_inputs, code.draw_values_input).hash(&mut inputs);
         Ok(Self {
-            handle: device.create_program(&desc)?,
-            device: device.clone(),
+            handle: translator.figures.backend_time.add(|| translator.hal.create_program(&desc))?,
+            device: translator.hal.clone(),
             code: code.clone(),
-            inputs: super::recipe::hash(&(&code.vertex_inputs, code.draw_values_input)) as u64,
+            inputs: inputs.digest(),
             color_outputs,
             has_per_draw_values: code.constants.hidden.iter().any(per_draw),
         })

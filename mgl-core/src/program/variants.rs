@@ -1,36 +1,56 @@
 //! The variants of one set of stages: a program's own, or those of several programs in a pipeline.
+//!
+//! They form a list that only grows, so a draw finds one without a lock.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use mgl_hal::ErrorKind;
 use mgl_state::program::{GeometryLayout, ProgramFlags, Reflection, ShaderStages, TessLayout};
 use mgl_state::{Error, gl_error};
 use mgl_transpile::{DeviceProgram, Sensitivity, ShaderStage, Stages, VariantKey};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use super::executable::{Executable, LazyProgram};
-use super::recipe::{self, Stored};
-use super::translator::Translator;
+use super::translator::{Translator, without_panic};
 use super::variant::Variant;
 use crate::Result;
 
-/// What is stored beside the recipes.
+/// Each variant in the cache is made at every start, so only the default one and this many of the newest are kept.
+const MOST_STORED: usize = 64;
+
+/// A program's reflection and log.
+type LinkResult = (Arc<Reflection>, String);
+
+/// What the cache holds of some stages.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Translation {
-    /// For one program, its reflection and log.
-    pub link: Option<(Arc<Reflection>, String)>,
+    /// `None` for the stages of several programs.
+    pub link: Option<LinkResult>,
     sensitivity: Sensitivity,
     /// Each with what the backend exported of it.
-    variants: Vec<(VariantKey, Arc<DeviceProgram>, Vec<u8>)>,
+    pub variants: Vec<(VariantKey, Arc<DeviceProgram>, ByteBuf)>,
 }
 
 #[derive(Default)]
 struct Entry {
     key: VariantKey,
     code: OnceLock<Result<Arc<DeviceProgram>>>,
-    driver_data: Mutex<Vec<u8>>,
+    /// Its lock also keeps a second thread from having the driver compile the same code.
+    driver_data: Mutex<ByteBuf>,
     variant: OnceLock<Result<Arc<Variant>>>,
+    next: OnceLock<Box<Entry>>,
+}
+
+/// Who asks for a variant.
+#[derive(Clone, Copy, PartialEq)]
+enum Need {
+    Link,
+    Draw,
+    /// A draw with stages that no link of the application's has brought together.
+    UnannouncedDraw,
 }
 
 /// What draws need to know of a set of stages as a whole.
@@ -58,28 +78,28 @@ pub(crate) struct Variants {
     pub summary: StageSummary,
     translator: Arc<Translator>,
     programs: [Option<Arc<LazyProgram>>; ShaderStage::COUNT],
-    /// The program, if there is only one, with its reflection and log.
-    own: Option<(Arc<LazyProgram>, Arc<Reflection>, String)>,
-    input: u128,
-    identity: u128,
+    /// If there is only one program.
+    link: Option<LinkResult>,
+    /// In the cache, if there is one.
+    name: Option<u128>,
     sensitivity: OnceLock<Sensitivity>,
+    /// The head of the list.
     default: Entry,
-    others: Mutex<Vec<Arc<Entry>>>,
     unsaved: AtomicBool,
 }
 
 impl Variants {
     pub(super) fn of_program(
         translator: &Arc<Translator>,
+        name: Option<u128>,
         program: &Arc<LazyProgram>,
-        reflection: &Arc<Reflection>,
-        log: &str,
+        link: LinkResult,
         known: Option<Translation>,
     ) -> Arc<Self> {
-        let mut variants = Self::new(translator, program.input, program.identity, known);
-        variants.summary.add(reflection, reflection.stages);
+        let mut variants = Self::new(translator, name, known);
+        variants.summary.add(&link.0, link.0.stages);
         variants.programs.fill(Some(program.clone()));
-        variants.own = Some((program.clone(), reflection.clone(), log.to_owned()));
+        variants.link = Some(link);
         variants.tracked()
     }
 
@@ -91,9 +111,9 @@ impl Variants {
         // Two programs with one recipe have their own uniforms, so it matters which stages share a program.
         let first_stage =
             |of: &Executable| stages.iter().position(|other| other.is_some_and(|other| other.id == of.id));
-        let input = recipe::hash(&stages.map(|stage| stage.map(|stage| (stage.program.input, first_stage(stage)))));
-        let identity = recipe::hash(&stages.map(|stage| stage.map(|stage| stage.program.identity)));
-        let mut variants = Self::new(translator, input, identity, translator.load(input, identity));
+        let parts = stages.map(|stage| stage.map(|stage| (stage.variants.name, first_stage(stage))));
+        let name = translator.name(("stages", parts));
+        let mut variants = Self::new(translator, name, translator.figures.own_time.add(|| translator.load(name)));
         for (stage, executable) in ShaderStage::ALL.iter().zip(stages) {
             executable.iter().for_each(|executable| variants.summary.add(executable.reflection(), stage.bit()));
         }
@@ -101,34 +121,31 @@ impl Variants {
         variants.tracked()
     }
 
-    fn new(translator: &Arc<Translator>, input: u128, identity: u128, known: Option<Translation>) -> Self {
-        let mut variants = Self {
+    fn new(translator: &Arc<Translator>, name: Option<u128>, known: Option<Translation>) -> Self {
+        let variants = Self {
             summary: StageSummary::default(),
             translator: translator.clone(),
             programs: Default::default(),
-            own: None,
-            input,
-            identity,
+            link: None,
+            name,
             sensitivity: known.as_ref().map_or_else(OnceLock::new, |known| known.sensitivity.into()),
             default: Entry::default(),
-            others: Mutex::default(),
             unsaved: AtomicBool::new(known.is_none()),
         };
         for (key, code, driver_data) in known.into_iter().flat_map(|known| known.variants) {
-            let entry =
-                Entry { key, code: Ok(code).into(), driver_data: Mutex::new(driver_data), variant: OnceLock::new() };
-            if entry.key == VariantKey::default() {
-                variants.default = entry;
-            } else {
-                variants.others.get_mut().push(Arc::new(entry));
-            }
+            let entry = variants.entry(&key);
+            entry.code.get_or_init(|| Ok(code));
+            *entry.driver_data.lock() = driver_data;
+            translator.figures.from_cache.add();
         }
         variants
     }
 
     fn tracked(self) -> Arc<Self> {
         let variants = Arc::new(self);
-        variants.translator.track(&variants);
+        if variants.name.is_some() {
+            variants.translator.track(&variants);
+        }
         variants
     }
 
@@ -137,7 +154,7 @@ impl Variants {
         for (stage, program) in stages.0.iter_mut().zip(&self.programs) {
             *stage = program.as_ref().map(|program| program.linked()).transpose()?;
         }
-        work(&stages)
+        without_panic(|| work(&stages))
     }
 
     /// Why the stages' interfaces do not match, if they do not.
@@ -157,75 +174,86 @@ impl Variants {
         self.code(&self.default)
     }
 
-    /// The variant for a masked key, which is made now if it is new.
+    /// The variant for a draw's masked key, which is made now if it is new.
     #[inline]
-    pub fn get(&self, key: &VariantKey) -> Result<Arc<Variant>> {
-        if *key == self.default.key {
-            return self.variant(&self.default);
+    pub fn find(&self, key: &VariantKey) -> Result<&Arc<Variant>> {
+        let entry = self.entry(key);
+        match entry.variant.get() {
+            Some(Ok(variant)) => Ok(variant),
+            _ => self.make(entry, if self.link.is_some() { Need::Draw } else { Need::UnannouncedDraw }),
         }
-        let mut others = self.others.lock();
-        let entry = others.iter().find(|entry| entry.key == *key).cloned().unwrap_or_else(|| {
-            others.push(Arc::new(Entry { key: key.clone(), ..Entry::default() }));
-            others[others.len() - 1].clone()
-        });
-        drop(others);
-        self.variant(&entry)
+    }
+
+    /// The same, for a program of mgl's own.
+    pub(super) fn unannounced(&self, key: &VariantKey) -> Result<&Arc<Variant>> {
+        self.make(self.entry(key), Need::UnannouncedDraw)
+    }
+
+    #[inline]
+    fn entry(&self, key: &VariantKey) -> &Entry {
+        let mut entry = &self.default;
+        while entry.key != *key {
+            entry = entry.next.get_or_init(|| Box::new(Entry { key: key.clone(), ..Entry::default() }));
+        }
+        entry
+    }
+
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        std::iter::successors(Some(&self.default), |entry| entry.next.get().map(Box::as_ref))
     }
 
     #[inline]
     fn code<'a>(&self, entry: &'a Entry) -> Result<&'a Arc<DeviceProgram>> {
-        let generate = || {
-            self.unsaved.store(true, Ordering::Relaxed);
-            let generate = |stages: &Stages| {
-                mgl_transpile::generate(stages, &entry.key, &self.translator.target).map_err(|error| error.0)
-            };
-            let failed =
-                |why| self.failure(gl_error!(InvalidOperation, "this device cannot run the program: {why}"), None);
-            self.with_stages(generate).map(Arc::new).map_err(failed)
-        };
-        entry.code.get_or_init(generate).as_ref().map_err(Error::clone)
+        entry.code.get().unwrap_or_else(|| self.generate(entry)).as_ref().map_err(Error::clone)
     }
 
-    #[inline]
-    fn variant(&self, entry: &Entry) -> Result<Arc<Variant>> {
-        if let Some(variant) = entry.variant.get() {
-            return variant.clone();
-        }
-        let code = self.code(entry)?;
-        // The lock also keeps a second thread from having the driver compile the same code.
+    #[cold]
+    fn generate<'a>(&self, entry: &'a Entry) -> &'a Result<Arc<DeviceProgram>> {
+        let Translator { target, figures, .. } = &*self.translator;
+        let generate = |stages: &Stages| mgl_transpile::generate(stages, &entry.key, target).map_err(|error| error.0);
+        let failed = |why| self.failure(gl_error!(InvalidOperation, "this device cannot run the program: {why}"), None);
+        let code = entry.code.get_or_init(|| {
+            figures.translated.add();
+            figures.own_time.add(|| self.with_stages(generate)).map(Arc::new).map_err(failed)
+        });
+        self.unsaved.store(true, Ordering::Relaxed);
+        code
+    }
+
+    #[cold]
+    fn make<'a>(&self, entry: &'a Entry, need: Need) -> Result<&'a Arc<Variant>> {
+        let (code, translator) = (self.code(entry)?, &*self.translator);
         let driver_data = entry.driver_data.lock();
         if let Some(variant) = entry.variant.get() {
-            return variant.clone();
+            return variant.as_ref().map_err(Error::clone);
         }
-        let variant = match Variant::new(&self.translator.hal, &entry.key, code, &driver_data) {
-            Ok(variant) => Ok(Arc::new(variant)),
-            Err(error) if error.kind() == mgl_hal::ErrorKind::OutOfMemory => {
-                return Err(gl_error!(OutOfMemory, "{error}"));
-            }
-            Err(error) if error.kind() == mgl_hal::ErrorKind::DeviceLost => {
-                return Err(gl_error!(ContextLost, "{error}"));
-            }
+        let name = self.name.filter(|_| need == Need::UnannouncedDraw);
+        let preload = name.and_then(|name| translator.preloads.claim(name, &entry.key));
+        if need != Need::Link && preload.as_ref().is_none_or(|preload| preload.peek().is_none()) {
+            translator.figures.made_by_draws.add();
+        }
+        let create = || Variant::new(translator, &entry.key, code, &driver_data).map(Arc::new);
+        let variant = match preload.and_then(|preload| preload.get().clone()).map_or_else(create, Ok) {
+            Ok(variant) => Ok(variant),
+            // These are not the program's fault, so they are not kept.
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => return Err(gl_error!(OutOfMemory, "{error}")),
+            Err(error) if error.kind() == ErrorKind::DeviceLost => return Err(gl_error!(ContextLost, "{error}")),
             Err(error) => {
                 Err(self.failure(gl_error!(InvalidOperation, "the driver refused the program: {error}"), Some(code)))
             }
         };
-        entry.variant.get_or_init(|| variant).clone()
-    }
-
-    fn distinct_programs(&self) -> Vec<&Arc<LazyProgram>> {
-        let mut programs: Vec<_> = self.programs.iter().flatten().chain(self.own.iter().map(|own| &own.0)).collect();
-        programs.dedup_by(|a, b| Arc::ptr_eq(a, b));
-        programs
+        entry.variant.get_or_init(|| variant).as_ref().map_err(Error::clone)
     }
 
     /// Puts a failure into the log, the programs' info logs and the dump folder.
     #[cold]
     fn failure(&self, error: Error, code: Option<&DeviceProgram>) -> Error {
         log::error!("{}", error.message());
-        let programs = self.distinct_programs();
+        let mut programs: Vec<_> = self.programs.iter().flatten().collect();
+        programs.dedup_by(|a, b| Arc::ptr_eq(a, b));
         programs.iter().for_each(|program| *program.failures.lock() += &format!("error: {}\n", error.message()));
-        let recipes: Vec<_> = programs.iter().map(|program| &*program.recipe).collect();
-        self.translator.dump(self.input, &recipes, error.message(), code);
+        let recipes: Vec<_> = programs.iter().map(|program| &program.recipe).collect();
+        self.translator.dump(&recipes, error.message(), code);
         error
     }
 
@@ -233,50 +261,39 @@ impl Variants {
     pub(super) fn warm(&self) {
         let stages = self.summary.stages;
         if stages.contains(ShaderStages::VERTEX | ShaderStages::FRAGMENT) || stages == ShaderStages::COMPUTE {
-            let others = self.others.lock().clone();
             // A failure is kept, for the draw that needs the variant.
-            std::iter::once(&self.default)
-                .chain(others.iter().map(|entry| &**entry))
-                .for_each(|entry| drop(self.variant(entry)));
+            self.entries().for_each(|entry| _ = self.make(entry, Need::Link));
         }
         self.save();
     }
 
-    fn entries<T>(&self, visit: impl FnMut(&Entry) -> Option<T>) -> Vec<T> {
-        let others = self.others.lock().clone();
-        std::iter::once(&self.default).chain(others.iter().map(|entry| &**entry)).filter_map(visit).collect()
-    }
-
-    /// Takes from the backend what its driver has compiled since the last time.
-    fn collect_driver_data(&self) {
-        self.entries(|entry| {
-            let exported = self.translator.hal.export_program(entry.variant.get()?.as_ref().ok()?.handle);
-            *entry.driver_data.lock() = exported.ok().filter(|data| !data.is_empty())?;
-            self.unsaved.store(true, Ordering::Relaxed);
-            Some(())
-        });
-    }
-
-    pub(super) fn stored(&self) -> Stored {
-        let translation = Translation {
-            link: self.own.as_ref().map(|own| (own.1.clone(), own.2.clone())),
-            sensitivity: *self.sensitivity(),
-            variants: self.entries(|entry| {
-                Some((entry.key.clone(), entry.code.get()?.clone().ok()?, entry.driver_data.lock().clone()))
-            }),
-        };
-        let recipes = self.distinct_programs().into_iter().map(|program| program.recipe.clone()).collect();
-        Translator::pack(recipes, self.input, self.identity, &translation)
-    }
-
     /// Writes to the cache, if there is something new.
     pub(super) fn save(&self) {
-        if self.translator.has_cache() {
-            self.collect_driver_data();
-            if self.unsaved.swap(false, Ordering::Relaxed) {
-                self.translator.store(self.input, &self.stored());
+        if self.name.is_none() {
+            return;
+        }
+        let Translator { hal, figures, .. } = &*self.translator;
+        for entry in self.entries() {
+            let Some(Ok(variant)) = entry.variant.get() else { continue };
+            let exported = figures.backend_time.add(|| hal.export_program(variant.handle)).unwrap_or_default();
+            if !exported.is_empty() {
+                *entry.driver_data.lock() = exported.into();
+                self.unsaved.store(true, Ordering::Relaxed);
             }
         }
+        if self.unsaved.swap(false, Ordering::Relaxed) {
+            figures.own_time.add(|| self.translator.store(self.name, &self.translation()));
+        }
+    }
+
+    fn translation(&self) -> Translation {
+        let stored =
+            |entry: &Entry| Some((entry.key.clone(), entry.code.get()?.clone().ok()?, entry.driver_data.lock().clone()));
+        let mut variants: Vec<_> = self.entries().filter_map(stored).collect();
+        if variants.len() > MOST_STORED {
+            variants.drain(1..variants.len() - MOST_STORED);
+        }
+        Translation { link: self.link.clone(), sensitivity: *self.sensitivity(), variants }
     }
 }
 
@@ -285,6 +302,11 @@ impl Drop for Variants {
         // An abandoned link is not worth the time.
         if self.default.code.get().is_some() {
             self.save();
+        }
+        // One by one, since a long list would overflow the stack.
+        let mut next = self.default.next.take();
+        while let Some(mut entry) = next {
+            next = entry.next.take();
         }
     }
 }

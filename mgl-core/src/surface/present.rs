@@ -85,10 +85,7 @@ impl Context {
         self.take_front_drawn();
         self.show(surface, surface.config().double_buffered)?;
         self.dirty |= Dirty::TARGETS;
-        let compiles = self.queue.counters().compiles;
-        if compiles != self.draw.saved_compiles && self.device.programs.save_soon() {
-            self.draw.saved_compiles = compiles;
-        }
+        self.save_programs_soon();
         surface.follow_window()
     }
 

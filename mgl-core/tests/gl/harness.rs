@@ -27,6 +27,13 @@ void main() { result = color; }";
 /// What the validation layers and the host's GLES have complained of.
 static COMPLAINTS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
+thread_local!(static FIGURES: std::cell::Cell<String> = Default::default());
+
+/// What the log said of the programs' costs when this thread last destroyed a context.
+pub fn last_figures() -> String {
+    FIGURES.take()
+}
+
 struct Listener;
 
 impl log::Log for Listener {
@@ -35,6 +42,12 @@ impl log::Log for Listener {
     }
 
     fn log(&self, record: &log::Record) {
+        if record.target() == "mgl_core::program::device" {
+            FIGURES.set(record.args().to_string());
+        }
+        if !self.enabled(record.metadata()) {
+            return;
+        }
         println!("{}: {}", record.target(), record.args());
         if record.level() == log::Level::Error && record.target().starts_with("mgl_backend") {
             COMPLAINTS.lock().unwrap().push(record.args().to_string());
@@ -54,7 +67,7 @@ pub fn config(backend: &str) -> Config {
             std::env::set_var("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT");
         }
         log::set_logger(&Listener).unwrap();
-        log::set_max_level(log::LevelFilter::Warn);
+        log::set_max_level(log::LevelFilter::Info);
     });
     let mut config = Config::default();
     config.backend = Some(backend.into());

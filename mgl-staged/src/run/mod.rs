@@ -17,7 +17,7 @@ mod vertices;
 
 use std::sync::Arc;
 
-use mgl_hal::{Buffer, BufferDesc, Capabilities, Device, DeviceLayer, Program, ProgramDesc, Queue, QueueLayer, Result};
+use mgl_hal::{Buffer, BufferDesc, Capabilities, Device, DeviceLayer, Error, ErrorKind, Program, ProgramDesc, Queue, QueueLayer, Result};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 
@@ -49,6 +49,17 @@ pub fn wrap(device: Box<dyn Device>, capabilities: &mut Capabilities) -> (Arc<dy
         jobs: Default::default(),
     });
     (StagedDevice(shared).wrap(device).into(), staged)
+}
+
+/// The most vertices of one draw, with its instances. The host works through them, and must not seem to hang.
+const MOST_VERTICES: u64 = 1 << 28;
+
+fn check_size(vertices: u64, instances: u32) -> Result<()> {
+    if vertices.saturating_mul(instances.into()) <= MOST_VERTICES {
+        return Ok(());
+    }
+    let why = format!("a draw through emulated stages exceeds the limit of {MOST_VERTICES} vertices");
+    Err(Error::new(ErrorKind::OutOfMemory, why))
 }
 
 struct Shared {
@@ -106,6 +117,8 @@ impl DeviceLayer for StagedDevice {
         let program = match programs::detach(&mut desc)? {
             None => inner.create_program(&desc)?,
             Some(plan) => {
+                // This is mostly a worker's thread. A job that fails is tried again by the draw that needs it.
+                Job::needed_by(&plan, &desc.layout).for_each(|job| _ = self.0.job(job));
                 let (program, staged) = StagedProgram::new(inner, &self.0.native.limits, &desc, plan)?;
                 self.0.programs.write().insert(program, Arc::new(staged));
                 program

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mgl_hal::{
-    Assembly, BufferOffset, Changed, Clear, Dispatch, Draw, DrawRange, Features, Feedback, IndexType, IndirectDraw,
+    Assembly, BufferOffset, Changed, Clear, Dispatch, Draw, DrawRange, Features, Feedback, Handle, IndexType, IndirectDraw,
     Program, Query, QueryKind, Queue, QueueLayer, Result, State, Update,
 };
 
@@ -31,6 +31,10 @@ pub struct StagedQueue {
     queries: Queries,
     /// Whether the device last saw a state of the layer's own.
     is_disturbed: bool,
+    /// Whether the last draw went to the device as it was, and nothing that could change that has happened since.
+    is_passing: bool,
+    /// By slot, the programs that are known not to be staged.
+    plain: Vec<Option<Program>>,
 }
 
 impl StagedQueue {
@@ -44,17 +48,21 @@ impl StagedQueue {
             is_feedback_native: false,
             queries: Queries::default(),
             is_disturbed: false,
+            is_passing: false,
+            plain: Vec::new(),
             shared,
         }
     }
 
-    #[inline(never)]
     fn look_up(&mut self, program: Option<Program>) {
         self.current = (program, program.and_then(|program| self.shared.programs.read().get(&program).cloned()));
+        if let (Some(program), None) = self.current {
+            self.plain.resize(self.plain.len().max(program.slot() + 1), None);
+            self.plain[program.slot()] = Some(program);
+        }
     }
 
     /// Whether the layer has a part in a draw.
-    #[inline]
     fn is_involved(&mut self, update: &Update, assembly: Assembly) -> bool {
         if update.state.program != self.current.0 {
             self.look_up(update.state.program);
@@ -63,7 +71,6 @@ impl StagedQueue {
     }
 
     /// The update for a command of core's own.
-    #[inline]
     fn resume<'a>(&mut self, update: &Update<'a>) -> Update<'a> {
         Update {
             changed: if std::mem::take(&mut self.is_disturbed) { Changed::all() } else { update.changed },
@@ -72,7 +79,6 @@ impl StagedQueue {
     }
 
     /// Has the device run a draw by itself.
-    #[inline]
     fn pass_on(
         &mut self,
         inner: &mut dyn Queue,
@@ -123,9 +129,16 @@ impl StagedQueue {
         (!is_done).then_some(Assembly { captured: assembly.captured && !is_captured_here, ..assembly })
     }
 
-    /// Does the layer's part in a direct draw, and has the device do the rest.
+    /// Does the layer's part in a direct draw, if it has one, and has the device do the rest.
+    #[cold]
     #[inline(never)]
-    fn take_part(&mut self, inner: &mut dyn Queue, update: &Update, draw: &Draw) -> Result<()> {
+    fn examine(&mut self, inner: &mut dyn Queue, update: &Update, draw: &Draw) -> Result<()> {
+        self.is_passing = false;
+        if !self.is_involved(update, draw.assembly) {
+            self.pass_on(inner, update, draw.assembly, |inner, update| inner.draw(update, draw))?;
+            self.is_passing = !self.is_disturbed;
+            return Ok(());
+        }
         let Draw { instances, base_instance, .. } = *draw;
         let batch = |(&range, draw_id)| Batch { range, instances, base_instance, draw_id };
         self.stage(inner, update, draw.assembly, draw.ranges.iter().zip(0..).map(batch))?;
@@ -167,14 +180,18 @@ fn indirect_batches(inner: &mut dyn Queue, draw: &IndirectDraw) -> Result<Vec<Ba
 }
 
 impl QueueLayer for StagedQueue {
+    #[inline(always)]
     fn draw(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
-        if self.is_involved(update, draw.assembly) {
-            return self.take_part(inner, update, draw);
-        }
-        self.pass_on(inner, update, draw.assembly, |inner, update| inner.draw(update, draw))
+        let is_plain = |program: Program| self.plain.get(program.slot()) == Some(&Some(program));
+        let passes = self.is_passing
+            && !draw.assembly.captured
+            && (!update.changed.intersects(Changed::PROGRAM | Changed::TARGETS)
+                || !update.changed.contains(Changed::TARGETS) && update.state.program.is_some_and(is_plain));
+        if passes { inner.draw(update, draw) } else { self.examine(inner, update, draw) }
     }
 
     fn draw_indirect(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &IndirectDraw) -> Result<()> {
+        self.is_passing = false;
         if self.is_involved(update, draw.assembly) {
             let batches = indirect_batches(inner, draw)?;
             self.stage(inner, update, draw.assembly, batches.into_iter())?;
@@ -186,6 +203,7 @@ impl QueueLayer for StagedQueue {
     }
 
     fn dispatch(&mut self, inner: &mut dyn Queue, update: &Update<'_>, dispatch: &Dispatch) -> Result<()> {
+        self.is_passing = false;
         if self.queries.counts(QueryKind::ComputeInvocations, 0) {
             self.count_invocations(inner, update, dispatch)?;
         }
@@ -216,6 +234,7 @@ impl QueueLayer for StagedQueue {
     }
 
     fn begin_query(&mut self, inner: &mut dyn Queue, query: Query) -> Result<()> {
+        self.is_passing = false;
         if self.queries.set_running(query, true) { inner.begin_query(query) } else { Ok(()) }
     }
 
@@ -224,7 +243,7 @@ impl QueueLayer for StagedQueue {
     }
 
     fn pause_queries(&mut self, inner: &mut dyn Queue, paused: bool) -> Result<()> {
-        self.queries.paused = paused;
+        (self.queries.paused, self.is_passing) = (paused, false);
         inner.pause_queries(paused)
     }
 

@@ -30,6 +30,7 @@ impl Run<'_> {
                 self.tally_unseen([range.count, each].map(|count| u64::from(count) * u64::from(instances)));
                 continue;
             }
+            super::check_size(range.count.into(), instances)?;
             let base_vertex = if self.assembly.index_type == IndexType::None { 0 } else { range.base_vertex as u32 };
             for (first_instance, instances) in batches(instances, BATCH_VERTICES / range.count) {
                 if segments.vertices.saturating_add(range.count * instances) > BATCH_VERTICES {

@@ -61,20 +61,18 @@ pub fn split<E>(
     }
     let arena = Arena { slot: request.storage_slots, is_essl: request.is_essl };
     let splits_layers = request.is_essl || request.staged.contains(Staged::LAYER);
-    let (count, mut kernels, mut record, mut raster) =
-        (earlier.len(), Vec::new(), Record::default(), (Module::new(Stage::Vertex), 0, [0; 4]));
-    let mut captured = Vec::new();
+    let (count, mut kernels, mut record, mut captures) = (earlier.len(), Vec::new(), Record::default(), Vec::new());
+    let (mut vertex, mut raster_words, mut flat_words) = (Module::new(Stage::Vertex), 0, [0; 4]);
     for (position, mut module) in earlier.into_iter().enumerate() {
         let inputs = std::mem::replace(&mut record, Record::of(&module));
         if position + 1 == count {
-            raster = raster::hand_on(&module, &mut record, fragment, splits_layers);
-            captured = captures(&module, &record, request.captured);
+            (vertex, raster_words, flat_words) = raster::hand_on(&module, &mut record, fragment, splits_layers);
+            captures = captured_words(&module, &record, request.captured);
         }
         let stage = module.stage as u32;
         let work = kernels::convert(&mut module, &inputs, &record, &arena);
         kernels.push(Kernel { stage, code: write(&module)?, record_words: record.words(), work });
     }
-    let ((vertex, raster_words, flat_words), captures) = (raster, captured);
     let word = |builtin| record.offset(Field::BuiltIn(builtin));
     let (primitive_word, layer_word) = (word(BuiltIn::PrimitiveId), word(BuiltIn::Layer));
     let splits_layers = splits_layers && layer_word.is_some();
@@ -92,7 +90,7 @@ pub fn split<E>(
 }
 
 /// Reads what the last stage asks of transform feedback: ESSL's one record, or Vulkan's decorations.
-fn captures(module: &Module, record: &Record, names: &[String]) -> Vec<CapturedWords> {
+fn captured_words(module: &Module, record: &Record, names: &[String]) -> Vec<CapturedWords> {
     let outputs = || module.globals_in(Storage::Output).map(|(_, output)| output);
     let words_of = |output: &mgl_ir::Variable| {
         let (record_offset, count) = (record.offset(Field::of(output)).unwrap_or(0), output.ty.scalar_count());

@@ -66,7 +66,7 @@ impl Rig {
         };
         let linked = mgl_transpile::link(&sources.iter().map(compile).collect::<Vec<_>>(), &options).unwrap();
         let code = mgl_transpile::generate(&Stages::of(&linked), &key, &self.target).unwrap();
-        let stages: Vec<_> = code.stages.into_iter().map(|(stage, code)| (stage, code.into_bytes())).collect();
+        let stages: Vec<_> = code.stages.into_iter().map(|(stage, code)| (stage, code.as_bytes().to_vec())).collect();
         let vertex_inputs = code.vertex_inputs.iter().map(|input| 1 << input.location).sum();
         let layout = ProgramLayout {
             constants_size: 4 * code.constants.words,

@@ -5,10 +5,7 @@ use mgl_ir::{Module, Stage, Storage, StructType, Type, Variable};
 
 use super::{Result, require};
 use crate::Limits;
-use crate::varying::{interface_name, is_per_vertex, vertex_type};
-
-/// Inputs and outputs are taken apart, so one far past every limit is refused before that.
-const MAX_VARYING_SCALARS: u32 = 1 << 14;
+use crate::varying::{interface_name, is_per_vertex};
 
 pub fn size_arrays(module: &mut Module, limits: &Limits) -> Result {
     let stage = module.stage;
@@ -20,6 +17,9 @@ pub fn size_arrays(module: &mut Module, limits: &Limits) -> Result {
             _ => Some(limits.max_patch_vertices),
         };
         let variable = &mut module[id];
+        if !variable.ty.is_array() && !variable.ty.is_block() {
+            continue;
+        }
         let name = interface_name(variable).to_owned();
         size_members(variable, &name)?;
         if let (Some(array), Some(vertices)) = (variable.ty.as_array(), vertices) {
@@ -32,11 +32,6 @@ pub fn size_arrays(module: &mut Module, limits: &Limits) -> Result {
             variable.ty = Type::array(array.element.clone(), vertices);
         }
         variable.ty = sized(&variable.ty, variable.max_index, &name)?;
-        require!(
-            !matches!(variable.storage, Storage::Input | Storage::Output)
-                || vertex_type(stage, variable).scalar_count() <= MAX_VARYING_SCALARS,
-            "`{name}` has too many components to be an input or output"
-        );
     }
     for (_, local) in module.variables.iter_mut().filter(|(_, variable)| variable.storage == Storage::Local) {
         local.ty = sized(&local.ty, local.max_index, &local.name)?;
@@ -50,22 +45,24 @@ fn size_members(variable: &mut Variable, name: &str) -> Result {
     let mut members = block.members.clone();
     let last = members.len().saturating_sub(1);
     for (index, member) in members.iter_mut().enumerate() {
-        if variable.storage != Storage::Buffer || index != last || member.ty.part_count().is_some() {
+        let is_open_ended = variable.storage == Storage::Buffer && index == last && member.ty.part_count().is_none();
+        if member.ty.is_array() && !is_open_ended {
             let used = variable.member_max_index.iter().filter(|(used, _)| *used as usize == index);
-            let (max_index, name) = (used.map(|(_, max)| *max).max(), format!("{name}.{}", member.name));
+            let max_index = used.map(|(_, max)| *max).max();
+            let name = format_args!("{name}.{}", member.name);
             let is_sized = member.ty.as_array().is_none_or(|array| array.length.or(max_index).is_some());
             require!(
                 is_sized || variable.storage != Storage::Buffer,
                 "`{name}` has no size, but is not its block's last member"
             );
-            member.ty = sized(&member.ty, max_index, &name)?;
+            member.ty = sized(&member.ty, max_index, name)?;
         }
     }
     variable.ty = variable.ty.with_innermost(Type::Struct(StructType { members, ..block.clone() }.into()));
     Ok(())
 }
 
-fn sized(ty: &Type, max_index: Option<u32>, name: &str) -> Result<Type> {
+fn sized(ty: &Type, max_index: Option<u32>, name: impl std::fmt::Display) -> Result<Type> {
     let Some(array) = ty.as_array() else { return Ok(ty.clone()) };
     let needed = max_index.unwrap_or(0).saturating_add(1);
     let length = array.length.unwrap_or(needed);

@@ -1,9 +1,12 @@
 //! Matches one stage's outputs with the next one's inputs (GL 4.6 §7.4.1).
 
+use std::cell::LazyCell;
+
 use mgl_ir::{BuiltIn, Flags, Interpolation, Module, Profile, Qualifiers, Storage, Type, Variable};
+use rustc_hash::FxHashSet;
 
 use super::{Result, Warnings, require};
-use crate::varying::{inherit, interface_name, is_builtin, leaves, vertex_type};
+use crate::varying::{Leaf, inherit, interface_name, is_builtin, leaves, vertex_type};
 
 /// Checks two consecutive stages of one program.
 pub fn match_stages(producer: &Module, consumer: &Module, separable: bool, warnings: &mut Warnings) -> Result {
@@ -13,6 +16,9 @@ pub fn match_stages(producer: &Module, consumer: &Module, separable: bool, warni
     }
     let pair = Pair { producer, consumer, version: producer.version.number.max(consumer.version.number) };
     super::per_vertex::check_stages(producer, consumer, separable, warnings)?;
+    let located = LazyCell::new(|| pair.located_outputs());
+    let is_covered_by_locations =
+        |input| leaves(consumer.stage, input).into_iter().all(|leaf| place(leaf).is_some_and(|at| located.contains(&at)));
     for (_, input) in consumer.globals_in(Storage::Input) {
         if is_builtin(input) {
             pair.check_builtin(input, warnings)?;
@@ -33,7 +39,7 @@ pub fn match_stages(producer: &Module, consumer: &Module, separable: bool, warni
                     ))?;
                 }
             }
-            None if input.statically_read && !pair.is_covered_by_locations(input) => {
+            None if input.statically_read && !is_covered_by_locations(input) => {
                 warnings
                     .forgive(format_args!("the {to} shader reads `{name}`, which is no output of the {from} shader"))?;
             }
@@ -43,13 +49,11 @@ pub fn match_stages(producer: &Module, consumer: &Module, separable: bool, warni
     Ok(())
 }
 
-/// Checks consecutive stages of different programs. What does not match is undefined there, so only an input whose
-/// output has another type is reported.
+/// Checks consecutive stages of different programs. What does not match is merely undefined there, except in GLSL ES.
 pub fn match_programs(producer: &Module, consumer: &Module) -> Result {
     let pair = Pair { producer, consumer, version: consumer.version.number };
-    for (_, input) in consumer.globals_in(Storage::Input).filter(|(_, input)| !is_builtin(input)) {
+    for (_, input) in consumer.globals_in(Storage::Input).filter(|(_, input)| pair.is_es() && !is_builtin(input)) {
         match pair.output_for(input) {
-            _ if !pair.is_es() => {}
             Some(output) => pair.check_types(output, input)?,
             None => require!(false, "the input `{}` has no output in the stage before", interface_name(input)),
         }
@@ -81,14 +85,10 @@ impl Pair<'_> {
         }
     }
 
-    /// Whether every leaf of an input has a location, and a leaf of some output of its type there.
-    fn is_covered_by_locations(&self, input: &Variable) -> bool {
+    /// The first word and the type of each leaf of an output that has a location.
+    fn located_outputs(&self) -> FxHashSet<(u32, Type)> {
         let outputs = self.producer.globals_in(Storage::Output);
-        let written: Vec<_> = outputs.flat_map(|(_, output)| leaves(self.producer.stage, output)).collect();
-        leaves(self.consumer.stage, input).iter().all(|leaf| {
-            leaf.first_word().is_some()
-                && written.iter().any(|w| w.first_word() == leaf.first_word() && w.ty == leaf.ty)
-        })
+        outputs.flat_map(|(_, output)| leaves(self.producer.stage, output)).filter_map(place).collect()
     }
 
     fn check_types(&self, output: &Variable, input: &Variable) -> Result {
@@ -171,6 +171,10 @@ impl Pair<'_> {
         }
         Ok(())
     }
+}
+
+fn place(leaf: Leaf) -> Option<(u32, Type)> {
+    Some((leaf.first_word()?, leaf.ty))
 }
 
 /// Whether two types match across stages, where the names of structs need not.

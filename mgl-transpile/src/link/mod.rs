@@ -2,6 +2,7 @@
 //! the program is reflected. Nothing here knows a device, and nothing is lowered.
 
 mod arrays;
+mod bounds;
 mod calls;
 mod declarations;
 mod interfaces;
@@ -17,17 +18,18 @@ use std::sync::Arc;
 use mgl_ir::{Module, Profile, Stage, Storage, VarId};
 use mgl_state::program::{Reflection, ShaderStage};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
+pub use self::bounds::MAX_SHADER_OBJECTS;
+pub(crate) use self::bounds::longest_suffix;
 pub(crate) use self::declarations::uniform_identity;
 pub(crate) use self::interfaces::match_programs;
 pub(crate) use self::stage_rules::distance_count;
 use crate::place::Usage;
 use crate::reflect::{self, Capture, Placement};
-use crate::{CompileOptions, Shader};
+use crate::{CompileOptions, Compiled, Shader};
 
 /// Everything besides the shaders that a link depends on.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LinkOptions {
     /// `glBindAttribLocation`.
     pub attribute_locations: BTreeMap<String, u32>,
@@ -81,7 +83,7 @@ impl LinkedStage {
     }
 
     pub fn api_stage(&self) -> ShaderStage {
-        ShaderStage::ALL[self.module.stage as usize]
+        crate::api_stage(&self.module)
     }
 
     /// The globals of one storage class that the code uses.
@@ -137,6 +139,20 @@ impl Warnings {
 
 /// Links shader objects and reflects the program.
 pub fn link(shaders: &[Arc<Shader>], options: &LinkOptions) -> std::result::Result<Linked, LinkError> {
+    link_compiled(shaders.iter().map(|shader| Compiled { shader: Some(shader.clone()), log: String::new() }), options)
+}
+
+/// As [`link`]. It takes no more shaders once one has failed, or they are too much together.
+pub fn link_compiled(
+    shaders: impl Iterator<Item = Compiled>,
+    options: &LinkOptions,
+) -> std::result::Result<Linked, LinkError> {
+    let mut so_far = bounds::Objects::default();
+    let admit = |Compiled { shader, log }| {
+        let shader = shader.ok_or(LinkError { log })?;
+        so_far.add(&shader.module).map(|()| shader)
+    };
+    let shaders = shaders.map(admit).collect::<Result<Vec<_>>>()?;
     let objects: Vec<&Module> = shaders.iter().map(|shader| &shader.module).collect();
     mgl_ir::stack::run_over(objects.iter().copied(), || link_objects(&objects, options)).map_err(LinkError::new)?
 }
@@ -156,6 +172,7 @@ fn link_objects(objects: &[&Module], options: &LinkOptions) -> Result<Linked> {
     declarations::unify_uniforms(&mut modules, &mut warnings)?;
     for module in &mut modules {
         arrays::size_arrays(module, limits)?;
+        bounds::check_varyings(module)?;
         stage_rules::check(module, limits, &mut warnings)?;
         locations::check(module, limits)?;
     }

@@ -48,14 +48,14 @@ fn agree<T: Copy + PartialEq>(merged: &mut Option<T>, declared: Option<T>, stage
 
 /// GLSL 4.60 §4.4.1.3 and §4.4.2.3: what one shader object redeclares, all that use it must redeclare alike.
 fn check_fragment_redeclarations(objects: &[&Module], merged: &StageLayout) -> Result {
+    let frag_coord = |object: &Module| {
+        let variable = &object[object.find_builtin(Storage::Input, BuiltIn::FragCoord)?];
+        (variable.statically_read || variable.redeclared).then_some(variable.redeclared)
+    };
+    let anywhere = objects.iter().any(|object| frag_coord(object) == Some(true));
     for object in objects.iter().filter(|object| object.version.profile != Profile::Spirv) {
-        let frag_coord = |object: &Module| {
-            let variable = &object[object.find_builtin(Storage::Input, BuiltIn::FragCoord)?];
-            (variable.statically_read || variable.redeclared).then_some(variable.redeclared)
-        };
         if let Some(redeclared) = frag_coord(object) {
             let conventions = |layout: &StageLayout| (layout.origin_upper_left, layout.pixel_center_integer);
-            let anywhere = objects.iter().any(|object| frag_coord(object) == Some(true));
             require!(
                 redeclared == anywhere && conventions(&object.layout) == conventions(merged),
                 "the fragment shaders redeclare gl_FragCoord differently"

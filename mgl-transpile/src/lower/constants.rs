@@ -88,7 +88,7 @@ impl ConstantsBuilder {
             if let Some(variable) = find(module) {
                 module[variable].ty = self.ty(layout.words);
                 module.retype();
-                layout.stages |= ShaderStage::ALL[module.stage as usize].bit();
+                layout.stages |= crate::api_stage(module).bit();
             }
         }
         if layout.stages.is_empty() { Constants::default() } else { layout }

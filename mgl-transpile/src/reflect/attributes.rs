@@ -60,6 +60,7 @@ pub fn assign_outputs(stage: &mut LinkedStage, options: &LinkOptions, reflection
         };
         (output.qualifiers.location, output.qualifiers.index) = (Some(location), Some(index));
         let name = &output.name;
+        require!(index <= 1, "the output `{name}` has the index {index}");
         let limit = if index == 0 { limits.max_draw_buffers } else { limits.max_dual_source_draw_buffers };
         let mask = run(location, location_count(output), limit).ok_or_else(|| {
             LinkError::new(format_args!("the output `{name}` at location {location} is past the limit"))

@@ -7,16 +7,13 @@ use mgl_ir::layout::{Layout, Shape, round_up};
 use mgl_ir::{Member, Packing, Storage, Type};
 use mgl_state::program::{Block, BlockMember, BufferVariable, Reflection, Uniform, UniformStorage};
 
-use super::entries::{Entry, basic_count, entries};
+use super::entries::{Entry, Listing};
 use super::{Placement, Shared};
 use crate::Limits;
 use crate::link::{LinkedStage, Result, require};
 use crate::varying::interface_name;
 
-/// A storage block may be far larger than a list of its members can be.
-const MAX_BLOCK_ENTRIES: u32 = 1 << 16;
-
-pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, reflection: &mut Reflection) -> Result {
+pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, listing: &mut Listing, reflection: &mut Reflection) -> Result {
     for block in shared.iter().filter(|block| block.variable.ty.is_block()) {
         let variable = &block.variable;
         if variable.qualifiers.packing == Some(Packing::Packed) && block.users(stages, 0, &[]).is_empty() {
@@ -40,10 +37,11 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
         require!(variable.ty.flat_length() <= bindings, "the array of blocks `{name}` is too long");
         block.place(stages, Placement::Block(first as u32));
 
-        let members = reflect_members(block, &layout, first as u32, stages, reflection)?;
+        let members = reflect_members(block, &layout, first as u32, stages, listing, reflection)?;
         let blocks = if is_storage { &mut reflection.storage_blocks } else { &mut reflection.uniform_blocks };
         // An array of a basic type stands for the block, so that each element of every dimension is an entry.
-        let elements = entries(name, &variable.ty.with_innermost(Type::array(Type::INT, 1)));
+        let elements = listing.entries(name, &variable.ty.with_innermost(Type::array(Type::INT, 1)))?;
+        listing.add(elements.len() as u64 * size_of_val(&members[..]) as u64)?;
         for (index, element) in elements.into_iter().enumerate() {
             let binding = variable.qualifiers.binding.map_or(0, |binding| binding.saturating_add(index as u32));
             let stages = block.users(stages, 0, &element.path);
@@ -59,6 +57,7 @@ fn reflect_members(
     layout: &Layout,
     index: u32,
     stages: &[LinkedStage],
+    listing: &mut Listing,
     reflection: &mut Reflection,
 ) -> Result<Vec<u32>> {
     let variable = &block.variable;
@@ -75,14 +74,9 @@ fn reflect_members(
         _ => member.clone(),
     };
     let listed = Type::structure("", declared.iter().map(shorten).collect());
-    require!(
-        entry_count(&listed) <= MAX_BLOCK_ENTRIES,
-        "the block `{}` has too many members",
-        interface_name(variable)
-    );
 
     let mut members = Vec::new();
-    for entry in entries(prefix, &listed) {
+    for entry in listing.entries(prefix, &listed)? {
         let position = entry.locate(layout);
         let member = BlockMember {
             block: index,
@@ -142,18 +136,6 @@ fn extent(ty: &Type, layout: &Layout) -> u32 {
             ends.max().unwrap_or(0)
         }
         _ => layout.size,
-    }
-}
-
-/// How many entries a type has, saturating.
-fn entry_count(ty: &Type) -> u32 {
-    match ty.as_array() {
-        Some(array) if array.element.shape().is_some() => 1,
-        Some(array) => entry_count(&array.element).saturating_mul(array.length.unwrap_or(1)),
-        None if ty.as_struct().is_some() => {
-            ty.members().iter().fold(0, |sum, m| entry_count(&m.ty).saturating_add(sum))
-        }
-        None => basic_count(ty),
     }
 }
 

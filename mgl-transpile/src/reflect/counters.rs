@@ -4,12 +4,12 @@ use mgl_ir::Type;
 use mgl_ir::layout::{Layout, Rules};
 use mgl_state::program::{Block, DataType, Reflection, Uniform, UniformStorage};
 
-use super::entries::entries;
+use super::entries::Listing;
 use super::{Placement, Shared};
 use crate::Limits;
 use crate::link::{LinkedStage, Result, require};
 
-pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, reflection: &mut Reflection) -> Result {
+pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, listing: &mut Listing, reflection: &mut Reflection) -> Result {
     let position = |counter: &Shared| {
         let qualifiers = &counter.variable.qualifiers;
         (qualifiers.binding.unwrap_or(0), qualifiers.offset.unwrap_or(0))
@@ -39,7 +39,7 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
         buffer.data_size = end;
         buffer.stages |= users;
         counter.place(stages, Placement::Counter(index as u32));
-        for entry in entries(name, ty) {
+        for entry in listing.entries(name, ty)? {
             buffer.members.push(reflection.uniforms.len() as u32);
             reflection.uniforms.push(Uniform {
                 name: entry.api_name(),

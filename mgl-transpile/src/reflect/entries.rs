@@ -5,6 +5,8 @@ use mgl_ir::layout::{Layout, Shape};
 use mgl_ir::{ImageType, ScalarKind, Type};
 use mgl_state::program::{DataType, Dimension, ScalarType};
 
+use crate::link::{Result, longest_suffix, require};
+
 /// One row of a resource list.
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -66,6 +68,45 @@ pub struct Position {
     pub row_major: bool,
 }
 
+/// Arrays of structs multiply their members, and each entry has a name of its own.
+const MAX_LISTED_BYTES: u64 = 16 << 20;
+/// What an entry is taken to need besides its name.
+const ENTRY_BYTES: u64 = 128;
+
+/// The size so far of a program's lists of uniforms, blocks and their members.
+#[derive(Default)]
+pub struct Listing(u64);
+
+impl Listing {
+    pub fn add(&mut self, bytes: u64) -> Result {
+        self.0 = self.0.saturating_add(bytes);
+        require!(
+            self.0 <= MAX_LISTED_BYTES,
+            "the list of the program's uniforms, blocks and members exceeds the limit of {MAX_LISTED_BYTES} bytes"
+        );
+        Ok(())
+    }
+
+    /// As [`entries`], if there is room for them.
+    pub fn entries(&mut self, name: &str, ty: &Type) -> Result<Vec<Entry>> {
+        self.add(entry_count(ty).saturating_mul(ENTRY_BYTES + name.len() as u64 + longest_suffix(ty)))?;
+        Ok(entries(name, ty))
+    }
+}
+
+fn is_aggregate(ty: &Type) -> bool {
+    ty.is_array() || ty.as_struct().is_some()
+}
+
+fn entry_count(ty: &Type) -> u64 {
+    match ty.as_array() {
+        Some(array) if is_aggregate(&array.element) => {
+            entry_count(&array.element).saturating_mul(array.length.unwrap_or(1).into())
+        }
+        _ => ty.members().iter().map(|member| entry_count(&member.ty)).fold(0, u64::saturating_add).max(1),
+    }
+}
+
 /// The entries of a variable. Of an unsized array of aggregates, only the first element is listed.
 pub fn entries(name: &str, ty: &Type) -> Vec<Entry> {
     let mut entries = Vec::new();
@@ -74,7 +115,6 @@ pub fn entries(name: &str, ty: &Type) -> Vec<Entry> {
 }
 
 fn take_apart(entry: Entry, entries: &mut Vec<Entry>) {
-    let is_aggregate = |ty: &Type| ty.is_array() || ty.as_struct().is_some();
     if !is_aggregate(entry.ty.as_array().map_or(&entry.ty, |array| &array.element)) {
         return entries.push(entry);
     }

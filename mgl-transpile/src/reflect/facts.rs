@@ -32,7 +32,6 @@ pub fn reflect(stages: &[LinkedStage], reflection: &mut Reflection) {
         }
         if Some(module.stage) == last_before_raster {
             reflection.clip_distances = distance_count(module, BuiltIn::ClipDistance);
-            reflection.cull_distances = distance_count(module, BuiltIn::CullDistance);
         } else if module.stage != Stage::Fragment {
             continue;
         }
@@ -41,13 +40,9 @@ pub fn reflect(stages: &[LinkedStage], reflection: &mut Reflection) {
             reflection.flags.set_if(ProgramFlags::DUAL_SOURCE, output.qualifiers.index == Some(1));
         }
     }
-    for uniform in reflection.uniforms.iter().filter(|uniform| uniform.builtin) {
-        reflection.flags |= match uniform.storage {
-            UniformStorage::Hidden if uniform.name == "gl_NumSamples" => ProgramFlags::READS_NUM_SAMPLES,
-            UniformStorage::Hidden => ProgramFlags::READS_DEPTH_RANGE,
-            _ => ProgramFlags::BUILTIN_UNIFORMS,
-        };
-    }
+    let mut builtins = reflection.uniforms.iter().filter(|uniform| uniform.builtin);
+    let has_legacy_uniforms = builtins.any(|uniform| !matches!(uniform.storage, UniformStorage::Hidden));
+    reflection.flags.set_if(ProgramFlags::BUILTIN_UNIFORMS, has_legacy_uniforms);
 }
 
 trait SetIf {
@@ -66,13 +61,10 @@ fn input_flags(stage: Stage, builtin: BuiltIn) -> ProgramFlags {
     match builtin {
         BuiltIn::Color | BuiltIn::SecondaryColor if stage == Stage::Fragment => ProgramFlags::READS_LEGACY_COLORS,
         BuiltIn::FogFragCoord => ProgramFlags::READS_FOG_COORD,
-        BuiltIn::FragCoord => ProgramFlags::READS_FRAG_COORD,
         BuiltIn::PointCoord => ProgramFlags::READS_POINT_COORD,
         BuiltIn::FrontFacing => ProgramFlags::READS_FRONT_FACING,
         BuiltIn::SampleId | BuiltIn::SamplePosition => ProgramFlags::PER_SAMPLE,
         BuiltIn::VertexId => ProgramFlags::READS_VERTEX_ID,
-        BuiltIn::InstanceId | BuiltIn::InstanceIndex => ProgramFlags::READS_INSTANCE_ID,
-        BuiltIn::BaseVertex | BuiltIn::BaseInstance | BuiltIn::DrawId => ProgramFlags::READS_DRAW_PARAMETERS,
         BuiltIn::PrimitiveId => ProgramFlags::READS_PRIMITIVE_ID,
         _ => ProgramFlags::empty(),
     }
@@ -81,7 +73,6 @@ fn input_flags(stage: Stage, builtin: BuiltIn) -> ProgramFlags {
 fn output_flags(builtin: BuiltIn) -> ProgramFlags {
     match builtin {
         BuiltIn::PointSize => ProgramFlags::WRITES_POINT_SIZE,
-        BuiltIn::ClipVertex => ProgramFlags::WRITES_CLIP_VERTEX,
         BuiltIn::Layer => ProgramFlags::WRITES_LAYER,
         BuiltIn::ViewportIndex => ProgramFlags::WRITES_VIEWPORT_INDEX,
         BuiltIn::FrontColor | BuiltIn::BackColor | BuiltIn::FrontSecondaryColor | BuiltIn::BackSecondaryColor => {
@@ -98,7 +89,6 @@ fn code_flags(module: &Module) -> ProgramFlags {
     let mut flags = ProgramFlags::empty();
     for body in module.bodies() {
         for_each_statement(body, &mut |statement| match &statement.kind {
-            StatementKind::Discard => flags |= ProgramFlags::DISCARDS,
             StatementKind::EmitVertex { stream: 1.. } => flags |= ProgramFlags::USES_STREAMS,
             StatementKind::Atomic { op: AtomicOp::Load, .. } => {}
             StatementKind::Atomic { .. } | StatementKind::ImageStore { .. } => flags |= ProgramFlags::SIDE_EFFECTS,
@@ -111,7 +101,6 @@ fn code_flags(module: &Module) -> ProgramFlags {
     let doubles = module.used_expressions().into_iter().any(|expr| module.ty(expr).kind() == Some(ScalarKind::Double));
     flags.set_if(ProgramFlags::USES_DOUBLES, doubles);
     flags.set_if(ProgramFlags::EARLY_FRAGMENT_TESTS, module.layout.early_fragment_tests);
-    flags.set_if(ProgramFlags::FRAG_COORD_UPPER_LEFT, module.layout.origin_upper_left);
     flags
 }
 

@@ -5,7 +5,7 @@ use mgl_state::program::InterfaceVariable;
 
 use super::entries::{Entry, entries};
 use crate::link::LinkedStage;
-use crate::varying::{interface_name, is_builtin, is_per_vertex, leaves, vertex_type};
+use crate::varying::{dimensions, interface_name, is_builtin, is_per_vertex, leaves, vertex_type};
 
 /// The entries of an input or output as the API names them, without the dimension that counts vertices.
 pub fn varying_entries(stage: Stage, variable: &Variable) -> Vec<Entry> {
@@ -18,10 +18,7 @@ pub fn reflect(linked: &LinkedStage, storage: Storage) -> Vec<InterfaceVariable>
     let mut listed = Vec::new();
     for (id, variable) in linked.active(storage) {
         let (leaves, per_vertex) = (leaves(stage, variable), is_per_vertex(stage, variable));
-        let block_dimensions = std::iter::successors(vertex_type(stage, variable).as_array().cloned(), |array| {
-            array.element.as_array().cloned()
-        });
-        let block_dimensions = if variable.ty.is_block() { block_dimensions.count() } else { 0 };
+        let block_dimensions = if variable.ty.is_block() { dimensions(&vertex_type(stage, variable)) } else { 0 };
         for mut entry in varying_entries(stage, variable) {
             // An array of blocks is listed once, under the block's name.
             let (element, path) = entry.path.split_at(block_dimensions);
@@ -29,8 +26,7 @@ pub fn reflect(linked: &LinkedStage, storage: Storage) -> Vec<InterfaceVariable>
             if element.iter().any(|&index| index > 0) || (variable.ty.is_block() && !is_used) {
                 continue;
             }
-            let own: Vec<_> = leaves.iter().filter(|leaf| leaf.path.starts_with(&entry.path)).collect();
-            let Some(first) = own.first() else { continue };
+            let Some(first) = leaves.iter().find(|leaf| leaf.path.starts_with(&entry.path)) else { continue };
             if variable.ty.is_block() && is_builtin(variable) {
                 entry.name = format!("{}.{}", interface_name(variable), entry.name);
             } else {

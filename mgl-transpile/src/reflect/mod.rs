@@ -67,12 +67,12 @@ pub fn reflect(stages: &mut [LinkedStage], options: &LinkOptions) -> Result<(Ref
         spirv: stages.iter().any(|stage| stage.module.version.profile == Profile::Spirv),
         ..Reflection::default()
     };
-    let shared = shared_declarations(stages);
-    uniforms::reflect(&shared, stages, limits, &mut reflection)?;
-    counters::reflect(&shared, stages, limits, &mut reflection)?;
-    blocks::reflect(&shared, stages, limits, &mut reflection)?;
+    let (shared, listing) = (shared_declarations(stages), &mut entries::Listing::default());
+    uniforms::reflect(&shared, stages, limits, listing, &mut reflection)?;
+    counters::reflect(&shared, stages, limits, listing, &mut reflection)?;
+    blocks::reflect(&shared, stages, limits, listing, &mut reflection)?;
     for stage in stages.iter_mut() {
-        reflection.subroutines[stage.module.stage as usize] = subroutines::reflect(stage, limits)?;
+        reflection.subroutines[stage.module.stage as usize] = subroutines::reflect(stage, limits, listing)?;
         match stage.module.stage {
             Stage::Vertex => attributes::assign_inputs(stage, options, &mut reflection)?,
             Stage::Fragment => attributes::assign_outputs(stage, options, &mut reflection)?,

@@ -4,7 +4,7 @@ use mgl_ir::{FunctionId, Module, Storage, Type};
 use mgl_state::program::{Subroutine, SubroutineUniform, Subroutines};
 
 use super::Placement;
-use super::entries::entries;
+use super::entries::Listing;
 use super::uniform_locations::Allocator;
 use crate::Limits;
 use crate::link::{LinkedStage, Result, require};
@@ -25,7 +25,7 @@ pub fn subroutine_indices(module: &Module) -> Vec<(FunctionId, u32)> {
     declared.iter().map(|&(id, explicit)| (id, explicit.or_else(|| free.next()).unwrap_or(0))).collect()
 }
 
-pub fn reflect(stage: &mut LinkedStage, limits: &Limits) -> Result<Subroutines> {
+pub fn reflect(stage: &mut LinkedStage, limits: &Limits, listing: &mut Listing) -> Result<Subroutines> {
     let module = &stage.module;
     let count = module.functions.iter().filter(|(_, function)| function.subroutine.is_some()).count();
     require!(count as u32 <= limits.max_subroutines, "the {} shader has too many subroutines", module.stage.name());
@@ -60,7 +60,7 @@ pub fn reflect(stage: &mut LinkedStage, limits: &Limits) -> Result<Subroutines> 
         let index_of = |function| indices.iter().find(|(id, _)| *id == function).map(|(_, index)| *index);
         let compatible: Vec<_> = subroutines_of(module, &uniform.ty).filter_map(index_of).collect();
         require!(!compatible.is_empty(), "the subroutine uniform `{name}` has no function to select");
-        for entry in entries(name, &uniform.ty) {
+        for entry in listing.entries(name, &uniform.ty)? {
             let (name, array_size) = (entry.api_name(), entry.array_size().unwrap_or(1));
             subroutines.uniforms.push(SubroutineUniform { name, location, array_size, compatible: compatible.clone() });
             location += array_size;

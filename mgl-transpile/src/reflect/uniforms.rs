@@ -4,7 +4,7 @@ use mgl_ir::layout::{Layout, Rules, round_up};
 use mgl_ir::{Type, Variable};
 use mgl_state::program::{Reflection, Uniform, UniformStorage};
 
-use super::entries::{Entry, basic_count, entries};
+use super::entries::{Entry, Listing, basic_count};
 use super::uniform_locations::{Request, assign};
 use super::{Placement, Shared};
 use crate::Limits;
@@ -14,8 +14,8 @@ const MAX_PADDED_BYTES: u32 = 4096;
 /// A longer table that nothing reads would only crowd the constants.
 const MAX_UNREAD_LOCATIONS: u32 = 16;
 
-pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, reflection: &mut Reflection) -> Result {
-    let mut requests = Vec::new();
+pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, listing: &mut Listing, reflection: &mut Reflection) -> Result {
+    let (mut requests, mut values_so_far) = (Vec::new(), 0);
     for uniform in shared.iter().filter(|uniform| is_in_default_block(&uniform.variable)) {
         let variable = &uniform.variable;
         let (name, count) = (&variable.name, basic_count(&variable.ty));
@@ -33,6 +33,13 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
             continue;
         }
         require!(count <= limits.max_uniform_locations, "the uniform `{name}` takes too many locations ({count})");
+        // Locations are given last. Built-ins and some of SPIR-V's uniforms take none, so there is some room for them.
+        values_so_far += count;
+        require!(
+            values_so_far <= 2 * limits.max_uniform_locations,
+            "the program's uniforms exceed the limit of {} locations",
+            limits.max_uniform_locations
+        );
 
         let is_hidden = matches!(&**name, "gl_DepthRange" | "gl_NumSamples");
         let layout = default_block_layout(&variable.ty);
@@ -47,13 +54,13 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
         }
 
         let mut values = variable.initializer.iter().flat_map(|constant| constant.values.iter().map(|v| v.bits()));
-        for entry in entries(name, &variable.ty) {
+        for entry in listing.entries(name, &variable.ty)? {
             let elements = entry.array_size().unwrap_or(1);
             let storage = if is_hidden {
                 UniformStorage::Hidden
             } else if entry.data_type().has_unit() {
                 let first = reflection.initial_units.len() as u32;
-                let bound = |index| variable.qualifiers.binding.map_or(0, |binding| binding + index - unit);
+                let bound = |index| variable.qualifiers.binding.map_or(0, |binding| binding.saturating_add(index - unit));
                 reflection.initial_units.extend((first..first + elements).map(bound));
                 UniformStorage::Units { first }
             } else {
@@ -87,8 +94,6 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, r
         if let Some(request) = requests.last_mut().filter(|_| !builtin) {
             request.uniforms.end = reflection.uniforms.len();
         }
-        let listed = reflection.uniforms.len() as u32;
-        require!(listed <= 2 * limits.max_uniform_locations, "the program has too many uniforms");
     }
     reflection.initial_words.resize(reflection.initial_words.len().next_multiple_of(4), 0);
     assign(&requests, limits.max_uniform_locations, reflection)

@@ -147,7 +147,7 @@ fn an_operation_of_full_precision_on_relaxed_inputs_stays_so() {
     let Code::Essl(text) = code(Language::Essl300) else { panic!() };
     assert!(text.contains("precision highp float;") && text.contains(" * "), "{text}");
     assert!(!text.contains("mediump") && !text.contains("lowp"), "{text}");
-    std::fs::write(folder.path().join("out.spv"), code(Language::SpirV).into_bytes()).unwrap();
+    std::fs::write(folder.path().join("out.spv"), code(Language::SpirV).as_bytes()).unwrap();
     assert!(!run("spirv-dis", &["out.spv"]).contains("RelaxedPrecision"));
 }
 

@@ -3,6 +3,7 @@
 //! A program is one text, in which a line such as `[vertex 330]` starts a shader object.
 
 mod device_programs;
+mod limits;
 mod link_errors;
 mod passes;
 mod reflection;

@@ -15,8 +15,8 @@ pub fn generate_valid(stages: &Stages, key: &VariantKey, target: &Target) -> Dev
             .join("shader")
             .with_extension(["vert", "tesc", "tese", "geom", "frag", "comp"][stage.index()]);
         match code {
-            Code::SpirV(words) => {
-                std::fs::write(&path, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()).unwrap();
+            Code::SpirV(_) => {
+                std::fs::write(&path, code.as_bytes()).unwrap();
                 accept(Command::new("spirv-val").args(["--target-env", "vulkan1.1"]).arg(&path), stage.name());
             }
             Code::Essl(text) => {

@@ -1,12 +1,12 @@
-//! Program binaries and the disk cache.
-
-use std::fs;
-use std::path::{Path, PathBuf};
+//! Program binaries.
 
 use mgl_core::prelude::ProgramInterface::*;
 use mgl_core::prelude::ResourceProperty::*;
 
 use super::*;
+
+/// The binary of [`sample`], which every later release must load.
+const VERSION_1: &[u8] = include_bytes!("version1.mglp");
 
 const VERTEX: &str = "#version 460
 in float depth; out float passed; uniform Placing { layout(row_major) mat2 turn; };
@@ -16,7 +16,7 @@ void main() {
 }";
 
 /// A program that draws green, with link inputs and resources of several kinds. It is in use.
-fn sample(gl: &mut Context) -> Result<Program> {
+pub(super) fn sample(gl: &mut Context) -> Result<Program> {
     let declarations =
         "uniform vec2 parts[2] = { vec2(0, 1), vec2(0, 1) }; layout(binding = 3) uniform sampler2D black;";
     let fragment = coloring(declarations, "vec4(parts[0], parts[1]) + texture(black, vec2(0)).x");
@@ -27,7 +27,7 @@ fn sample(gl: &mut Context) -> Result<Program> {
 }
 
 /// Checks that a program draws as [`sample`] does, and gives its answers to all the queries that apply.
-fn describe(gl: &mut Context, program: Program) -> Result<String> {
+pub(super) fn describe(gl: &mut Context, program: Program) -> Result<String> {
     let placing = buffer_of(gl, &[0.0f32; 8])?;
     gl.bind_buffer_base(IndexedTarget::Uniform, 0, Some(placing))?;
     gl.use_program(Some(program))?;
@@ -63,7 +63,7 @@ fn loaded(gl: &mut Context, binary: &[u8]) -> Result<Program> {
 }
 
 /// Ways in which stored bytes go wrong: cut short, one bit flipped, a later format, and something else entirely.
-fn spoiled(bytes: &[u8]) -> [Vec<u8>; 5] {
+pub(super) fn spoiled(bytes: &[u8]) -> [Vec<u8>; 5] {
     let flipped = |at: usize| [&bytes[..at], &[bytes[at] ^ 2], &bytes[at + 1..]].concat();
     [Vec::new(), bytes[..bytes.len() / 2].to_vec(), flipped(bytes.len() - 9), flipped(4), b"not a program".repeat(9)]
 }
@@ -101,65 +101,52 @@ fn a_damaged_binary_fails_to_link_and_says_why() {
     });
 }
 
-/// Runs a test as a new process would: on a display of its own, which has ended when this returns.
-fn with_cache(backend: &str, folder: &Path, test: impl FnOnce(&mut Context) -> Result<()>) {
-    let mut config = config(backend);
-    config.cache_dir = Some(folder.into());
-    run(Context::builder().config(config), test);
-}
-
-fn describe_with_cache(backend: &str, folder: &Path) -> String {
-    let mut answers = String::new();
-    with_cache(backend, folder, |gl| {
-        let program = sample(gl)?;
-        describe(gl, program).map(|described| answers = described)
+#[test]
+fn a_binary_of_the_first_format_still_loads() {
+    on_both(|gl| {
+        let (fresh, old) = (sample(gl)?, loaded(gl, VERSION_1)?);
+        assert_eq!(describe(gl, old)?, describe(gl, fresh)?);
+        Ok(())
     });
-    answers
 }
 
-/// Each entry's path, and when it was written.
-fn entries(folder: &Path) -> Vec<(PathBuf, std::time::SystemTime)> {
-    let describe = |entry: fs::DirEntry| (entry.path(), entry.metadata().unwrap().modified().unwrap());
-    let mut entries: Vec<_> = fs::read_dir(folder).unwrap().flatten().map(describe).collect();
-    entries.sort();
-    entries
+/// The binary with another body, and the checksum of that.
+fn forged(body: &[u8]) -> Vec<u8> {
+    [&VERSION_1[..8], &xxhash_rust::xxh3::xxh3_128(body).to_le_bytes(), body].concat()
 }
 
 #[test]
-fn a_warm_cache_gives_the_same_program_and_is_not_written_again() {
-    for backend in BACKENDS {
-        let folder = tempfile::tempdir().unwrap();
-        let cold = describe_with_cache(backend, folder.path());
-        let written = entries(folder.path());
-        assert!(!written.is_empty());
-        assert_eq!(describe_with_cache(backend, folder.path()), cold);
-        assert_eq!(entries(folder.path()), written);
-    }
+fn what_a_later_release_appends_to_a_binary_is_ignored() {
+    on_both(|gl| {
+        let program = loaded(gl, &forged(&[&VERSION_1[24..], b"device code"].concat()))?;
+        describe(gl, program).map(drop)
+    });
 }
 
 #[test]
-fn a_damaged_or_foreign_entry_is_a_miss_and_is_replaced() {
-    for backend in BACKENDS {
-        let [folder, elsewhere] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-        with_cache(backend, elsewhere.path(), |gl| {
-            use_shaders(gl, COVER, &coloring("", "vec4(1)")).and_then(|_| drawn(gl)).map(drop)
-        });
-        let other_program = fs::read(&entries(elsewhere.path())[0].0).unwrap();
-        let cold = describe_with_cache(backend, folder.path());
-        let (path, _) = &entries(folder.path())[0];
-        for bytes in spoiled(&fs::read(path).unwrap()).into_iter().chain([other_program]) {
-            fs::write(path, &bytes).unwrap();
-            assert_eq!(describe_with_cache(backend, folder.path()), cold);
-            assert_ne!(fs::read(path).unwrap(), bytes);
+fn a_forged_binary_fails_to_link_and_says_why() {
+    const VERTEX_STAGE: &[u8] = &[0xb1, 0x96, 2];
+    const FRAGMENT_STAGE: &[u8] = &[0xb0, 0x96, 2];
+    const HUGE: &[u8] = &[0xff, 0xff, 0xff, 0xff, 0x0f];
+    let glsl = |stage: &[u8], text: &str| [stage, &[0, text.len() as u8], text.as_bytes()].concat();
+    let vertex = glsl(VERTEX_STAGE, "#version 330\nin vec4 a; void main() { gl_Position = a; }");
+    let fragment = glsl(FRAGMENT_STAGE, "#version 330\nout vec4 c; void main() { c = vec4(1); }");
+    let cases: [(&str, &[&[u8]]); 8] = [
+        ("damaged", &[&[2, 0], &[0; 7]]),
+        ("damaged", &[&[1], HUGE]),
+        ("damaged", &[&[1, 1], VERTEX_STAGE, &[0], HUGE]),
+        ("no shader stage", &[&[1, 1], &glsl(&[7], ""), &[0; 7]]),
+        ("whole number of words", &[&[1, 1], VERTEX_STAGE, &[1, 1, 7, 0, 0], &[0; 7]]),
+        ("past the limit", &[&[1, 1], &vertex, &[1, 1, b'a'], HUGE, &[0; 6]]),
+        ("has the index 9", &[&[1, 1], &fragment, &[0, 1, 1, b'c', 0, 9], &[0; 5]]),
+        ("limit of 1024 shaders", &[&[1, 0x80, 0x10], &glsl(VERTEX_STAGE, "int i;").repeat(2048), &[0; 7]]),
+    ];
+    run(builder(&config(BACKENDS[0])), |gl| {
+        for (cause, body) in cases {
+            let program = loaded(gl, &forged(&body.concat()))?;
+            let log = gl.get_program_info_log(program)?;
+            assert!(!is_linked(gl, program)? && log.contains(cause), "wanted {cause:?}, got {log:?}");
         }
-    }
-}
-
-#[test]
-fn a_cache_folder_that_cannot_be_written_changes_nothing() {
-    // Permissions would not stop the superuser, but nobody can make a folder within a file.
-    let file = tempfile::NamedTempFile::new().unwrap();
-    for backend in BACKENDS {
-        assert!(describe_with_cache(backend, &file.path().join("cache")).contains("parts[0]"));
-    }
+        Ok(())
+    });
 }

@@ -37,9 +37,7 @@ fn polling_sees_a_link_complete_and_a_new_state_still_draws() {
     on_both(|gl| {
         let program = covering(gl, &lengthy())?;
         gl.link_program(program)?;
-        while gl.get_program(program, gl::COMPLETION_STATUS_KHR)?.integer() == 0 {
-            std::thread::sleep(std::time::Duration::from_millis(2));
-        }
+        wait_for_link(gl, program)?;
         gl.use_program(Some(program))?;
         gl.clip_control(Origin::UpperLeft, ClipDepth::ZeroToOne);
         assert_eq!(drawn(gl)?, RED);
@@ -232,6 +230,46 @@ fn shaders_draw_as_people_save_them() {
             link_and_use(gl, program)?;
             assert_eq!((drawn(gl)?, gl.get_shader_source(shader)?), (GREEN, source));
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn shared_contexts_link_use_and_delete_the_same_programs_at_once() {
+    for backend in BACKENDS {
+        run(builder(&config(backend)), |gl| {
+            let programs = (0..8).map(|_| covering(gl, SOLID_GREEN)).collect::<Result<Vec<_>>>()?;
+            let work = |share, deletes: bool| {
+                run(builder(&config(backend)).share(share), |gl| {
+                    // The other thread may have deleted it, which is only an error.
+                    for &program in &programs {
+                        if gl.link_program(program).and_then(|()| gl.use_program(Some(program))).is_ok() {
+                            assert_eq!(drawn(gl)?, GREEN);
+                        }
+                        let _ = deletes.then(|| gl.delete_program(program));
+                    }
+                    Ok(())
+                })
+            };
+            let share = &gl.share_group().clone();
+            std::thread::scope(|scope| [true, false, true].map(|deletes| drop(scope.spawn(move || work(share, deletes)))));
+            assert!(programs.iter().all(|&program| !gl.is_program(program)));
+            Ok(())
+        });
+    }
+}
+
+#[test]
+fn links_go_on_after_the_thread_that_started_them_has_ended() {
+    on_both(|gl| {
+        let programs = (0..4).map(|index| covering(gl, &format!("{}// {index}", lengthy())));
+        let programs = programs.collect::<Result<Vec<_>>>()?;
+        gl.release_thread()?;
+        let link = || programs.iter().try_for_each(|&program| gl.link_program(program)).and(gl.release_thread());
+        std::thread::scope(|scope| scope.spawn(link).join().unwrap())?;
+        programs.iter().try_for_each(|&program| wait_for_link(gl, program))?;
+        gl.use_program(Some(programs[3]))?;
+        assert_eq!(drawn(gl)?, RED);
         Ok(())
     });
 }

@@ -1,6 +1,7 @@
 //! Program objects and shader translation, and shorthand for running small shaders.
 
 mod binaries;
+mod cache;
 mod generated;
 mod indexing;
 mod linking;
@@ -144,6 +145,14 @@ fn link_and_use(gl: &mut Context, program: Program) -> Result<()> {
     gl.link_program(program)?;
     assert!(is_linked(gl, program)?, "{}", gl.get_program_info_log(program)?);
     gl.use_program(Some(program))
+}
+
+/// Waits for both phases of a link, as a loading screen does.
+fn wait_for_link(gl: &mut Context, program: Program) -> Result<()> {
+    while gl.get_program(program, gl::COMPLETION_STATUS_KHR)?.integer() == 0 {
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    Ok(())
 }
 
 fn is_linked(gl: &mut Context, program: Program) -> Result<bool> {

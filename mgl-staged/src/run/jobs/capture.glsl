@@ -5,5 +5,6 @@
 
 void run(uint id) {
     uint record = recordOf(entryOf(id / CORNERS), id % CORNERS);
-    for (uint word = 0u; word < COUNT; word++) other[DESTINATION + id * STRIDE + word] = arena[record + word];
+    uint start = DESTINATION + id * STRIDE, room = max(uint(other.length()), start) - start;
+    for (uint word = 0u; word < min(COUNT, room); word++) other[start + word] = arena[record + word];
 }

@@ -1,10 +1,11 @@
-//! The compute shaders that do what a device's fixed stages would. Each is built when a draw first needs it.
+//! The compute shaders that do what a device's fixed stages would. Each is built when it is first needed.
 
 use mgl_hal::{
     Binding, BindingKind, Dimension, Error, Program, ProgramDesc, ProgramLayout, Result, ShaderLanguage, Stage,
 };
 use mgl_ir::Storage;
 
+use crate::plan::{Plan, Work};
 use crate::split::storage_qualifiers;
 
 /// GLSL for `uint component(uint address, uint index)`, which decodes a vertex attribute. Before it must stand the
@@ -50,6 +51,24 @@ pub fn compute_program(
 }
 
 impl Job {
+    /// Those that a program's draws run, unless they restart primitives or are counted.
+    pub fn needed_by(plan: &Plan, layout: &ProgramLayout) -> impl Iterator<Item = Self> + use<> {
+        let (kernels, captures) = match plan {
+            Plan::Kernels(plan) => (&plan.kernels[..], !plan.captures.is_empty()),
+            _ => (&[][..], false),
+        };
+        let jobs = [
+            (Self::Seed, !kernels.is_empty()),
+            (Self::Fetch, !kernels.is_empty() && layout.vertex_inputs != 0),
+            (Self::Scan, kernels.len() > 1),
+            (Self::Assemble, !kernels.is_empty()),
+            (Self::Tessellate, kernels.iter().any(|kernel| kernel.work == Work::Control)),
+            (Self::Capture, captures),
+            (Self::Raster, !kernels.is_empty()),
+        ];
+        jobs.into_iter().filter_map(|(job, is_needed)| is_needed.then_some(job))
+    }
+
     fn source(self) -> &'static str {
         match self {
             Self::Seed => include_str!("seed.glsl"),

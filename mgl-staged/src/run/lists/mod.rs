@@ -80,6 +80,7 @@ impl ListRun<'_> {
             self.queries.add(QueryKind::PrimitivesGenerated, 0, u64::from(each) * u64::from(batch.instances), 0);
             return Ok(());
         }
+        super::check_size(batch.range.count.into(), batch.instances)?;
         let mut vertices = assembly::vertices(self.queue, state, self.assembly, batch.range)?;
         let (Some(&first), Some(&last)) = (vertices.iter().min(), vertices.iter().max()) else { return Ok(()) };
         vertices.iter_mut().for_each(|vertex| *vertex -= first);

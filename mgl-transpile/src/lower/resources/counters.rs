@@ -50,7 +50,7 @@ fn word_block(slot: u32, stage: Stage, cx: &Context) -> Variable {
 /// The word of a slot that holds no block of the program. It is a new one, unless all stages share it.
 pub fn own_word(b: &Builder, is_shared: bool, cx: &Context) -> ExprId {
     let (slots, stage) = (&mut cx.slots.borrow_mut().storage_blocks, b.module().stage);
-    let program = super::api_stage(&b.module());
+    let program = crate::api_stage(&b.module());
     let resource = BlockSlot { source: BlockSource::SampleCounter, size: 4, written: true };
     let slot = slots.iter().position(|slot| is_shared && slot.resource == resource).unwrap_or_else(|| {
         let name = SlotKind::StorageBlock.name(slots.len() as u32);

@@ -9,8 +9,7 @@ pub mod default_block;
 pub mod opaque;
 pub mod subroutines;
 
-use mgl_ir::{Module, Qualifiers};
-use mgl_state::program::ShaderStage;
+use mgl_ir::Qualifiers;
 
 use super::Source;
 use crate::{BlockSlot, ImageSlot, Slot, Target, TextureSlot};
@@ -75,8 +74,4 @@ impl Claim<'_> {
         slots[first..].iter_mut().take(count).for_each(|slot| slot.stages |= self.source.stage.api_stage().bit());
         first as u32
     }
-}
-
-fn api_stage(module: &Module) -> ShaderStage {
-    ShaderStage::ALL[module.stage as usize]
 }

@@ -13,7 +13,7 @@ pub fn lower(module: &mut Module, source: Source, cx: &Context) {
     if module.subroutine_types.is_empty() {
         return;
     }
-    let stage = super::api_stage(module);
+    let stage = crate::api_stage(module);
     let selected =
         Hidden::Subroutines(stage, source.linked.reflection.subroutines[stage.index()].location_count as u16);
     let indices = subroutine_indices(module);

@@ -21,6 +21,13 @@ impl Call<'_, '_> {
         }
     }
 
+    /// If the call names a level, how many texels of the base level one of its texels spans.
+    pub(super) fn named_level_scale(&self) -> Option<ExprId> {
+        let (b, Lod::Level(level)) = (self.b, self.texture.lod) else { return None };
+        let level = b.intrinsic(Intrinsic::Max, &[b.intrinsic(Intrinsic::Round, &[level]), b.float(0.0)]);
+        Some(b.intrinsic(Intrinsic::Exp2, &[level]))
+    }
+
     fn scale_gradients(&mut self, levels: ExprId) {
         let b = self.b;
         let scale = b.keep(b.intrinsic(Intrinsic::Exp2, &[levels]));

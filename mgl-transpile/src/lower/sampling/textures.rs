@@ -247,12 +247,8 @@ impl Call<'_, '_> {
     /// Moves the coordinate by texels of the level that is named, or else of the base level.
     pub fn move_by(&mut self, offset: ExprId) {
         let b = self.b;
-        let mut step = b.div(b.convert(offset, ScalarKind::Float), self.extent());
-        if let Lod::Level(level) = self.texture.lod {
-            let level =
-                b.intrinsic(mgl_ir::Intrinsic::Max, &[b.intrinsic(mgl_ir::Intrinsic::Round, &[level]), b.float(0.0)]);
-            step = b.mul(step, b.intrinsic(mgl_ir::Intrinsic::Exp2, &[level]));
-        }
+        let step = b.div(b.convert(offset, ScalarKind::Float), self.extent());
+        let step = self.named_level_scale().map_or(step, |scale| b.mul(step, scale));
         self.map_position(self.device.position_components(), |position| b.add(position, step));
     }
 

@@ -1,6 +1,6 @@
 //! Wrap modes that the device's samplers lack: `GL_CLAMP`, mirroring once, and a border of any colour.
 
-use mgl_ir::{Dimension, ExprId, Intrinsic, Lod, ScalarKind, TextureOp, Type};
+use mgl_ir::{Dimension, ExprId, Intrinsic, ScalarKind, TextureOp, Type};
 
 use super::textures::Call;
 use crate::lower::{clamp_unit, compare};
@@ -38,7 +38,7 @@ impl Call<'_, '_> {
     /// For a gather, one share for each of the four texels.
     fn share_inside(&self, axis: u32) -> ExprId {
         let b = self.b;
-        let (at, mut texels) = (b.part(self.coordinate(), axis), b.part(self.extent(), axis));
+        let (at, texels) = (b.part(self.coordinate(), axis), b.part(self.extent(), axis));
         let step = |edge, value| b.intrinsic(Intrinsic::Step, &[edge, value]);
         let within = |at, end| b.mul(step(b.float(0.0), at), b.sub(b.float(1.0), step(end, at)));
         if self.texture.op != TextureOp::Sample {
@@ -48,10 +48,7 @@ impl Call<'_, '_> {
         if !self.key.linear || self.gl.kind != ScalarKind::Float {
             return within(at, b.float(1.0));
         }
-        if let Lod::Level(level) = self.texture.lod {
-            let level = b.intrinsic(Intrinsic::Max, &[b.intrinsic(Intrinsic::Round, &[level]), b.float(0.0)]);
-            texels = b.div(texels, b.intrinsic(Intrinsic::Exp2, &[level]));
-        }
+        let texels = self.named_level_scale().map_or(texels, |scale| b.div(texels, scale));
         let from_edge = b.intrinsic(Intrinsic::Min, &[at, b.sub(b.float(1.0), at)]);
         clamp_unit(b, b.add(b.mul(from_edge, texels), b.float(0.5)))
     }

@@ -2,6 +2,7 @@
 //! compatibility built-ins the shader declared.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use mgl_ir::{Builder, ExprId, Module, Qualifiers, ScalarKind, Storage, Type, VarId, Variable};
 use mgl_state::program::{Reflection, ScalarType};
@@ -18,7 +19,7 @@ use crate::varying::{Leaf, attribute_leaves};
 
 struct Attributes<'a> {
     cx: &'a Context<'a>,
-    leaves: FxHashMap<VarId, (Type, Vec<Leaf>)>,
+    leaves: FxHashMap<VarId, (Type, Rc<[Leaf]>)>,
     /// The locations that GL's attributes and the upper halves so far have.
     taken: u64,
     /// By attribute and half, with the value that the shader sees.
@@ -26,7 +27,8 @@ struct Attributes<'a> {
 }
 
 pub fn lower(module: &mut Module, reflection: Option<&Reflection>, cx: &Context) -> Vec<VertexInput> {
-    let inputs = module.globals_in(Storage::Input).map(|(id, input)| (id, (input.ty.clone(), attribute_leaves(input))));
+    let inputs = module.globals_in(Storage::Input);
+    let inputs = inputs.map(|(id, input)| (id, (input.ty.clone(), Rc::<[_]>::from(attribute_leaves(input)))));
     let inputs = inputs.filter(|(_, (_, leaves))| !leaves.is_empty());
     let taken = reflection.map_or(0, |reflection| reflection.generic_attributes | reflection.builtin_attributes).into();
     let mut attributes = Attributes { cx, leaves: inputs.collect(), taken, declared: BTreeMap::new() };

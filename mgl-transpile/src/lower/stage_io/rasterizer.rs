@@ -44,7 +44,7 @@ pub fn lower(module: &mut Module, outputs: &mut Outputs, cx: &Context) -> Result
         let own = outputs.value(BuiltIn::PointSize).filter(|_| cx.has(KeyFlags::PROGRAM_POINT_SIZE));
         let size = own.unwrap_or_else(|| cx.hidden_float(b, Hidden::PointSize));
         outputs.builtins.push((BuiltIn::PointSize, size));
-        outputs.add(POINT_SIZE_VARYING.into(), Type::FLOAT, size);
+        outputs.add(POINT_SIZE_VARYING, Type::FLOAT, size);
     }
     let can_route = stage == Stage::Geometry || cx.key.reassembly.is_some() || !cx.lacks(Lacks::LAYER_BEFORE_GEOMETRY);
     if let Some(layer) = outputs.value(BuiltIn::Layer).filter(|_| cx.has(KeyFlags::LAYERED)) {
@@ -70,7 +70,7 @@ fn device_position(b: &Builder, position: ExprId, outputs: &mut Outputs, cx: &Co
     let from_zero = cx.has(KeyFlags::DEPTH_ZERO_TO_ONE);
     let unit_z = if from_zero { z } else { b.mul(b.add(z, w), b.float(0.5)) };
     let device_z = if cx.has(KeyFlags::EMULATE_DEPTH_CLAMP) {
-        outputs.add(DEPTH_VARYING.into(), Type::VEC2, b.construct(Type::VEC2, &[unit_z, w]));
+        outputs.add(DEPTH_VARYING, Type::VEC2, b.construct(Type::VEC2, &[unit_z, w]));
         b.mul(w, b.float(0.5))
     } else if !from_zero && cx.lacks(Lacks::DEPTH_MINUS_ONE_TO_ONE) {
         unit_z
@@ -112,7 +112,7 @@ fn clip(b: &Builder, position: ExprId, outputs: &mut Outputs, cx: &Context) -> C
     if cx.lacks(Lacks::CLIP_DISTANCE) {
         for (index, distance) in clip.drain(..).enumerate() {
             clipping.discards.push(format!("clip distance {index}"));
-            outputs.add(clipping.discards[index].clone(), Type::FLOAT, distance);
+            outputs.add(&clipping.discards[index], Type::FLOAT, distance);
         }
     }
     clipping.device_distances = clip.len() as u32;

@@ -54,11 +54,11 @@ pub fn lower(
     let mut carried = Outputs::default();
     let (assembler, mut own) = Assembler::new(&b, &earlier, outputs, how, corners, cx, &mut |value| {
         let (name, ty) = (format!("carried {}", carried.list.len()), earlier.ty(value));
-        carried.add(name.clone(), ty.clone(), value);
+        carried.add(&name, ty.clone(), value);
         b.var(b.add_variable(Variable::new(name, Type::array(ty, corners), Storage::Input)))
     });
     *outputs = carried;
-    own.add("gl_PrimitiveID".into(), Type::INT, b.builtin(Storage::Input, BuiltIn::PrimitiveId, Type::INT));
+    own.add("gl_PrimitiveID", Type::INT, b.builtin(Storage::Input, BuiltIn::PrimitiveId, Type::INT));
     own.list.last_mut().into_iter().for_each(|added| added.leaf.qualifiers.builtin = Some(BuiltIn::PrimitiveId));
     assembler.emit_primitive(&b, &|corner| b.int(corner as i32), b.bool(false));
     let body = b.finish();
@@ -77,7 +77,7 @@ fn extend_geometry_stage(
         Some(Primitive::LineStrip) => 2,
         Some(Primitive::TriangleStrip) => 3,
         _ => {
-            outputs.add(FACING_VARYING.into(), Type::INT, module.build(Span::default()).int(1));
+            outputs.add(FACING_VARYING, Type::INT, module.build(Span::default()).int(1));
             return Ok(());
         }
     };
@@ -135,7 +135,7 @@ impl<'a> Assembler<'a> {
             let (value, flat_value) = (b.index(values, current), Some(b.index(values, provoking)));
             own.list.push(super::outputs::Output { value, flat_value, variable: None, ..output.clone() });
         }
-        own.add(FACING_VARYING.into(), Type::INT, front);
+        own.add(FACING_VARYING, Type::INT, front);
         for &(builtin, value) in &outputs.builtins {
             let value = match (builtin, earlier.kind(value)) {
                 (BuiltIn::PointSize, _) if how.mode != PolygonMode::Point || cx.lacks(Lacks::LATE_POINT_SIZE) => {
