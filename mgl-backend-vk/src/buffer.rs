@@ -25,6 +25,8 @@ const LARGEST_SHARED_BLOCK: u64 = 256 << 10;
 pub struct Buffer {
     pub size: u64,
     pub persistent: bool,
+    /// Whether the host reads its map as quickly as its own memory.
+    pub is_host_cached: bool,
     /// Whether several queues have used it, so that none of them knows when it is idle.
     shared: AtomicBool,
     pub storage: Mutex<Storage>,
@@ -87,7 +89,7 @@ impl Buffer {
             MemoryLocation::GpuOnly
         };
         let block = zeroed_block(gpu, desc.size, location)?;
-        let current = block.place(0);
+        let (current, is_host_cached) = (block.place(0), block.is_host_cached());
         let pinned = persistent || current.host.is_none();
         let storage = Storage {
             current,
@@ -98,7 +100,13 @@ impl Buffer {
             blocks: vec![block],
             spares: VecDeque::new(),
         };
-        Ok(Self { size: desc.size, persistent, shared: AtomicBool::new(false), storage: Mutex::new(storage) })
+        Ok(Self {
+            size: desc.size,
+            persistent,
+            is_host_cached,
+            shared: AtomicBool::new(false),
+            storage: Mutex::new(storage),
+        })
     }
 
     /// Notes that one more queue uses it. Gives its place, and whether that queue is the first.
@@ -135,10 +143,6 @@ impl Storage {
 
     pub fn has_spares(&self) -> bool {
         !self.spares.is_empty()
-    }
-
-    pub fn is_host_cached(&self) -> bool {
-        self.blocks[0].is_host_cached()
     }
 
     /// Moves to a version that was last used no later than `finished`; the one that is left was last used at `used`.

@@ -159,6 +159,14 @@ pub fn aspects(aspects: Aspects) -> vk::ImageAspectFlags {
     vk::ImageAspectFlags::from_raw(aspects.bits())
 }
 
+/// What an image needs to be drawn to in this format.
+pub fn target_usage(format: Format) -> vk::ImageUsageFlags {
+    match format.aspects() {
+        Aspects::COLOR => vk::ImageUsageFlags::COLOR_ATTACHMENT,
+        _ => vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT,
+    }
+}
+
 /// `stages` has a bit for each [`Stage`].
 pub fn stages(stages: u32) -> vk::ShaderStageFlags {
     vk::ShaderStageFlags::from_raw(stages)
@@ -205,6 +213,18 @@ pub fn blend(blend: TargetBlend) -> vk::PipelineColorBlendAttachmentState {
         dst_alpha_blend_factor: factor(blend.alpha.destination),
         alpha_blend_op: vk::BlendOp::from_raw(blend.alpha.op as i32),
         color_write_mask: vk::ColorComponentFlags::from_raw(blend.write_mask.into()),
+    }
+}
+
+pub fn blend_equation(target: TargetBlend) -> vk::ColorBlendEquationEXT {
+    let raw = blend(target);
+    vk::ColorBlendEquationEXT {
+        src_color_blend_factor: raw.src_color_blend_factor,
+        dst_color_blend_factor: raw.dst_color_blend_factor,
+        color_blend_op: raw.color_blend_op,
+        src_alpha_blend_factor: raw.src_alpha_blend_factor,
+        dst_alpha_blend_factor: raw.dst_alpha_blend_factor,
+        alpha_blend_op: raw.alpha_blend_op,
     }
 }
 

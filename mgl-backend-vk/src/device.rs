@@ -19,7 +19,7 @@ use crate::render_pass::RenderPasses;
 use crate::sampler::{self, Sampler};
 use crate::surface::Surface;
 use crate::texture::{Texture, View};
-use crate::timeline::Timeline;
+use crate::timeline::{self, Timeline};
 use crate::zeroing::Zeroing;
 
 pub struct Shared {
@@ -32,8 +32,6 @@ pub struct Shared {
     pub textures: Table<hal::Texture, Texture>,
     pub samplers: Table<hal::Sampler, Sampler>,
     pub programs: Table<hal::Program, Program>,
-    /// Serials.
-    pub fences: Table<hal::Fence, u64>,
     pub layouts: Mutex<Layouts>,
     pub render_passes: Mutex<RenderPasses>,
     pub zeroing: Mutex<Zeroing>,
@@ -55,7 +53,6 @@ impl Device {
             textures: Table::default(),
             samplers: Table::default(),
             programs: Table::default(),
-            fences: Table::default(),
             layouts: Mutex::default(),
             render_passes: Mutex::default(),
             zeroing: Mutex::default(),
@@ -121,12 +118,10 @@ impl hal::Device for Device {
     }
 
     fn wait_fence(&self, fence: hal::Fence, timeout: u64) -> Result<bool> {
-        self.0.timeline.wait(*required(self.0.fences.get(fence), "fence")?, timeout)
+        self.0.timeline.wait(timeline::serial(fence), timeout)
     }
 
-    fn destroy_fence(&self, fence: hal::Fence) {
-        self.0.fences.remove(fence);
-    }
+    fn destroy_fence(&self, _: hal::Fence) {}
 
     unsafe fn create_surface(&self, desc: &hal::SurfaceDesc) -> Result<hal::Surface> {
         // SAFETY: the caller vouches for the window.

@@ -23,12 +23,14 @@ pub struct Gpu {
     pub physical: Physical,
     pub enabled: FeatureSet,
     pub has_format_lists: bool,
+    /// Whether a pass can keep a target without loading it.
+    pub skips_loads: bool,
     pub feedback: ext::transform_feedback::DeviceFn,
     pub condition: ext::conditional_rendering::DeviceFn,
     pub multi_draw: ext::multi_draw::DeviceFn,
     pub vertex_input: ext::vertex_input_dynamic_state::DeviceFn,
     pub dynamic: ext::extended_dynamic_state3::Device,
-    pub indirect_count: khr::draw_indirect_count::Device,
+    pub indirect_count: khr::draw_indirect_count::DeviceFn,
     pub swapchain: khr::swapchain::Device,
     pub allocator: ManuallyDrop<Mutex<Allocator>>,
     pub samplers: Census,
@@ -53,6 +55,9 @@ impl Gpu {
         let lists_by_extension =
             physical.version < vk::API_VERSION_1_2 && physical.offers(khr::image_format_list::NAME);
         names.extend(lists_by_extension.then_some(khr::image_format_list::NAME));
+        let skips_loads =
+            capabilities.has(Features::DYNAMIC_RENDERING) && physical.offers(ext::load_store_op_none::NAME);
+        names.extend(skips_loads.then_some(ext::load_store_op_none::NAME));
         names.extend((instance.platform != Platform::Headless).then_some(khr::swapchain::NAME));
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(physical.family).queue_priorities(&[1.0])];
@@ -69,6 +74,7 @@ impl Gpu {
             capabilities,
             tuning: Tuning::new(&physical, &capabilities),
             has_format_lists: lists_by_extension || physical.version >= vk::API_VERSION_1_2,
+            skips_loads,
             physical,
             enabled,
             feedback: ext::transform_feedback::Device::new(&instance.raw, &raw).fp().clone(),
@@ -76,7 +82,7 @@ impl Gpu {
             multi_draw: ext::multi_draw::Device::new(&instance.raw, &raw).fp().clone(),
             vertex_input: ext::vertex_input_dynamic_state::Device::new(&instance.raw, &raw).fp().clone(),
             dynamic: ext::extended_dynamic_state3::Device::new(&instance.raw, &raw),
-            indirect_count: khr::draw_indirect_count::Device::new(&instance.raw, &raw),
+            indirect_count: khr::draw_indirect_count::Device::new(&instance.raw, &raw).fp().clone(),
             swapchain: khr::swapchain::Device::new(&instance.raw, &raw),
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             samplers: Census::default(),

@@ -132,7 +132,7 @@ impl Block {
     /// Everything from `offset` on.
     #[inline]
     pub fn place(&self, offset: u64) -> Place {
-        let host = self.memory.allocation.mapped_ptr().filter(|_| self.mapped).map(NonNull::cast);
+        let host = self.memory.allocation.mapped_ptr().filter(|_| self.mapped).map(|map| Host(map.cast()));
         Place { buffer: self.buffer.raw, id: self.id, offset: 0, host }.at(offset)
     }
 
@@ -167,6 +167,23 @@ fn every_usage(gpu: &Gpu) -> vk::BufferUsageFlags {
     usage
 }
 
+/// An address in a [`Block`]'s map.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Host(pub NonNull<u8>);
+
+// SAFETY: a map belongs to no thread.
+unsafe impl Send for Host {}
+
+impl Host {
+    /// # Safety
+    /// The block is alive and holds the bytes, and nothing writes to them while the slice lives.
+    #[inline]
+    pub unsafe fn bytes<'a>(self, size: usize) -> &'a [u8] {
+        // SAFETY: by the caller's promise.
+        unsafe { std::slice::from_raw_parts(self.0.as_ptr(), size) }
+    }
+}
+
 /// A position in a [`Block`], which someone else keeps alive.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Place {
@@ -175,17 +192,14 @@ pub struct Place {
     pub id: u64,
     pub offset: u64,
     /// The same position in the block's map.
-    pub host: Option<NonNull<u8>>,
+    pub host: Option<Host>,
 }
-
-// SAFETY: a map belongs to no thread.
-unsafe impl Send for Place {}
 
 impl Place {
     /// The position `offset` bytes further on.
     #[inline]
     pub fn at(self, offset: u64) -> Self {
-        let host = self.host.and_then(|host| NonNull::new(host.as_ptr().wrapping_add(offset as usize)));
+        let host = self.host.and_then(|host| NonNull::new(host.0.as_ptr().wrapping_add(offset as usize))).map(Host);
         Self { offset: self.offset + offset, host, ..self }
     }
 
@@ -196,6 +210,6 @@ impl Place {
     #[inline]
     pub unsafe fn bytes<'a>(self, size: usize) -> &'a mut [u8] {
         // SAFETY: by the caller's promise.
-        self.host.map_or(&mut [], |host| unsafe { std::slice::from_raw_parts_mut(host.as_ptr(), size) })
+        self.host.map_or(&mut [], |host| unsafe { std::slice::from_raw_parts_mut(host.0.as_ptr(), size) })
     }
 }

@@ -30,8 +30,9 @@ pub struct Program {
     pub cache: Owned<vk::PipelineCache>,
     pub compute: Option<Owned<vk::Pipeline>>,
     pub constants_size: u32,
-    /// Whether several draws may become one command without a shader noticing.
+    /// Whether several draws may become one multi-draw, and whether one list of indices, without a shader noticing.
     pub merges_draws: bool,
+    pub joins_draws: bool,
     modules: Vec<(Stage, Owned<vk::ShaderModule>)>,
     /// Kept for targets that its outputs do not fit.
     fragment: Option<Code>,
@@ -83,15 +84,16 @@ fn module(gpu: &Arc<Gpu>, stage: Stage, code: &Code) -> Result<Owned<vk::ShaderM
 impl Program {
     pub fn new(shared: &Shared, desc: &ProgramDesc<'_>) -> Result<Self> {
         let gpu = &shared.gpu;
-        let (mut modules, mut constant_stages, mut merges_draws) = (Vec::new(), 0, gpu.has(Features::MULTI_DRAW));
-        let mut fragment = None;
+        let (mut modules, mut constant_stages, mut fragment) = (Vec::new(), 0, None);
+        let (mut counts_draws, mut reads_base_vertex) = (false, false);
         for (stage, bytes) in Stage::ALL.into_iter().zip(desc.code).filter(|(_, bytes)| !bytes.is_empty()) {
             let mut code = Code::new(&bytes)?;
             if layout::hides_indices(gpu, &desc.layout) {
                 code = code.with_hidden_indices();
             }
             constant_stages |= u32::from(code.reads_constants()) << stage as u32;
-            merges_draws &= !code.counts_draws();
+            counts_draws |= code.counts_draws();
+            reads_base_vertex |= code.reads_base_vertex();
             modules.push((stage, module(gpu, stage, &code)?));
             fragment = (stage == Stage::Fragment).then_some(code);
         }
@@ -106,7 +108,8 @@ impl Program {
             cache: gpu.own("making a pipeline cache", |device| unsafe { device.create_pipeline_cache(&info, None) })?,
             compute: None,
             constants_size: desc.layout.constants_size,
-            merges_draws,
+            merges_draws: !counts_draws && gpu.has(Features::MULTI_DRAW),
+            joins_draws: !counts_draws && !reads_base_vertex && gpu.enabled.core.full_draw_index_uint32 == vk::TRUE,
             modules,
             fragment,
             pipelines: Mutex::default(),

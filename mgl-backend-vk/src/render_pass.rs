@@ -34,6 +34,11 @@ pub fn parts(targets: &Targets) -> impl Iterator<Item = (usize, &Target)> {
     all.filter(|(_, target)| target.texture.is_some())
 }
 
+/// A bit for each part that has a target.
+pub fn part_bits(targets: &Targets) -> u16 {
+    parts(targets).fold(0, |bits, (part, _)| bits | 1 << part)
+}
+
 impl Shape {
     pub fn of(targets: &Targets) -> Self {
         let mut shape = Self { formats: [0; PARTS], samples: targets.samples.max(1) };
@@ -70,13 +75,23 @@ pub struct Operations {
     pub not_stored: u16,
     /// Those that nothing has written to. Only Vulkan 1.3 can keep one without storing it.
     pub unchanged: u16,
+    /// Those of them that nothing has tested against either, if the device can keep one without loading it.
+    pub unread: u16,
 }
 
 impl Operations {
+    /// Notes that the pass writes to these parts.
+    #[inline]
+    pub fn write(&mut self, parts: u16) {
+        self.unchanged &= !parts;
+        self.unread &= !parts;
+    }
+
     pub fn load(self, part: usize) -> vk::AttachmentLoadOp {
-        match (self.cleared >> part & 1, self.not_loaded >> part & 1) {
-            (0, 0) => vk::AttachmentLoadOp::LOAD,
-            (0, _) => vk::AttachmentLoadOp::DONT_CARE,
+        match (self.cleared >> part & 1, self.not_loaded >> part & 1, self.unread >> part & 1) {
+            (0, 0, 0) => vk::AttachmentLoadOp::LOAD,
+            (0, _, 0) => vk::AttachmentLoadOp::DONT_CARE,
+            (0, _, _) => vk::AttachmentLoadOp::NONE_EXT,
             _ => vk::AttachmentLoadOp::CLEAR,
         }
     }

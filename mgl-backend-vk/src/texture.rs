@@ -138,7 +138,7 @@ impl Texture {
             .view_type(if layers > 1 { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D })
             .format(convert::format(target.format))
             .subresource_range(range);
-        self.view(gpu, info, target_usage(target.format))
+        self.view(gpu, info, convert::target_usage(target.format))
     }
 
     /// A view has one usage, since its format may not allow all of the image's.
@@ -155,13 +155,6 @@ impl Texture {
     }
 }
 
-fn target_usage(format: Format) -> vk::ImageUsageFlags {
-    match format.aspects() {
-        Aspects::COLOR => vk::ImageUsageFlags::COLOR_ATTACHMENT,
-        _ => vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT,
-    }
-}
-
 fn usage(gpu: &Gpu, desc: &TextureDesc) -> vk::ImageUsageFlags {
     let mut usage = vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
     // Presentation samples its frame, whatever that was made for.
@@ -170,7 +163,7 @@ fn usage(gpu: &Gpu, desc: &TextureDesc) -> vk::ImageUsageFlags {
         usage |= vk::ImageUsageFlags::SAMPLED;
     }
     if desc.uses.contains(TextureUses::RENDER) {
-        usage |= target_usage(desc.format);
+        usage |= convert::target_usage(desc.format);
     }
     if desc.uses.contains(TextureUses::STORAGE) {
         usage |= vk::ImageUsageFlags::STORAGE;

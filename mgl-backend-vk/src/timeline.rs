@@ -5,18 +5,27 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use ash::vk;
-use mgl_hal::Result;
+use mgl_hal::{Fence, Handle, Result};
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::error::During;
 use crate::gpu::{Gpu, Owned};
 
+/// A fence's handle is its serial above this many bits, which tell the fences of one serial apart.
+const FENCE_BITS: u32 = 20;
+
+pub fn serial(fence: Fence) -> u64 {
+    (u64::from(fence.generation()) << 32 | fence.slot() as u64) >> FENCE_BITS
+}
+
 pub struct Timeline {
     gpu: Arc<Gpu>,
     state: Mutex<State>,
+    fences: AtomicU64,
 }
 
 /// Holding it is the right to use the Vulkan queue.
@@ -26,6 +35,8 @@ pub struct State {
     /// The fences of the serials after `finished`. Waiters hold a clone, and do not hold the lock.
     running: VecDeque<Arc<Owned<vk::Fence>>>,
     signalled: Vec<Arc<Owned<vk::Fence>>>,
+    /// A driver may take more work after it has reported the loss.
+    is_lost: bool,
 }
 
 impl State {
@@ -38,6 +49,9 @@ impl State {
     /// # Safety
     /// The command buffers are complete, and they and all that they use live until the serial has finished.
     pub unsafe fn submit(&mut self, gpu: &Arc<Gpu>, info: vk::SubmitInfo<'_>) -> Result<u64> {
+        if self.is_lost {
+            return Err(vk::Result::ERROR_DEVICE_LOST).during("submitting commands");
+        }
         #[cfg(test)]
         gpu.faults.submission().during("submitting commands")?;
         let fence = match self.signalled.pop() {
@@ -57,6 +71,12 @@ impl State {
         Ok(self.submitted())
     }
 
+    /// A lost device has finished with everything, so that the batches can still be freed.
+    fn lose(&mut self) {
+        self.is_lost = true;
+        self.finish_through(self.submitted());
+    }
+
     fn finish_through(&mut self, serial: u64) {
         while self.finished < serial {
             self.finished += 1;
@@ -69,7 +89,22 @@ impl Timeline {
     pub fn new(gpu: Arc<Gpu>) -> Self {
         // SAFETY: the device was made with this queue.
         let queue = unsafe { gpu.raw.get_device_queue(gpu.physical.family, 0) };
-        Self { gpu, state: Mutex::new(State { queue, finished: 0, running: VecDeque::new(), signalled: Vec::new() }) }
+        Self {
+            gpu,
+            fences: AtomicU64::new(0),
+            state: Mutex::new(State {
+                queue,
+                finished: 0,
+                running: VecDeque::new(),
+                signalled: Vec::new(),
+                is_lost: false,
+            }),
+        }
+    }
+
+    pub fn fence(&self, serial: u64) -> Fence {
+        let bits = serial << FENCE_BITS | (self.fences.fetch_add(1, Ordering::Relaxed) % (1 << FENCE_BITS));
+        Fence::new(bits as u32, (bits >> 32) as u32)
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
@@ -100,6 +135,11 @@ impl Timeline {
                 }
             };
             drop(fence);
+            #[cfg(test)]
+            let signalled = self.gpu.faults.waiting(&self.gpu.raw).and(signalled);
+            if signalled == Err(vk::Result::ERROR_DEVICE_LOST) {
+                self.lock().lose();
+            }
             if !signalled.during("waiting for the device")? {
                 return Ok(false);
             }

@@ -11,9 +11,13 @@ pub struct Tuning {
     pub dynamic_offsets: bool,
     /// Whether every buffer is mapped, because the device's memory is the host's.
     pub maps_all_buffers: bool,
-    /// The work after which a batch is submitted even if that splits a pass. A split costs a tiler the whole screen,
-    /// while a software device gains from starting early, and from scenes that fit in the processor's caches.
+    /// The work after which a batch is submitted between passes: the device gains more from starting than that costs.
     pub batch_work: usize,
+    /// The work after which a batch is submitted even if that splits a pass, which costs a tiler the whole screen.
+    pub pass_work: usize,
+    /// The same for the rest of a pass that has been split. A software device gains from scenes that fit in the
+    /// processor's caches.
+    pub split_pass_work: usize,
     pub batches_in_flight: usize,
 }
 
@@ -27,8 +31,10 @@ impl Tuning {
         Self {
             dynamic_offsets: !copies_sets && capabilities.limits.movable_uniform_blocks > 0,
             maps_all_buffers: physical.kind() != AdapterKind::Discrete,
-            batch_work: if software { 1 << 12 } else { 1 << 19 },
-            batches_in_flight: if software { 3 } else { 8 },
+            batch_work: if software { 1 << 15 } else { 1 << 17 },
+            pass_work: if software { 1 << 17 } else { 1 << 21 },
+            split_pass_work: if software { 1 << 14 } else { 1 << 21 },
+            batches_in_flight: if software { 4 } else { 8 },
         }
     }
 }
@@ -38,7 +44,7 @@ impl Tuning {
 /// draws. Glibc stops once it has seen the program free a block as large as a scene, so it is shown one, untouched.
 /// Unlike `mallopt`, this leaves the program's own settings in force.
 fn keep_freed_heap() {
-    const SCENE_BYTES: usize = 16 << 20;
+    const SCENE_BYTES: usize = 31 << 20;
     if cfg!(target_env = "gnu") {
         // SAFETY: the block is freed once, and never used.
         unsafe { libc::free(std::hint::black_box(libc::malloc(SCENE_BYTES))) };

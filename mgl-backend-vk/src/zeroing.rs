@@ -14,18 +14,28 @@ use crate::gpu::Gpu;
 use crate::memory::Block;
 use crate::texture::Texture;
 
+pub struct NewTexture {
+    pub texture: Arc<Texture>,
+    /// A level that the next batch of `queue` overwrites anyway.
+    pub spared: Option<u32>,
+    pub queue: u64,
+}
+
 #[derive(Default)]
 pub struct Zeroing {
-    /// Each with a bit for each level that is about to be overwritten anyway.
-    pub textures: Vec<(Arc<Texture>, u32)>,
+    pub textures: Vec<NewTexture>,
     /// Those that the host cannot reach.
     pub buffers: Vec<Arc<Buffer>>,
     /// What compressed textures are copied from, since they cannot be cleared.
     zeros: Option<Block>,
 }
 
-fn dirty_levels((texture, overwritten): &(Arc<Texture>, u32)) -> impl Iterator<Item = (&Texture, u32)> {
-    (0..texture.desc.levels).filter(move |level| overwritten >> level & 1 == 0).map(|level| (&**texture, level))
+impl NewTexture {
+    fn dirty_levels(&self, queue: u64) -> impl Iterator<Item = (&Texture, u32)> {
+        // Another queue's batch could read the level before it is overwritten.
+        let spared = self.spared.filter(|_| queue == self.queue);
+        (0..self.texture.desc.levels).filter(move |&level| spared != Some(level)).map(|level| (&*self.texture, level))
+    }
 }
 
 impl Zeroing {
@@ -35,14 +45,16 @@ impl Zeroing {
 
     /// Zeroes the levels that were to be overwritten too, since the command for that may have failed.
     pub fn spare_nothing(&mut self) {
-        self.textures.iter_mut().for_each(|entry| entry.1 = 0);
+        self.textures.iter_mut().for_each(|entry| entry.spared = None);
     }
 
+    /// Records the work in front of a batch of `queue`.
+    ///
     /// # Safety
     /// `commands` is recording, and `self` lives until it has finished.
-    pub unsafe fn record(&mut self, gpu: &Arc<Gpu>, commands: vk::CommandBuffer) -> Result<()> {
+    pub unsafe fn record(&mut self, gpu: &Arc<Gpu>, commands: vk::CommandBuffer, queue: u64) -> Result<()> {
         let layout = vk::ImageLayout::GENERAL;
-        let levels = || self.textures.iter().flat_map(dirty_levels);
+        let levels = || self.textures.iter().flat_map(|new| new.dirty_levels(queue));
         let compressed = levels().filter(|(texture, _)| texture.desc.format.is_compressed());
         let largest_layer = compressed.map(|(texture, level)| {
             let [width, height, _] =
@@ -51,7 +63,7 @@ impl Zeroing {
         });
         let zeros = largest_layer.max().map(|size| Block::new(gpu, size, MemoryLocation::CpuToGpu)).transpose()?;
         let transitions: Vec<_> =
-            self.textures.iter().map(|entry| entry.0.transition(vk::ImageLayout::UNDEFINED, layout)).collect();
+            self.textures.iter().map(|entry| entry.texture.transition(vk::ImageLayout::UNDEFINED, layout)).collect();
         // SAFETY: the objects are new, so nothing else uses them; the caller keeps them.
         unsafe {
             if let Some(zeros) = &zeros {

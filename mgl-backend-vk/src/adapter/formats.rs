@@ -37,10 +37,8 @@ fn support(
     properties: vk::FormatProperties,
 ) -> FormatSupport {
     let is_color = format.aspects() == Aspects::COLOR;
-    let (render, target_usage) = match is_color {
-        true => (Can::COLOR_ATTACHMENT, vk::ImageUsageFlags::COLOR_ATTACHMENT),
-        false => (Can::DEPTH_STENCIL_ATTACHMENT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT),
-    };
+    let render = if is_color { Can::COLOR_ATTACHMENT } else { Can::DEPTH_STENCIL_ATTACHMENT };
+    let target_usage = convert::target_usage(format);
     let mut uses = FormatUses::empty();
     let in_buffers = |needs| properties.buffer_features.contains(Can::UNIFORM_TEXEL_BUFFER | needs);
     uses.set(FormatUses::BUFFER_SAMPLE, in_buffers(Can::empty()));

@@ -6,18 +6,17 @@ use ash::vk;
 use mgl_hal::Result;
 
 use super::Queue;
-use super::commands::COMMAND_WORK;
+use super::commands::{COSTLY_WORK, LIGHT_WORK};
+use super::copies::Copies;
 use super::queries::BatchQueries;
-use super::resources::Touch;
-use crate::error::During;
+use super::resources::{Resources, Touch};
+use crate::error::{During, required};
 use crate::exit;
 use crate::gpu::{Gpu, Owned};
 use crate::zeroing::Zeroing;
 
 /// A batch is submitted once it keeps this much memory from being reused, or eight times that if it splits a pass.
 const MOST_HELD_BYTES: u64 = 16 << 20;
-/// Outside a pass, the device gains more from starting than a submission costs.
-const WORK_WORTH_SUBMITTING: usize = 1 << 15;
 /// Spare memory and cached sets go after between one and two times this many batches without use.
 const BATCHES_UNTIL_STALE: u64 = 64;
 
@@ -27,6 +26,7 @@ pub struct Batch {
     buffers: [vk::CommandBuffer; 2],
     serial: u64,
     last_stamp: u64,
+    pub copies: Copies,
     pub queries: BatchQueries,
     zeroing: Zeroing,
     garbage: Vec<Box<dyn Send>>,
@@ -49,29 +49,34 @@ impl Batch {
             buffers,
             serial: 0,
             last_stamp: 0,
+            copies: Default::default(),
             queries: Default::default(),
             zeroing: Default::default(),
             garbage: Vec::new(),
         })
     }
 
-    pub fn commands(&self) -> vk::CommandBuffer {
+    /// Where the next command goes, once the copies that were held back are there.
+    fn commands(&mut self, gpu: &Gpu) -> vk::CommandBuffer {
+        // SAFETY: the buffer is recording, a pass is put into it only whole, and the queue keeps what the copies name.
+        unsafe { self.copies.record(gpu, self.buffers[1]) };
         self.buffers[1]
     }
 
     /// Ends the recording and gives the serial.
-    fn submit(&mut self, shared: &crate::device::Shared, semaphores: vk::SubmitInfo<'_>) -> Result<u64> {
-        let gpu = &shared.gpu;
+    fn submit(&mut self, resources: &Resources, semaphores: vk::SubmitInfo<'_>) -> Result<u64> {
+        let (shared, gpu) = (&resources.shared, &resources.shared.gpu);
+        let commands = self.commands(gpu);
         // SAFETY: the buffers are this thread's, and the queue keeps what they use until the serial has finished.
         unsafe {
-            gpu.barrier(self.commands(), vk::PipelineStageFlags::ALL_COMMANDS | vk::PipelineStageFlags::HOST);
-            gpu.raw.end_command_buffer(self.commands()).during("recording commands")?;
+            gpu.barrier(commands, vk::PipelineStageFlags::ALL_COMMANDS | vk::PipelineStageFlags::HOST);
+            gpu.raw.end_command_buffer(commands).during("recording commands")?;
             let mut timeline = shared.timeline.lock();
             // Held until the submission, so that a failure leaves the list for the next one.
             let mut zeroing = shared.zeroing.lock();
             if !zeroing.is_empty() {
                 begin(gpu, self.buffers[0])?;
-                zeroing.record(gpu, self.buffers[0])?;
+                zeroing.record(gpu, self.buffers[0], resources.id)?;
                 gpu.raw.end_command_buffer(self.buffers[0]).during("recording commands")?;
             }
             let serial =
@@ -88,25 +93,42 @@ fn begin(gpu: &Gpu, commands: vk::CommandBuffer) -> Result<()> {
     unsafe { gpu.raw.begin_command_buffer(commands, &info) }.during("recording commands")
 }
 
+#[inline(never)]
+fn start_batch(gpu: &Arc<Gpu>, idle: &mut Vec<Batch>) -> Result<Batch> {
+    let batch = idle.pop().map_or_else(|| Batch::new(gpu), Ok)?;
+    // SAFETY: the device has finished with the batch.
+    unsafe { gpu.raw.reset_command_pool(batch.pool.raw, Default::default()) }.during("resetting a command pool")?;
+    begin(gpu, batch.buffers[1])?;
+    Ok(batch)
+}
+
 impl Queue {
     /// The batch that is being recorded.
+    #[inline]
     pub(super) fn batch(&mut self) -> Result<&mut Batch> {
         match &mut self.recording {
             Some(batch) => Ok(batch),
-            none => {
-                let batch = self.idle.pop().map_or_else(|| Batch::new(&self.gpu), Ok)?;
-                // SAFETY: the device has finished with the batch.
-                unsafe { self.gpu.raw.reset_command_pool(batch.pool.raw, Default::default()) }
-                    .during("resetting a command pool")?;
-                begin(&self.gpu, batch.commands())?;
-                Ok(none.insert(batch))
-            }
+            none => Ok(none.insert(start_batch(&self.gpu, &mut self.idle)?)),
         }
     }
 
-    /// Where to record a command outside a pass. It goes in front of the open pass unless what it touches forbids that.
+    /// Where the batch's next command goes, which is in front of the open pass.
+    pub(super) fn commands(&mut self) -> Result<vk::CommandBuffer> {
+        self.batch()?;
+        self.recorded += COSTLY_WORK;
+        Ok(required(self.recording.as_mut(), "batch")?.commands(&self.gpu))
+    }
+
+    /// Where to record a command outside a pass, once [way is made](Self::make_way) for it.
     pub(super) fn outside_pass(&mut self, touches: &[Touch]) -> Result<vk::CommandBuffer> {
-        let commands = self.batch()?.commands();
+        self.make_way(touches)?;
+        self.commands()
+    }
+
+    /// Orders a command outside a pass. It goes in front of the open pass unless what it touches forbids that.
+    pub(super) fn make_way(&mut self, touches: &[Touch]) -> Result<()> {
+        // A stamp must belong to a batch, even if the command then fails.
+        self.batch()?;
         for touch in touches {
             if self.resources.follows_pass(touch)? {
                 self.end_pass()?;
@@ -115,31 +137,49 @@ impl Queue {
         self.carry_out_clears(|_, texture| touches.iter().any(|touch| touch.texture() == Some(texture)))?;
         for touch in touches {
             if self.resources.needs_barrier(touch)? {
+                let commands = self.commands()?;
                 // SAFETY: the open pass is not in the command buffer yet.
                 unsafe { self.gpu.barrier(commands, vk::PipelineStageFlags::ALL_COMMANDS) };
                 self.resources.hazards.barrier();
                 break;
             }
         }
-        touches.iter().try_for_each(|touch| self.resources.stamp(touch))?;
-        self.recorded += COMMAND_WORK;
-        Ok(commands)
+        self.recorded += LIGHT_WORK;
+        touches.iter().try_for_each(|touch| self.resources.stamp(touch))
+    }
+
+    /// Whether the batch should go even though that splits a pass.
+    #[inline]
+    pub(super) fn is_full_for_pass(&self) -> bool {
+        self.recorded + self.pass.list.work() >= self.most_work || self.resources.held_bytes >= 8 * MOST_HELD_BYTES
     }
 
     #[inline]
-    pub(super) fn is_full(&self) -> bool {
-        let work = self.recorded + self.pass.list.work();
-        let (most_work, most_bytes) = match self.resources.hazards.in_pass() {
-            true => (self.gpu.tuning.batch_work, 8 * MOST_HELD_BYTES),
-            false => (WORK_WORTH_SUBMITTING, MOST_HELD_BYTES),
-        };
-        work >= most_work || self.resources.held_bytes >= most_bytes
+    fn is_full(&self) -> bool {
+        match self.resources.hazards.in_pass() {
+            true => self.is_full_for_pass(),
+            false => self.recorded >= self.gpu.tuning.batch_work || self.resources.held_bytes >= MOST_HELD_BYTES,
+        }
     }
 
     /// Commands call this before they take anything from the batch, or when they are done with it.
     #[inline]
     pub(super) fn submit_if_full(&mut self) -> Result<()> {
-        if self.is_full() { self.submit() } else { Ok(()) }
+        if self.is_full() { self.submit_full() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn submit_full(&mut self) -> Result<()> {
+        let (splits, ended) = (self.resources.hazards.in_pass(), self.end_pass());
+        // Nobody asked for this submission, so clears go on waiting. Until then their textures need their zeros.
+        if !self.waiting_clears.is_empty() {
+            self.resources.shared.zeroing.lock().spare_nothing();
+        }
+        let outcome = self.send_batch(vk::SubmitInfo::default()).and(ended);
+        if splits {
+            self.most_work = self.gpu.tuning.split_pass_work;
+        }
+        outcome
     }
 
     #[inline(never)]
@@ -147,13 +187,18 @@ impl Queue {
         self.submit_with(vk::SubmitInfo::default())
     }
 
-    /// If this fails the batch is lost, but the queue goes on.
     pub(super) fn submit_with(&mut self, semaphores: vk::SubmitInfo<'_>) -> Result<()> {
-        let mut outcome = self.end_pass().and(self.carry_out_clears(|_, _| true));
-        (self.recorded, self.resources.held_bytes) = (0, 0);
+        let recorded = self.end_pass().and(self.carry_out_clears(|_, _| true));
+        self.send_batch(semaphores).and(recorded)
+    }
+
+    /// No pass is open. If this fails the batch is lost, but the queue goes on.
+    fn send_batch(&mut self, semaphores: vk::SubmitInfo<'_>) -> Result<()> {
+        let mut outcome = Ok(());
+        (self.recorded, self.resources.held_bytes, self.most_work) = (0, 0, self.gpu.tuning.pass_work);
         if let Some(mut batch) = self.recording.take() {
             batch.last_stamp = self.resources.hazards.close_batch();
-            match batch.submit(&self.resources.shared, semaphores) {
+            match batch.submit(&self.resources, semaphores) {
                 Ok(serial) => self.last_serial = serial,
                 Err(error) => {
                     batch.queries.abandon();
@@ -166,10 +211,13 @@ impl Queue {
             self.counters.submissions += 1;
             if self.counters.submissions.is_multiple_of(BATCHES_UNTIL_STALE) {
                 self.trim_buffers();
-                self.stale = std::mem::replace(&mut self.stale_next, self.resources.hazards.finished);
+                let hazards = &mut self.resources.hazards;
+                self.sets.caches.iter_mut().for_each(|cache| cache.trim(hazards.stale));
+                hazards.stale = std::mem::replace(&mut self.stale_next, hazards.finished);
             }
         }
         self.sweep();
+        self.forget_clears_of_destroyed();
         let excess = self.running.len().saturating_sub(self.gpu.tuning.batches_in_flight);
         self.retire(excess)?;
         outcome
@@ -220,7 +268,7 @@ impl Queue {
         }
         let hazards = &self.resources.hazards;
         for ring in [&mut self.uploads, &mut self.downloads, &mut self.constants] {
-            ring.trim(hazards.now(), hazards.finished, self.stale);
+            ring.trim(hazards.now(), hazards.finished, hazards.stale);
         }
         Ok(())
     }

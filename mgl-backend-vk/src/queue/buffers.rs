@@ -6,7 +6,6 @@
 use std::ops::Range;
 use std::ptr::NonNull;
 
-use ash::vk;
 use mgl_hal::{Buffer, BufferOffset, BufferRange, MapFlags, Result, WriteMode};
 
 use super::Queue;
@@ -61,7 +60,7 @@ impl Queue {
         let mut storage = entry.shared.storage.lock();
         let can_copy = || {
             let would_end_pass = buffer.access.read == hazards.pass && buffer.bound.overlaps(range);
-            let most = if storage.is_host_cached() { MOST_KEPT_BYTES } else { MOST_KEPT_UNCACHED_BYTES };
+            let most = if entry.shared.is_host_cached { MOST_KEPT_BYTES } else { MOST_KEPT_UNCACHED_BYTES };
             would_end_pass && size <= most && buffer.access.written <= hazards.finished
         };
         if !storage.can_rename() || !(discards || can_copy()) {
@@ -84,9 +83,8 @@ impl Queue {
 
     /// Frees the spare versions of buffers that have not been renamed for long.
     pub(super) fn trim_buffers(&mut self) {
-        let buffers = &self.resources.shared.buffers;
-        self.renamed
-            .retain(|&handle| buffers.get(handle).is_some_and(|buffer| !buffer.storage.lock().trim(self.stale)));
+        let (buffers, stale) = (&self.resources.shared.buffers, self.resources.hazards.stale);
+        self.renamed.retain(|&handle| buffers.get(handle).is_some_and(|buffer| !buffer.storage.lock().trim(stale)));
     }
 
     pub(super) fn write_bytes(&mut self, handle: Buffer, offset: u64, data: &[u8], mode: WriteMode) -> Result<()> {
@@ -98,18 +96,12 @@ impl Queue {
             None if data.is_empty() => {}
             None => {
                 let staged = self.uploads.copy(&mut self.resources, data)?;
-                let commands = self.outside_pass(&[Touch::Buffer(handle, range, true)])?;
+                self.make_way(&[Touch::Buffer(handle, range, true)])?;
                 let destination = self.resources.place(Some(handle))?.at(offset);
-                self.copy_places(commands, staged, destination, data.len() as u64);
+                self.copy_places(staged, destination, data.len() as u64)?;
             }
         }
         Ok(())
-    }
-
-    fn copy_places(&self, commands: vk::CommandBuffer, source: Place, destination: Place, size: u64) {
-        let copy = vk::BufferCopy { src_offset: source.offset, dst_offset: destination.offset, size };
-        // SAFETY: the callers have ordered both ranges, and the queue keeps their blocks.
-        unsafe { self.gpu.raw.cmd_copy_buffer(commands, source.buffer, destination.buffer, &[copy]) };
     }
 
     pub(super) fn copy_bytes(&mut self, source: &BufferRange, destination: &BufferOffset) -> Result<()> {
@@ -117,12 +109,10 @@ impl Queue {
             return Ok(());
         }
         self.submit_if_full()?;
-        let commands =
-            self.outside_pass(&[Touch::range(source, false)?, Touch::at(destination, source.size, true)?])?;
+        self.make_way(&[Touch::range(source, false)?, Touch::at(destination, source.size, true)?])?;
         let from = self.resources.place(source.buffer)?.at(source.offset);
         let to = self.resources.place(destination.buffer)?.at(destination.offset);
-        self.copy_places(commands, from, to, source.size);
-        Ok(())
+        self.copy_places(from, to, source.size)
     }
 
     /// Waits until the host may read the buffer, or write it, and gives its start.
@@ -147,8 +137,8 @@ impl Queue {
             return Ok(());
         }
         let room = self.downloads.take(&mut self.resources, size)?;
-        let commands = self.outside_pass(&[Touch::Buffer(handle, offset..offset + size, false)])?;
-        self.copy_places(commands, source, room, size);
+        self.make_way(&[Touch::Buffer(handle, offset..offset + size, false)])?;
+        self.copy_places(source, room, size)?;
         self.finish_download(room, data.len(), |bytes| data.copy_from_slice(bytes))
     }
 
@@ -178,7 +168,7 @@ impl Queue {
         };
         let mut mapping = Mapping { offset: range.offset, size: range.size, flags, shadow: None };
         let address = match direct.and_then(|place| place.host) {
-            Some(address) => address,
+            Some(address) => address.0,
             None => {
                 let shadow = mapping.shadow.insert(Shadow::new(range.offset, range.size)?);
                 if !overwrites {

@@ -63,7 +63,7 @@ impl Queue {
         self.dirty |= Changed::TARGETS;
         let parts = cleared().fold(0, |parts, (part, _)| parts | 1 << part);
         self.pass.operations.not_stored &= !parts;
-        self.pass.operations.unchanged &= !parts;
+        self.pass.operations.write(parts);
         if is_whole && !self.pass.has_drawn {
             self.pass.operations.cleared |= parts;
             cleared().for_each(|(part, _)| self.pass.clear_values[part] = value(clear, part));
@@ -119,13 +119,17 @@ impl Queue {
             if self.resources.image(self.waiting_clears[index].region.texture)?.desc.format == target.format {
                 self.pass.clear_values[part] = self.waiting_clears.remove(index).value;
                 self.pass.operations.cleared |= 1 << part;
-                self.pass.operations.unchanged &= !(1 << part);
+                self.pass.operations.write(1 << part);
             }
         }
         // Any other clear of these textures may overlap what the pass writes.
         self.carry_out_clears(|_, texture| {
             render_pass::parts(targets).any(|(_, target)| target.texture == Some(texture))
         })
+    }
+
+    pub(super) fn forget_clears_of_destroyed(&mut self) {
+        self.waiting_clears.retain(|clear| self.resources.textures.cached(clear.region.texture).is_some());
     }
 
     /// Records the waiting clears of the textures that are `due`, in front of the open pass.
@@ -136,10 +140,10 @@ impl Queue {
         if !self.waiting_clears.iter().any(|clear| due(&mut self.resources, clear.region.texture)) {
             return Ok(());
         }
-        let commands = self.batch()?.commands();
+        let commands = self.commands()?;
         let (gpu, layout, all) = (&self.gpu, vk::ImageLayout::GENERAL, vk::PipelineStageFlags::ALL_COMMANDS);
         let mut last = None;
-        // SAFETY: the open pass is not in the command buffer yet, and the queue keeps the images until it submits.
+        // SAFETY: the open pass is not in the command buffer yet, and the queue keeps the images.
         unsafe {
             for clear in self.waiting_clears.extract_if(.., |clear| due(&mut self.resources, clear.region.texture)) {
                 let TextureRegion { level, aspects, origin, size, .. } = clear.region;

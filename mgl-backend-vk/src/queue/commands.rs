@@ -1,16 +1,22 @@
 //! The commands of the open pass, which wait here until it ends.
 //!
-//! Draws with nothing between them form a *run*, which costs each of them one range and becomes one multi-draw.
+//! Draws with nothing between them form a *run*, which costs each of them one range. All that comes between two runs is
+//! one [`Step`]. The bindings that change from draw to draw are its fields, so that they are stored together and
+//! replayed without a dispatch; anything rarer is a [`Command`].
 
 use ash::vk;
-use mgl_hal::{Blend, DepthStencil, Draw, DrawRange, MAX_FEEDBACK_BUFFERS, Raster, Topology, Values};
+use mgl_hal::{
+    Assembly, Blend, DepthStencil, Draw, DrawRange, IndexType, MAX_FEEDBACK_BUFFERS, Raster, Topology, Values,
+};
 
 use super::queries::QuerySlot;
-use crate::memory::Place;
+use crate::layout::SETS;
+use crate::memory::{Host, Place};
 
-/// Roughly how many draws of a run a command costs a driver, if it transfers or changes how fragments are shaded.
-/// Any other costs about as much as one.
-pub const COMMAND_WORK: usize = 16;
+/// Roughly how many draws of a run it costs a driver to transfer, or to change how fragments are shaded.
+pub const COSTLY_WORK: usize = 64;
+/// The same for any other command or step.
+pub const LIGHT_WORK: usize = 4;
 
 /// Some elements of one of the [`Arguments`].
 #[derive(Clone, Copy)]
@@ -36,10 +42,42 @@ impl Span {
 /// What the draws of a run have in common.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Run {
+    pub assembly: Assembly,
     pub instances: u32,
     pub base_instance: u32,
-    pub indexed: bool,
+    /// Whether they may become one multi-draw, and whether one list of indices.
     pub merges: bool,
+    pub joins: bool,
+}
+
+/// What comes after the ranges before `ranges_end`: the commands before `commands_end`, then the bindings in `news`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Step {
+    pub sets: [vk::DescriptorSet; SETS],
+    /// That of binding 0, and its offset.
+    pub vertex_buffer: (vk::Buffer, u64),
+    pub constants_offset: u32,
+    /// A bit for each set, and those below.
+    pub news: u32,
+    pub commands_end: u32,
+    pub ranges_end: u32,
+}
+
+impl Step {
+    const NEW_SETS: u32 = (1 << SETS) - 1;
+    pub const NEW_VERTEX_BUFFER: u32 = 1 << SETS;
+    pub const NEW_COMMANDS: u32 = 2 << SETS;
+}
+
+#[derive(Clone, Copy)]
+pub struct IndexBuffer {
+    pub buffer: vk::Buffer,
+    pub offset: u32,
+    pub ty: IndexType,
+    /// Its indices, if the host can read them quickly and they stay as they are until the pass ends.
+    pub readable: Option<Host>,
+    pub size: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -62,16 +100,22 @@ pub struct Capture {
 #[derive(Clone, Copy)]
 #[repr(u8)]
 pub enum Command {
-    Draws(Run, Span),
+    Run(Run),
     Indirect(Span),
     Pipeline(vk::Pipeline),
-    Set { index: u8, offset: Option<u32>, layout: vk::PipelineLayout, set: vk::DescriptorSet },
-    SetWithOffsets { index: u8, offsets: Span, layout: vk::PipelineLayout, set: vk::DescriptorSet },
+    /// What later steps bind their sets with.
+    Layout(vk::PipelineLayout),
+    BlockOffsets(Span),
     PushZero(vk::PipelineLayout),
-    VertexBuffer(u32, vk::Buffer, u64),
-    VertexBuffers { first: u32, span: Span },
-    IndexBuffer(vk::Buffer, u64, vk::IndexType),
-    VertexInput { bindings: Span, attributes: Span },
+    VertexBuffers {
+        first: u32,
+        span: Span,
+    },
+    IndexBuffer(Span),
+    VertexInput {
+        bindings: Span,
+        attributes: Span,
+    },
     Assembly(Topology, bool),
     Raster(Raster),
     DepthStencil(DepthStencil),
@@ -106,9 +150,9 @@ macro_rules! arguments {
 }
 
 arguments! {
-    ranges: DrawRange,
     indirects: Indirect,
-    dynamic_offsets: u32,
+    block_offsets: u32,
+    index_buffers: IndexBuffer,
     vertex_buffers: vk::Buffer,
     vertex_offsets: u64,
     bindings: vk::VertexInputBindingDescription2EXT<'static>,
@@ -123,82 +167,109 @@ arguments! {
 
 #[derive(Default)]
 pub struct CommandList {
-    commands: Vec<Command>,
-    pub arguments: Arguments,
+    /// The step that is being put together. Its bindings are those in force.
+    pub next: Step,
     run: Run,
-    /// The first range that is in no command yet.
-    run_start: usize,
-    costly_commands: usize,
+    /// That of the steps and the commands.
+    work: usize,
+    pub steps: Vec<Step>,
+    pub ranges: Vec<DrawRange>,
+    pub commands: Vec<Command>,
+    pub arguments: Arguments,
 }
 
 impl CommandList {
     /// How much work it holds, in draws that change nothing.
     #[inline]
     pub fn work(&self) -> usize {
-        self.costly_commands * COMMAND_WORK + self.commands.len() + self.arguments.ranges.len()
+        self.work + self.ranges.len()
     }
 
     #[inline(always)]
     pub fn push(&mut self, command: Command) {
         use Command::*;
-        self.close_run();
-        let shades = matches!(command, Pipeline(_) | Set { .. } | SetWithOffsets { .. } | DepthStencil(_) | Blend(_));
-        self.costly_commands += usize::from(shades || matches!(command, Values(_) | Clear(..) | Indirect(_)));
+        let shades = matches!(command, Pipeline(_) | DepthStencil(_) | Blend(_) | Values(_) | Clear(..) | Indirect(_));
+        self.work += if shades { COSTLY_WORK } else { LIGHT_WORK };
         self.commands.push(command);
+        self.next.commands_end = self.commands.len() as u32;
+        self.next.news |= Step::NEW_COMMANDS;
     }
 
-    #[inline]
-    fn close_run(&mut self) {
-        let end = self.arguments.ranges.len();
-        if self.run_start != end {
-            let start = std::mem::replace(&mut self.run_start, end);
-            self.commands.push(Command::Draws(self.run, Span { start: start as u32, len: (end - start) as u32 }));
-        }
+    /// Counts a command that is light as a rule, and costly this time.
+    pub fn weigh_more(&mut self) {
+        self.work += COSTLY_WORK;
+    }
+
+    #[inline(always)]
+    pub fn bind_set(&mut self, index: usize, set: vk::DescriptorSet) {
+        self.next.sets[index] = set;
+        self.next.news |= 1 << index;
+    }
+
+    /// Notes that a set is no longer in force.
+    pub fn lose_set(&mut self, index: usize) {
+        self.next.sets[index] = vk::DescriptorSet::null();
+        self.next.news &= !(1 << index);
     }
 
     /// Sets what the next draws have in common.
     #[inline]
     pub fn start_run(&mut self, run: Run) {
-        if run != self.run {
-            self.close_run();
-            self.run = run;
+        if std::mem::replace(&mut self.run, run) != run {
+            self.push(Command::Run(run));
         }
     }
 
-    /// Adds a draw of one range to the run, if it belongs there and there is room for it below `most` ranges.
+    /// Whether a draw has in common with the last one all that a run needs.
     #[inline(always)]
-    pub fn try_extend_run(&mut self, draw: &Draw<'_>, most: usize) -> bool {
-        let ranges = &mut self.arguments.ranges;
-        let belongs = draw.instances == self.run.instances && draw.base_instance == self.run.base_instance;
-        match *draw.ranges {
-            [range] if belongs && ranges.len() < most && ranges.len() != ranges.capacity() => ranges.push(range),
-            _ => return false,
+    pub fn is_like_last(&self, draw: &Draw<'_>) -> bool {
+        let Run { assembly, instances, base_instance, .. } = self.run;
+        let bits = bytemuck::cast::<Assembly, u32>;
+        bits(draw.assembly) == bits(assembly) && draw.instances == instances && draw.base_instance == base_instance
+    }
+
+    /// Adds a range to the run, if there is room for it below `most` ranges.
+    #[inline(always)]
+    pub fn try_extend_run(&mut self, range: &DrawRange, most: usize) -> bool {
+        let has_room = self.ranges.len() < most && self.ranges.len() != self.ranges.capacity();
+        if has_room {
+            self.ranges.push(*range);
         }
-        true
+        has_room
+    }
+
+    /// Ends the step, unless nothing has happened since the last draw.
+    #[inline(always)]
+    pub fn end_step(&mut self) {
+        if self.next.news != 0 {
+            self.work += if self.next.news & Step::NEW_SETS != 0 { COSTLY_WORK } else { LIGHT_WORK };
+            self.next.ranges_end = self.ranges.len() as u32;
+            self.steps.extend_from_slice(std::slice::from_ref(&self.next));
+            self.next.news = 0;
+        }
     }
 
     #[inline(always)]
-    pub fn bind_set(&mut self, layout: vk::PipelineLayout, index: usize, set: vk::DescriptorSet, offsets: &[u32]) {
-        let index = index as u8;
-        let command = match *offsets {
-            [] => Command::Set { layout, index, set, offset: None },
-            [offset] => Command::Set { layout, index, set, offset: Some(offset) },
-            _ => {
-                let offsets = Span::append(&mut self.arguments.dynamic_offsets, offsets.iter().copied());
-                Command::SetWithOffsets { layout, index, set, offsets }
-            }
-        };
-        self.push(command);
+    pub fn draw(&mut self, ranges: &[DrawRange]) {
+        self.end_step();
+        match ranges {
+            // Apart, so that its length is known and it takes no call.
+            [range] => self.ranges.extend_from_slice(std::slice::from_ref(range)),
+            _ => self.ranges.extend_from_slice(ranges),
+        }
     }
 
-    pub fn finish(&mut self) -> (&[Command], &Arguments) {
-        self.close_run();
-        (&self.commands, &self.arguments)
+    /// Puts the last run and the commands after it into a step.
+    pub fn finish(&mut self) {
+        self.next.news = Step::NEW_COMMANDS;
+        self.end_step();
     }
 
     pub fn clear(&mut self) {
+        (self.next, self.run, self.work) = Default::default();
+        self.steps.clear();
+        self.ranges.clear();
         self.commands.clear();
         self.arguments.clear();
-        (self.run_start, self.costly_commands) = (0, 0);
     }
 }

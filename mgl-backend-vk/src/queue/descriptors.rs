@@ -1,23 +1,23 @@
 //! Descriptor sets, cached by what they hold.
 //!
-//! Programs come back to the same few combinations of resources in every frame, so a change of binding is one hash and
-//! one bind. A set also remembers the last pass that bound it, whose hazards then need no second look. Keys hold only
-//! names that are never reused, so the set of a destroyed object is simply never found again, and is rewritten once it
-//! is old.
+//! Programs come back to the same combinations of resources in the same order in every frame, so each set remembers the
+//! one that followed it, and only a wrong guess takes a hash. It also remembers the last pass that bound it, whose
+//! hazards then need no second look. Keys hold only names that are never reused, so the set of a destroyed object is
+//! simply never found again, and is rewritten once it is old.
 
 use std::hash::Hasher;
 use std::sync::Arc;
 
 use ash::vk;
-use mgl_hal::{BindingKind, Changed, Handle, Result, State};
+use mgl_hal::{BindingKind, Changed, Handle, Result, SampledView, State};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
-use super::hazards::{PassUse, Wait};
+use super::hazards::{Hazards, PassUse, Wait};
 use super::resources::Resources;
 use crate::error::required;
 use crate::gpu::{Gpu, Owned};
-use crate::layout::{SetLayout, Slot, TEXTURE_SET};
+use crate::layout::{SetLayout, Slot};
 use crate::memory::Place;
 use crate::texture::View;
 
@@ -30,25 +30,42 @@ type Key = [u64; 2];
 
 struct Entry {
     set: vk::DescriptorSet,
-    hash: u64,
     /// Its last use.
     stamp: u64,
+    /// The entry that was used after it.
+    next: usize,
+    /// One for each slot. Those of textures are as in the state, with any slots that the layout skips.
+    keys: Box<[Key]>,
+    hash: u64,
+}
+
+impl Entry {
+    #[inline(always)]
+    fn holds<T>(&self, wanted: &[T], key: impl Fn(&T) -> Key) -> bool {
+        let Some(wanted) = wanted.get(..self.keys.len()) else { return false };
+        let mut left = wanted.len();
+        while left != 0 && self.keys[left - 1] == key(&wanted[left - 1]) {
+            left -= 1;
+        }
+        left == 0
+    }
 }
 
 /// The sets of one layout.
 pub struct SetCache {
     pub layout: Arc<SetLayout>,
-    by_hash: FxHashMap<u64, u32>,
     entries: Vec<Entry>,
-    /// A key for each slot of each entry.
-    keys: Vec<Key>,
+    /// The entry that was used last, and its `next`.
+    last: usize,
+    expected: usize,
+    by_hash: FxHashMap<u64, u32>,
     /// The entry that is next considered for rewriting.
     hand: usize,
     /// No entry was last used by a stamp below this.
     oldest: u64,
     unused: Vec<vk::DescriptorSet>,
     pools: Vec<Owned<vk::DescriptorPool>>,
-    /// What is being looked for: a key and a buffer for each slot, and the dynamic offsets.
+    /// What is being looked for: the keys, a buffer for each slot, and the dynamic offsets.
     wanted: Vec<Key>,
     buffers: Vec<vk::Buffer>,
     pub offsets: Vec<u32>,
@@ -56,7 +73,12 @@ pub struct SetCache {
 
 #[inline]
 fn name(handle: Option<impl Handle>) -> u64 {
-    handle.map_or(0, |handle| (u64::from(handle.generation()) << 32 | handle.slot() as u64).wrapping_add(1))
+    handle.map_or(0, |handle| u64::from(handle.generation() + 1) << 32 | handle.slot() as u64)
+}
+
+#[inline(always)]
+fn texture_key(texture: &SampledView) -> Key {
+    [name(texture.view), name(texture.sampler)]
 }
 
 pub fn view_of(slot: &Slot, state: &State) -> Option<mgl_hal::View> {
@@ -73,92 +95,128 @@ fn usage(slot: &Slot) -> PassUse {
 
 impl SetCache {
     pub fn new(layout: Arc<SetLayout>) -> Self {
-        let count = layout.slots.len();
-        let dynamic = layout.slots.iter().filter(|slot| slot.ty == vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC).count();
+        let slots = &layout.slots;
+        let keys =
+            slots.last().filter(|last| last.kind == BindingKind::Texture).map_or(slots.len(), |last| last.index + 1);
+        let dynamic = slots.iter().filter(|slot| slot.ty == vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC).count();
         Self {
-            layout,
-            by_hash: FxHashMap::default(),
             entries: Vec::new(),
-            keys: Vec::new(),
+            last: 0,
+            expected: 0,
+            by_hash: FxHashMap::default(),
             hand: 0,
             oldest: 0,
             unused: Vec::new(),
             pools: Vec::new(),
-            wanted: vec![Key::default(); count],
-            buffers: vec![vk::Buffer::null(); count],
+            wanted: vec![Key::default(); keys],
+            buffers: vec![vk::Buffer::null(); slots.len()],
             offsets: vec![0; dynamic],
+            layout,
         }
     }
 
-    /// Asks for the one block of a constants set.
-    #[inline]
-    pub fn want_constants(&mut self, place: Place, size: u64) {
-        self.buffers[0] = place.buffer;
-        self.wanted[0] = block_key(place.id, place.offset, size, self.offsets.first_mut());
+    /// Frees all the sets if none has been used since `stale`.
+    pub fn trim(&mut self, stale: u64) {
+        if self.entries.get(self.last).is_some_and(|last| last.stamp <= stale) {
+            *self = Self::new(self.layout.clone());
+        }
     }
 
-    /// Asks for the state's resources in the set of this `index`. If `IN_PASS`, the blocks are declared to the open pass.
+    /// The set of a draw's textures, which are declared to the open pass.
     #[inline(always)]
-    pub fn want<const IN_PASS: bool>(&mut self, index: usize, resources: &mut Resources, state: &State) -> Result<()> {
-        if index == TEXTURE_SET {
-            for (slot, key) in self.layout.slots.iter().zip(&mut self.wanted) {
-                let texture = &state.textures[slot.index];
-                *key = [name(texture.view), name(texture.sampler)];
+    pub fn for_textures(&mut self, resources: &mut Resources, state: &State) -> Result<vk::DescriptorSet> {
+        match self.entries.get(self.expected) {
+            Some(entry) if entry.stamp == resources.hazards.pass && entry.holds(&state.textures, texture_key) => {
+                (self.last, self.expected) = (self.expected, entry.next);
+                Ok(entry.set)
             }
-            return Ok(());
+            _ => self.for_state::<true>(resources, state),
         }
+    }
+
+    /// The set of `size` bytes of constants. If it takes an offset, that is the place's.
+    #[inline(always)]
+    pub fn for_constants(
+        &mut self,
+        resources: &mut Resources,
+        state: &State,
+        place: Place,
+        size: u32,
+    ) -> Result<vk::DescriptorSet> {
+        let key = block_key(place.id, place.offset, size.into(), self.offsets.first_mut());
+        match self.entries.get_mut(self.expected) {
+            Some(entry) if entry.keys.first() == Some(&key) => {
+                (self.last, self.expected, entry.stamp) = (self.expected, entry.next, resources.hazards.now());
+                Ok(entry.set)
+            }
+            _ => {
+                (self.wanted[0], self.buffers[0]) = (key, place.buffer);
+                self.find::<false>(resources, state)
+            }
+        }
+    }
+
+    /// The set of the state's resources. If `IN_PASS`, they are declared to the open pass.
+    #[inline(never)]
+    pub fn for_state<const IN_PASS: bool>(
+        &mut self,
+        resources: &mut Resources,
+        state: &State,
+    ) -> Result<vk::DescriptorSet> {
         let mut offsets = self.offsets.iter_mut();
-        for ((slot, key), buffer) in self.layout.slots.iter().zip(&mut self.wanted).zip(&mut self.buffers) {
+        for (at, slot) in self.layout.slots.iter().enumerate() {
             let (range, group) = match slot.kind {
-                BindingKind::Image | BindingKind::Texture => {
-                    key[0] = name(state.images[slot.index]);
+                BindingKind::Texture => {
+                    self.wanted
+                        .iter_mut()
+                        .zip(&state.textures)
+                        .for_each(|(wanted, texture)| *wanted = texture_key(texture));
+                    break;
+                }
+                BindingKind::Image => {
+                    self.wanted[at][0] = name(state.images[slot.index]);
                     continue;
                 }
                 BindingKind::UniformBlock => (&state.uniform_blocks[slot.index], Changed::UNIFORM_BLOCKS),
                 BindingKind::StorageBlock => (&state.storage_blocks[slot.index], Changed::STORAGE_BLOCKS),
             };
-            let Place { buffer: raw, id, offset, .. } = match IN_PASS {
+            let Place { buffer, id, offset, .. } = match IN_PASS {
                 true => {
-                    *resources.bind_buffer(range.buffer, range.offset..range.offset + range.size, usage(slot), group)?
+                    resources.bind_buffer(range.buffer, range.offset..range.offset + range.size, usage(slot), group)?
                 }
                 false => resources.place(range.buffer)?,
             };
-            *buffer = raw;
-            *key = block_key(id, offset + range.offset, range.size, offsets.next());
+            self.buffers[at] = buffer;
+            self.wanted[at] = block_key(id, offset + range.offset, range.size, offsets.next());
         }
-        Ok(())
+        self.find::<IN_PASS>(resources, state)
     }
 
-    /// The set that was asked for. If `IN_PASS`, its views are declared to the open pass.
-    /// Sets that were last used by `stale` may be rewritten.
-    #[inline(always)]
-    pub fn get<const IN_PASS: bool>(
-        &mut self,
-        resources: &mut Resources,
-        state: &State,
-        stale: u64,
-    ) -> Result<vk::DescriptorSet> {
-        let mut hasher = FxHasher::default();
-        self.wanted.iter().for_each(|key| key.iter().for_each(|&word| hasher.write_u64(word)));
-        let hash = hasher.finish();
-        let count = self.wanted.len();
-        let found = self.by_hash.get(&hash).map(|&index| index as usize);
-        let index = match found.filter(|index| self.keys[index * count..].iter().zip(&self.wanted).all(|(a, b)| a == b))
-        {
-            Some(index) => index,
-            None => self.insert(resources, state, hash, stale)?,
-        };
-        let now = resources.hazards.now();
-        if self.entries[index].stamp != now {
-            if IN_PASS {
-                self.bind_views(resources, state)?;
-            }
-            self.entries[index].stamp = now;
-        }
-        Ok(self.entries[index].set)
-    }
-
+    /// The set that is wanted. If `IN_PASS`, its views are declared to the open pass.
     #[inline(never)]
+    fn find<const IN_PASS: bool>(&mut self, resources: &mut Resources, state: &State) -> Result<vk::DescriptorSet> {
+        let is_wanted =
+            |&index: &usize| self.entries.get(index).is_some_and(|entry| entry.holds(&self.wanted, |key| *key));
+        let mut index = self.expected;
+        if !is_wanted(&index) {
+            let mut hasher = FxHasher::default();
+            self.wanted.as_flattened().iter().for_each(|&word| hasher.write_u64(word));
+            let hash = hasher.finish();
+            index = match self.by_hash.get(&hash).map(|&index| index as usize).filter(is_wanted) {
+                Some(index) => index,
+                None => self.insert(resources, state, hash)?,
+            };
+            self.entries[self.last].next = index;
+        }
+        let now = resources.hazards.now();
+        if IN_PASS && self.entries[index].stamp != now {
+            self.bind_views(resources, state)?;
+        }
+        let entry = &mut self.entries[index];
+        (self.last, self.expected, entry.stamp) = (index, entry.next, now);
+        Ok(entry.set)
+    }
+
     fn bind_views(&self, resources: &mut Resources, state: &State) -> Result<()> {
         for slot in &self.layout.slots {
             if let Some(view) = view_of(slot, state) {
@@ -171,15 +229,16 @@ impl SetCache {
     }
 
     #[inline(never)]
-    fn insert(&mut self, resources: &mut Resources, state: &State, hash: u64, stale: u64) -> Result<usize> {
-        let old = if self.entries.len() < PLENTY_OF_SETS { stale } else { resources.hazards.finished };
-        let index = match self.last_used_by(old) {
+    fn insert(&mut self, resources: &mut Resources, state: &State, hash: u64) -> Result<usize> {
+        let Hazards { stale, finished, .. } = resources.hazards;
+        let index = match self.last_used_by(if self.entries.len() < PLENTY_OF_SETS { stale } else { finished }) {
             Some(index) => index,
             None => {
-                let set = self.allocate(&resources.shared.gpu)?;
-                self.keys.resize(self.keys.len() + self.wanted.len(), Key::default());
-                self.entries.push(Entry { set, hash, stamp: 0 });
-                self.entries.len() - 1
+                let (set, index) = (self.allocate(&resources.shared.gpu)?, self.entries.len());
+                // Until it is written it must match nothing, not even empty slots.
+                let keys = vec![[u64::MAX; 2]; self.wanted.len()].into();
+                self.entries.push(Entry { set, stamp: 0, next: index, keys, hash });
+                index
             }
         };
         self.write(self.entries[index].set, resources, state)?;
@@ -188,7 +247,7 @@ impl SetCache {
             self.by_hash.remove(&previous);
         }
         self.by_hash.insert(hash, index as u32);
-        self.keys[index * self.wanted.len()..][..self.wanted.len()].copy_from_slice(&self.wanted);
+        self.entries[index].keys.copy_from_slice(&self.wanted);
         Ok(index)
     }
 

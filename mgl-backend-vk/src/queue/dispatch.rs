@@ -4,10 +4,11 @@ use ash::vk;
 use mgl_hal::{BindingKind, Dispatch, Result, State, Update};
 
 use super::Queue;
+use super::bindings::SET_GROUPS;
 use super::descriptors::view_of;
 use super::pipelines::ProgramFacts;
 use super::queries::Counter;
-use super::replay::Recorder;
+use super::recorder::Recorder;
 use super::resources::Touch;
 use crate::error::required;
 use crate::layout::{CONSTANTS_SET, SETS, UNIFORM_SET};
@@ -34,16 +35,15 @@ impl Queue {
         self.touches = touches;
 
         let compute = vk::PipelineBindPoint::COMPUTE;
-        for index in (0..SETS).filter(|index| program.used_sets >> index & 1 != 0) {
-            let cache = &mut self.sets.caches[program.sets[index] as usize];
-            if index == CONSTANTS_SET {
-                let place =
-                    self.constants.copy(&mut self.resources, bytemuck::cast_slice(program.constants(update)?))?;
-                cache.want_constants(place, program.constants_size.into());
+        for index in (0..SETS).filter(|&index| program.bindings.contains(SET_GROUPS[index])) {
+            let (cache, resources) = (&mut self.sets.caches[program.sets[index] as usize], &mut self.resources);
+            let set = if index == CONSTANTS_SET {
+                let place = self.constants.copy(resources, bytemuck::cast_slice(program.constants(update)?))?;
+                cache.for_constants(resources, update.state, place, program.constants_size)?
             } else {
-                cache.want::<false>(index, &mut self.resources, update.state)?;
-            }
-            let (set, offsets) = (cache.get::<false>(&mut self.resources, update.state, self.stale)?, &cache.offsets);
+                cache.for_state::<false>(resources, update.state)?
+            };
+            let offsets = &cache.offsets;
             // SAFETY: the set has the program's layout, and the queue keeps both.
             unsafe {
                 self.gpu.raw.cmd_bind_descriptor_sets(commands, compute, program.layout, index as u32, &[set], offsets)

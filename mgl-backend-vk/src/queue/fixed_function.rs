@@ -89,8 +89,9 @@ impl Queue {
         }
         if dirty.contains(Changed::DEPTH_STENCIL) && renew(&mut self.bound.settings.depth_stencil, &state.depth_stencil)
         {
-            let DepthStencil { depth_write, stencil_test, .. } = state.depth_stencil;
-            self.pass.operations.unchanged &= !(u16::from(depth_write) << DEPTH | u16::from(stencil_test) << STENCIL);
+            let DepthStencil { depth_test, depth_write, stencil_test, .. } = state.depth_stencil;
+            self.pass.operations.unread &= !(u16::from(depth_test) << DEPTH);
+            self.pass.operations.write(u16::from(depth_write) << DEPTH | u16::from(stencil_test) << STENCIL);
             self.pass.list.push(Command::DepthStencil(state.depth_stencil));
             new_pipeline |=
                 self.selection.set_depth_stencil(&pipeline::fixed_depth_stencil(features, &state.depth_stencil));
@@ -134,6 +135,8 @@ impl Queue {
         if !renew(&mut self.bound.settings.vertex_layout, layout) {
             return false;
         }
+        // It may use more buffers than the last one.
+        self.dirty |= Changed::VERTEX_BUFFERS;
         if !self.gpu.has(Features::FULL_DYNAMIC_STATE) {
             return self.selection.set_vertex_layout(layout);
         }
@@ -170,6 +173,10 @@ impl Queue {
         }
         if self.gpu.has(Features::DYNAMIC_STATE) {
             self.pass.list.push(Command::Raster(raster));
+        }
+        // A software device clamps in its fragment shaders.
+        if old.is_some_and(|old| old.depth_clamp != raster.depth_clamp) {
+            self.pass.list.weigh_more();
         }
         self.selection.set_raster(&pipeline::fixed_raster(self.gpu.capabilities.features, &raster))
     }

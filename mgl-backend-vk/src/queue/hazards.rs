@@ -10,7 +10,7 @@ const NO_PASS: u64 = u64::MAX;
 /// More than the barriers that fit in one batch.
 const ROOM_BEFORE_PASS: u64 = 1 << 24;
 /// Bounds the search for overlaps.
-const MOST_LISTED_WRITES: usize = 128;
+const MOST_LISTED_WRITES: usize = 256;
 
 /// The stamps of a resource's last read and write.
 #[derive(Clone, Copy, Default)]
@@ -52,20 +52,60 @@ pub enum Wait {
     Everything,
 }
 
-/// A box in one resource. A buffer's has one axis.
+/// A box in one resource. A buffer's has one axis. The fourth axis tells resources and mip levels apart.
 #[derive(Clone, Copy)]
 pub struct Extent {
-    /// Tells resources and mip levels apart.
-    pub resource: (usize, u32),
-    pub start: [u32; 3],
-    pub end: [u32; 3],
+    start: [u32; 4],
+    end: [u32; 4],
 }
 
 impl Extent {
+    /// With no level it is in all.
+    #[inline]
+    pub fn new(resource: usize, level: Option<u32>, [x0, y0, z0]: [u32; 3], [x1, y1, z1]: [u32; 3]) -> Self {
+        // Resources that come to share a number cost only a barrier.
+        let first = (resource as u32 % (1 << 26)) * u32::BITS + level.unwrap_or(0);
+        Self { start: [x0, y0, z0, first], end: [x1, y1, z1, first + level.map_or(u32::BITS, |_| 1)] }
+    }
+
+    #[inline]
     fn overlaps(&self, other: &Self) -> bool {
-        let meet = |axis: usize| self.start[axis] < other.end[axis] && other.start[axis] < self.end[axis];
-        let same_level = self.resource.1 == other.resource.1 || self.resource.1.max(other.resource.1) == u32::MAX;
-        self.resource.0 == other.resource.0 && same_level && (0..3).all(meet)
+        (0..4).all(|axis| self.start[axis] < other.end[axis] && other.start[axis] < self.end[axis])
+    }
+
+    fn include(&mut self, other: &Self) {
+        self.start = std::array::from_fn(|axis| self.start[axis].min(other.start[axis]));
+        self.end = std::array::from_fn(|axis| self.end[axis].max(other.end[axis]));
+    }
+}
+
+/// Boxes, in groups that a search can pass over whole.
+#[derive(Default)]
+struct Extents {
+    all: Vec<Extent>,
+    hulls: Vec<Extent>,
+}
+
+impl Extents {
+    const GROUP: usize = 8;
+
+    fn push(&mut self, extent: &Extent) {
+        match self.hulls.get_mut(self.all.len() / Self::GROUP) {
+            Some(hull) => hull.include(extent),
+            None => self.hulls.push(*extent),
+        }
+        self.all.push(*extent);
+    }
+
+    fn overlap(&self, extent: &Extent) -> bool {
+        let group = |index: usize| self.all[index * Self::GROUP..].iter().take(Self::GROUP);
+        let near = self.hulls.iter().enumerate().filter(|(_, hull)| hull.overlaps(extent));
+        near.flat_map(|(index, _)| group(index)).any(|earlier| earlier.overlaps(extent))
+    }
+
+    fn clear(&mut self) {
+        self.all.clear();
+        self.hulls.clear();
     }
 }
 
@@ -81,10 +121,12 @@ pub struct Hazards {
     /// Whether something that was just bound depends on what the open pass has done so far.
     pub conflict: bool,
     /// Every write with the stamp `clock`, so that uploads to different parts of a resource need no barrier.
-    writes: Vec<Extent>,
+    writes: Extents,
     /// The last stamp given to the device, and the last that it has finished.
     pub submitted: u64,
     pub finished: u64,
+    /// What was last used by this stamp has been idle for long.
+    pub stale: u64,
 }
 
 impl Default for Hazards {
@@ -96,9 +138,10 @@ impl Default for Hazards {
             ordered_for_fragments: 0,
             pass_wait: Wait::Nothing,
             conflict: false,
-            writes: Vec::new(),
+            writes: Extents::default(),
             submitted: 0,
             finished: 0,
+            stale: 0,
         }
     }
 }
@@ -115,13 +158,19 @@ impl Hazards {
         if self.in_pass() { self.pass } else { self.clock }
     }
 
+    /// Whether every stage of later commands waits for this stamp.
+    #[inline]
+    pub fn is_ordered(&self, stamp: u64) -> bool {
+        stamp <= self.ordered
+    }
+
     /// Whether a command outside the pass needs a barrier before it.
     pub fn needs_barrier(&self, access: Access, extent: &Extent, write: bool) -> bool {
-        if write && (access.read > self.ordered || self.writes.len() >= MOST_LISTED_WRITES) {
+        if write && (access.read > self.ordered || self.writes.all.len() >= MOST_LISTED_WRITES) {
             return true;
         }
         match access.written == self.clock {
-            true => self.writes.iter().any(|earlier| earlier.overlaps(extent)),
+            true => self.writes.overlap(extent),
             false => access.written > self.ordered,
         }
     }
@@ -137,7 +186,7 @@ impl Hazards {
             self.pass_wait = Wait::Everything;
         }
         access.written = self.clock;
-        self.writes.push(*extent);
+        self.writes.push(extent);
     }
 
     /// Notes a full barrier outside the pass.

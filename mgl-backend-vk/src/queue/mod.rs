@@ -2,26 +2,32 @@
 //!
 //! | File | Its part |
 //! |---|---|
-//! | `draw`, `fixed_function`, `pipelines`, `descriptors`, `scopes` | from the seam's state to a pass's commands |
-//! | `pass`, `clears`, `commands`, `replay`, `framebuffers` | the open pass, and its recording |
-//! | `buffers`, `textures`, `dispatch`, `queries`, `present` | the other commands |
+//! | `draw`, `bindings`, `fixed_function`, `pipelines`, `descriptors`, `scopes` | from the seam's state to a pass's commands |
+//! | `pass`, `clears`, `commands`, `framebuffers` | the open pass |
+//! | `replay`, `joining`, `dynamic_state`, `recorder` | its recording |
+//! | `buffers`, `textures`, `copies`, `dispatch`, `queries`, `present` | the other commands |
 //! | `resources`, `hazards` | what must wait for what |
 //! | `batch`, `ring` | submission, and memory that comes round again |
 
 mod batch;
+mod bindings;
 mod buffers;
 mod clears;
 mod commands;
+mod copies;
 mod descriptors;
 mod dispatch;
 mod draw;
+mod dynamic_state;
 mod fixed_function;
 mod framebuffers;
 mod hazards;
+mod joining;
 mod pass;
 mod pipelines;
 mod present;
 mod queries;
+mod recorder;
 mod replay;
 mod resources;
 mod ring;
@@ -50,12 +56,11 @@ pub struct Queue {
     /// The groups that the next draw must look at, beside those that it says have changed.
     dirty: Changed,
     assembly: Assembly,
-    most_ranges: usize,
+    /// The work at which the open pass is split.
+    most_work: usize,
     pass: pass::Pass,
     waiting_clears: Vec<clears::WaitingClear>,
-    bound: draw::Bound,
-    /// A copy of the bound constants, since the ring's memory may be slow to read.
-    last_constants: Vec<u32>,
+    bound: bindings::Bound,
     selection: pipelines::Selection,
     scopes: scopes::Scopes,
     queries: queries::Queries,
@@ -66,8 +71,7 @@ pub struct Queue {
     running: VecDeque<Batch>,
     idle: Vec<Batch>,
     last_serial: u64,
-    /// What was last used by this stamp has been idle for long. The other takes its place in time.
-    stale: u64,
+    /// The stamp that will count as stale next.
     stale_next: u64,
     counters: Counters,
 
@@ -95,11 +99,10 @@ impl Queue {
         Self {
             dirty: draw::EVERYTHING,
             assembly: Assembly::default(),
-            most_ranges: gpu.tuning.batch_work,
+            most_work: gpu.tuning.pass_work,
             pass: Default::default(),
             waiting_clears: Vec::new(),
             bound: Default::default(),
-            last_constants: Vec::new(),
             selection: Default::default(),
             scopes: Default::default(),
             queries: Default::default(),
@@ -108,7 +111,6 @@ impl Queue {
             running: VecDeque::new(),
             idle: Vec::new(),
             last_serial: 0,
-            stale: 0,
             stale_next: 0,
             counters: Counters::default(),
             garbage: Vec::new(),
@@ -139,6 +141,7 @@ impl hal::Queue for Queue {
         self.flush()
     }
 
+    #[inline]
     fn draw(&mut self, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
         self.draw_direct(update, draw)
     }
@@ -273,7 +276,7 @@ impl hal::Queue for Queue {
 
     fn fence(&mut self) -> Result<Fence> {
         self.submit()?;
-        Ok(self.resources.shared.fences.insert(self.last_serial))
+        Ok(self.resources.shared.timeline.fence(self.last_serial))
     }
 
     fn wait_for(&mut self, _: Fence) -> Result<()> {

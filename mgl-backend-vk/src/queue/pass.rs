@@ -5,12 +5,15 @@ use mgl_hal::{Aspects, Barriers, Changed, Features, Rect, Result, Target, Target
 use smallvec::SmallVec;
 
 use super::Queue;
+use super::bindings::Bound;
 use super::clears::depth_stencil_value;
-use super::commands::{COMMAND_WORK, CommandList};
-use super::draw::{Bound, EVERYTHING};
+use super::commands::CommandList;
+use super::draw::EVERYTHING;
 use super::framebuffers::Attachments;
 use super::hazards::{PassUse, Wait};
-use super::replay::Recorder;
+use super::joining::Triangle;
+use super::recorder::Recorder;
+use super::replay::Replay;
 use crate::convert;
 use crate::render_pass::{self, DEPTH, Operations, PARTS, STENCIL};
 
@@ -35,6 +38,8 @@ pub struct Pass {
     /// Whether it reads what it writes, which no new pass could have avoided.
     pub has_loop: bool,
     pub has_timestamp: bool,
+    /// Kept for its capacity.
+    joined: Vec<Triangle>,
 }
 
 impl Pass {
@@ -79,10 +84,29 @@ fn parts_within(targets: &Targets, outer: &TextureRegion) -> u16 {
 }
 
 impl Queue {
-    /// Keeps the open pass if it has these targets, and starts another otherwise.
+    /// Whether the open pass can take commands for these targets, by masking any others that it has. Shader packs
+    /// draw to parts of one G-buffer in turn.
+    fn pass_serves(&self, targets: &Targets) -> bool {
+        let open = &self.pass.targets;
+        let size = |targets: &Targets| (targets.width, targets.height, targets.layers, targets.samples);
+        let has = |open: &Target, wanted: &Target| wanted.texture.is_none() || wanted == open;
+        open == targets
+            || self.pass.has_work()
+                && !self.pass.has_loop
+                && size(open) == size(targets)
+                && render_pass::part_bits(targets) != 0
+                && has(&open.depth_stencil, &targets.depth_stencil)
+                && open.colors.iter().zip(&targets.colors).all(|(open, wanted)| has(open, wanted))
+                && (open.colors == targets.colors || self.gpu.has(Features::INDEPENDENT_BLEND))
+    }
+
+    /// Keeps the open pass if it serves these targets, and starts another otherwise.
     pub(super) fn enter_pass(&mut self, targets: &Targets) -> Result<()> {
-        if self.resources.hazards.in_pass() && self.pass.targets == *targets {
+        if self.resources.hazards.in_pass() && self.pass_serves(targets) {
             return Ok(());
+        }
+        if self.pass.targets != *targets {
+            self.most_work = self.gpu.tuning.pass_work;
         }
         self.postpone_clears();
         self.end_pass()?;
@@ -92,6 +116,7 @@ impl Queue {
         let mut operations = Operations::default();
         if self.gpu.has(Features::DYNAMIC_RENDERING) {
             operations.unchanged = 1 << DEPTH | 1 << STENCIL;
+            operations.unread = if self.gpu.skips_loads { operations.unchanged } else { 0 };
         }
         let textures = || targets.colors.iter().chain([&targets.depth_stencil]).filter_map(|target| target.texture);
         for texture in textures() {
@@ -117,7 +142,7 @@ impl Queue {
         }
         self.suspend_scopes();
         self.dirty = EVERYTHING;
-        self.recorded += self.pass.list.work() + COMMAND_WORK;
+        self.recorded += self.pass.list.work();
         let cleared = self.carry_out_clears(|resources, texture| {
             resources.texture(texture, None).map_or(true, |(entry, hazards)| entry.local.access.last() == hazards.pass)
         });
@@ -135,14 +160,15 @@ impl Queue {
     }
 
     fn record_pass(&mut self, wait: Wait) -> Result<()> {
-        let commands = self.batch()?.commands();
+        let commands = self.commands()?;
         let (gpu, pass) = (&self.gpu, &mut self.pass);
         let Attachments { shape, views, framebuffer } = pass.attachments;
         let (operations, area, layers) = (pass.operations, convert::rect(area(&pass.targets)), pass.targets.layers);
         self.counters.passes += 1;
         for part in shape.attachments() {
             let parts = if part == DEPTH && shape.has(STENCIL) { 0b11 << DEPTH } else { 1 << part };
-            self.counters.loads += u64::from((operations.cleared | operations.not_loaded) & parts != parts);
+            self.counters.loads +=
+                u64::from((operations.cleared | operations.not_loaded | operations.unread) & parts != parts);
             self.counters.stores += u64::from((operations.not_stored | operations.unchanged) & parts != parts);
         }
         // SAFETY: the list was built for these targets, and the queue keeps all that it names.
@@ -187,8 +213,10 @@ impl Queue {
                     .clear_values(&values);
                 gpu.raw.cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE);
             }
-            let (list, arguments) = pass.list.finish();
-            Recorder::new(gpu, commands).replay(list, arguments, shape.color_count(), layers);
+            pass.list.finish();
+            let mut upload = |indices: &[u8]| self.uploads.copy(&mut self.resources, indices).ok();
+            let counts = (shape.color_count(), layers);
+            Replay::new(Recorder::new(gpu, commands), counts, &mut pass.joined, &mut upload).record(&pass.list);
             match framebuffer == vk::Framebuffer::null() {
                 true => gpu.raw.cmd_end_rendering(commands),
                 false => gpu.raw.cmd_end_render_pass(commands),

@@ -3,10 +3,11 @@
 use std::hash::Hash;
 
 use ash::vk;
-use mgl_hal::{self as hal, Blend, DepthStencil, Raster, Result, Topology, Update, VertexLayout};
+use mgl_hal::{self as hal, Blend, Changed, DepthStencil, Raster, Result, Topology, Update, VertexLayout};
 use rustc_hash::FxHashMap;
 
 use super::Queue;
+use super::bindings::SET_GROUPS;
 use super::descriptors::SetCache;
 use crate::error::required;
 use crate::layout::SETS;
@@ -92,11 +93,12 @@ pub struct ProgramFacts {
     pub layout: vk::PipelineLayout,
     /// For each set, the index of its cache, which also tells layouts apart.
     pub sets: [u32; SETS],
-    /// A bit for each set that has descriptors.
-    pub used_sets: u8,
+    /// The groups of bindings that it looks at.
+    pub bindings: Changed,
     pub stores: bool,
     pub pushes_zero: bool,
     pub merges_draws: bool,
+    pub joins_draws: bool,
     pub constants_size: u32,
     pub compute: vk::Pipeline,
 }
@@ -154,6 +156,7 @@ fn adopt(program: &crate::program::Program, caches: &mut SetCaches) -> ProgramFa
     let mut facts = ProgramFacts {
         layout: layout.raw.raw,
         pushes_zero: layout.pushes_zero,
+        bindings: Changed::VERTEX_BUFFERS | Changed::INDEX_BUFFER,
         merges_draws: program.merges_draws,
         constants_size: program.constants_size,
         compute: program.compute.as_ref().map(|pipeline| pipeline.raw).unwrap_or_default(),
@@ -164,9 +167,11 @@ fn adopt(program: &crate::program::Program, caches: &mut SetCaches) -> ProgramFa
             caches.caches.push(SetCache::new(set.clone()));
             caches.caches.len() as u32 - 1
         });
-        facts.used_sets |= u8::from(!set.slots.is_empty()) << index;
+        facts.bindings.set(SET_GROUPS[index], !set.slots.is_empty());
         facts.stores |= set.slots.iter().any(|slot| slot.written);
     }
+    // A list shades a vertex once where several draws would each have.
+    facts.joins_draws = program.joins_draws && !facts.stores;
     facts
 }
 

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::Queue;
 use super::commands::Command;
 use super::draw::SCOPES;
-use super::replay::Recorder;
+use super::recorder::Recorder;
 use super::resources::Touch;
 use crate::error::required;
 use crate::gpu::{Gpu, Owned};
@@ -151,10 +151,27 @@ struct QueryState {
     stamp: u64,
     segments: u32,
     last_slot: Option<QuerySlot>,
+    /// How many segments have yet to be added.
+    pending: u32,
     was_polled: bool,
 }
 
 impl QueryState {
+    fn new(kind: QueryKind, (counter, field): (Counter, usize), run: u32) -> Self {
+        Self {
+            kind,
+            counter,
+            field,
+            run,
+            sum: 0,
+            stamp: 0,
+            segments: 0,
+            last_slot: None,
+            pending: 0,
+            was_polled: false,
+        }
+    }
+
     /// The result, once every segment has been added.
     fn value(&self, gpu: &Gpu) -> u64 {
         let (period, bits) = (f64::from(gpu.limits().timestamp_period), gpu.physical.timestamp_bits);
@@ -180,21 +197,10 @@ pub struct Queries {
 
 impl Queries {
     pub fn create(&mut self, gpu: &Gpu, kind: QueryKind, stream: u32) -> Result<Query> {
-        let (counter, field) = required(Counter::of(gpu, kind, stream as u8), "kind of query")?;
+        let counter = required(Counter::of(gpu, kind, stream as u8), "kind of query")?;
         self.made += 1;
         let query = Query::new(self.made as u32, (self.made >> 32) as u32);
-        let state = QueryState {
-            kind,
-            counter,
-            field,
-            run: 0,
-            sum: 0,
-            stamp: 0,
-            segments: 0,
-            last_slot: None,
-            was_polled: false,
-        };
-        self.states.insert(query, state);
+        self.states.insert(query, QueryState::new(kind, counter, 0));
         Ok(query)
     }
 
@@ -209,8 +215,12 @@ impl Queries {
     /// Adds up the segments of a batch that has finished, and readies it for reuse.
     pub fn collect(&mut self, gpu: &Gpu, batch: &mut BatchQueries) {
         let abandoned = std::mem::take(&mut batch.abandoned);
-        for Segment { slot, query, run, subtracted } in batch.segments.drain(..).filter(|_| !abandoned) {
+        for Segment { slot, query, run, subtracted } in batch.segments.drain(..) {
             let Some(state) = self.states.get_mut(&query).filter(|state| state.run == run) else { continue };
+            state.pending -= 1;
+            if abandoned {
+                continue;
+            }
             let mut values = [[0u64; STATISTICS.len()]];
             // SAFETY: the batch owns the pool, and no query has more values.
             match unsafe {
@@ -228,7 +238,7 @@ impl Queries {
 impl Queue {
     /// A slot that counts for `only` that query, or else for all that are running on the counter.
     pub(super) fn new_segment(&mut self, counter: Counter, only: Option<(Query, bool)>) -> Result<QuerySlot> {
-        let commands = self.batch()?.commands();
+        let commands = self.commands()?;
         let batch = &mut required(self.recording.as_mut(), "batch")?.queries;
         let slot = batch.slot(&self.gpu, commands, counter)?;
         self.queries.latest = self.resources.hazards.now();
@@ -237,7 +247,7 @@ impl Queue {
         for (query, subtracted) in only.into_iter().chain(running) {
             let state = required(self.queries.states.get_mut(&query), "query")?;
             (state.stamp, state.last_slot) = (self.resources.hazards.now(), Some(slot));
-            state.segments += 1;
+            (state.segments, state.pending) = (state.segments.saturating_add(1), state.pending + 1);
             batch.segments.push(Segment { slot, query, run: state.run, subtracted });
         }
         Ok(slot)
@@ -272,6 +282,8 @@ impl Queue {
         if self.resources.hazards.in_pass() {
             self.pass.list.push(Command::Timestamp(slot));
             self.pass.has_timestamp = true;
+            // The next draw must start a run after it.
+            self.dirty |= SCOPES;
         } else {
             let commands = self.outside_pass(&[])?;
             // SAFETY: the batch owns the slot.
@@ -282,15 +294,7 @@ impl Queue {
 
     pub(super) fn start_query(&mut self, query: Query) -> Result<()> {
         let state = self.queries.state(query)?;
-        *state = QueryState {
-            run: state.run.wrapping_add(1),
-            sum: 0,
-            stamp: 0,
-            segments: 0,
-            last_slot: None,
-            was_polled: false,
-            ..*state
-        };
+        *state = QueryState::new(state.kind, (state.counter, state.field), state.run.wrapping_add(1));
         match (state.kind, state.counter) {
             (QueryKind::Timestamp, _) => {}
             (_, Counter::Time) => self.timestamp(query, true)?,
@@ -343,8 +347,9 @@ impl Queue {
     /// The device can copy a result that is one segment's first value as it stands.
     pub(super) fn copy_result(&mut self, query: Query, destination: &BufferOffset, wide: bool) -> Result<bool> {
         let size = if wide { 8 } else { 4 };
-        let QueryState { stamp, segments, .. } = *self.queries.state(query)?;
-        if segments == 0 || self.has_finished(stamp)? {
+        let stamp = self.queries.state(query)?.stamp;
+        // The stamp may be that of a later query, whose batch is still running.
+        if self.has_finished(stamp)? || self.queries.state(query)?.pending == 0 {
             let value = self.queries.state(query)?.value(&self.gpu).min(u64::MAX >> (64 - 8 * size));
             let buffer = required(destination.buffer, "buffer")?;
             self.write_bytes(buffer, destination.offset, &value.to_le_bytes()[..size], WriteMode::Ordered)?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use mgl_hal::{self as hal, BufferRange, Cached, Changed, Handle, Result, TableCache, TextureRegion};
 
@@ -13,6 +13,7 @@ use crate::error::required;
 use crate::memory::Place;
 use crate::sampler::Sampler;
 use crate::texture::{Texture, View};
+use crate::zeroing::NewTexture;
 
 pub type BufferEntry = Cached<hal::Buffer, Buffer, BufferUse>;
 pub type TextureEntry = Cached<hal::Texture, Texture, TextureUse>;
@@ -56,6 +57,18 @@ pub struct BufferUse {
     pub unsynchronized_after: u64,
 }
 
+impl BufferUse {
+    /// Comes before the binding's stamp.
+    #[inline(always)]
+    fn bind(&mut self, range: &Range<u64>, group: Changed, pass: u64) {
+        match self.access.read == pass {
+            true => self.bound.add(range),
+            false => self.bound = Hull { start: range.start, end: range.end },
+        }
+        self.groups |= group;
+    }
+}
+
 #[derive(Default)]
 pub struct TextureUse {
     pub access: Access,
@@ -92,21 +105,19 @@ impl Touch {
         matches!(self, Self::Buffer(.., true) | Self::Region(_, true) | Self::Texture(_, true))
     }
 
+    #[inline]
     fn extent(&self) -> Extent {
         match self {
-            Self::Buffer(buffer, range, _) => Extent {
-                resource: (buffer.slot() * 2, 0),
-                start: [range.start as u32, 0, 0],
-                end: [range.end as u32, 1, 1],
-            },
-            Self::Region(region, _) => Extent {
-                resource: (region.texture.slot() * 2 + 1, region.level),
-                start: region.origin,
-                end: [0, 1, 2].map(|axis| region.origin[axis] + region.size[axis]),
-            },
-            Self::Texture(texture, _) => {
-                Extent { resource: (texture.slot() * 2 + 1, u32::MAX), start: [0; 3], end: [u32::MAX; 3] }
+            Self::Buffer(buffer, range, _) => {
+                Extent::new(buffer.slot() * 2, Some(0), [range.start as u32, 0, 0], [range.end as u32, 1, 1])
             }
+            Self::Region(TextureRegion { texture, level, origin, size, .. }, _) => Extent::new(
+                texture.slot() * 2 + 1,
+                Some(*level),
+                *origin,
+                [0, 1, 2].map(|axis| origin[axis] + size[axis]),
+            ),
+            Self::Texture(texture, _) => Extent::new(texture.slot() * 2 + 1, None, [0; 3], [u32::MAX; 3]),
         }
     }
 }
@@ -120,10 +131,13 @@ pub struct Resources {
     pub samplers: TableCache<hal::Sampler, Sampler>,
     /// Memory that only the end of the batch can set free.
     pub held_bytes: u64,
+    /// Tells the queue from all others.
+    pub id: u64,
 }
 
 impl Resources {
     pub fn new(shared: Arc<Shared>) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
             shared,
             hazards: Hazards::default(),
@@ -132,6 +146,7 @@ impl Resources {
             views: Default::default(),
             samplers: Default::default(),
             held_bytes: 0,
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
         }
     }
 
@@ -153,7 +168,7 @@ impl Resources {
     ) -> Result<(&mut TextureEntry, &mut Hazards)> {
         let entry = self.textures.get(&self.shared.textures, handle)?;
         if !entry.local.adopted {
-            self.held_bytes += adopt_texture(&self.shared, entry, overwritten);
+            self.held_bytes += adopt_texture(&self.shared, self.id, entry, overwritten);
         }
         Ok((entry, &mut self.hazards))
     }
@@ -179,14 +194,35 @@ impl Resources {
         range: Range<u64>,
         usage: PassUse,
         group: Changed,
+    ) -> Result<Place> {
+        if usage == PassUse::Read
+            && let Some(entry) = handle.and_then(|handle| self.buffers.cached(handle))
+            && (entry.local.access.read == self.hazards.pass || self.hazards.is_ordered(entry.local.access.written))
+        {
+            let buffer = &mut entry.local;
+            buffer.bind(&range, group, self.hazards.pass);
+            buffer.access.read = self.hazards.pass;
+            return Ok(buffer.place);
+        }
+        self.bind_with_hazards(handle, range, usage, group).copied()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn bind_with_hazards(
+        &mut self,
+        handle: Option<hal::Buffer>,
+        range: Range<u64>,
+        usage: PassUse,
+        group: Changed,
     ) -> Result<&Place> {
         let (entry, hazards) = self.buffer(required(handle, "buffer")?)?;
         let buffer = &mut entry.local;
-        if buffer.access.read != hazards.pass || usage != PassUse::Read {
-            first_binding(buffer, hazards, &range, usage);
+        buffer.bind(&range, group, hazards.pass);
+        if usage != PassUse::Read {
+            buffer.defined.add(&range);
         }
-        buffer.bound.add(&range);
-        buffer.groups |= group;
+        hazards.use_in_pass(&mut buffer.access, usage, Wait::Everything);
         Ok(&buffer.place)
     }
 
@@ -215,6 +251,7 @@ impl Resources {
         }
     }
 
+    #[inline]
     fn access(&mut self, touch: &Touch) -> Result<(&mut Access, &mut Hazards)> {
         let (texture, overwritten) = match touch {
             Touch::Buffer(buffer, ..) => {
@@ -227,6 +264,7 @@ impl Resources {
     }
 
     /// Whether a command must come after the open pass, and cannot move in front of it.
+    #[inline]
     pub fn follows_pass(&mut self, touch: &Touch) -> Result<bool> {
         if let Touch::Buffer(buffer, range, true) = touch {
             let (entry, hazards) = self.buffer(*buffer)?;
@@ -237,11 +275,13 @@ impl Resources {
         Ok(access.blocking(touch.writes()) == hazards.pass)
     }
 
+    #[inline]
     pub fn needs_barrier(&mut self, touch: &Touch) -> Result<bool> {
         let (access, hazards) = self.access(touch)?;
         Ok(hazards.needs_barrier(*access, &touch.extent(), touch.writes()))
     }
 
+    #[inline]
     pub fn stamp(&mut self, touch: &Touch) -> Result<()> {
         let (access, hazards) = self.access(touch)?;
         hazards.stamp(access, &touch.extent(), touch.writes());
@@ -254,17 +294,6 @@ impl Resources {
         }
         Ok(())
     }
-}
-
-#[inline(never)]
-fn first_binding(buffer: &mut BufferUse, hazards: &mut Hazards, range: &Range<u64>, usage: PassUse) {
-    if buffer.access.read != hazards.pass {
-        buffer.bound = Hull::default();
-    }
-    if usage != PassUse::Read {
-        buffer.defined.add(range);
-    }
-    hazards.use_in_pass(&mut buffer.access, usage, Wait::Everything);
 }
 
 /// Gives the bytes that the queue now holds.
@@ -284,14 +313,15 @@ fn adopt_buffer(shared: &Shared, entry: &mut BufferEntry) -> u64 {
 }
 
 #[cold]
-fn adopt_texture(shared: &Shared, entry: &mut TextureEntry, overwritten: Option<&TextureRegion>) -> u64 {
+fn adopt_texture(shared: &Shared, queue: u64, entry: &mut TextureEntry, overwritten: Option<&TextureRegion>) -> u64 {
     let texture = &entry.shared;
     let mut zeroing = shared.zeroing.lock();
     if texture.users.fetch_add(1, Ordering::AcqRel) == 0 && !texture.is_borrowed() {
         let whole = |region: &&TextureRegion| {
             region.size == texture.level_size(region.level) && region.aspects.contains(texture.desc.format.aspects())
         };
-        zeroing.textures.push((texture.clone(), overwritten.filter(whole).map_or(0, |region| 1 << region.level)));
+        let spared = overwritten.filter(whole).map(|region| region.level);
+        zeroing.textures.push(NewTexture { texture: texture.clone(), spared, queue });
     }
     entry.local.adopted = true;
     texture.bytes()

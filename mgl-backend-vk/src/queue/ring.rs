@@ -1,12 +1,14 @@
 //! Mapped memory that is handed out in order, and comes round again when the device has finished with it.
 
 use std::collections::VecDeque;
+use std::ptr::NonNull;
 
 use gpu_allocator::MemoryLocation;
 use mgl_hal::Result;
 
 use super::resources::Resources;
-use crate::memory::{Block, Place};
+use crate::error::required;
+use crate::memory::{Block, Host, Place};
 
 const BLOCK_SIZE: u64 = 256 << 10;
 /// A larger block is made to measure, and freed as soon as it is idle.
@@ -14,9 +16,12 @@ const LARGEST_KEPT: u64 = 16 << 20;
 
 pub struct Ring {
     location: MemoryLocation,
-    alignment: u64,
+    /// One less than the alignment.
+    slack: u64,
     current: Option<Block>,
     start: Place,
+    /// The block's map, which is anywhere while there is no block.
+    host: Host,
     used: u64,
     capacity: u64,
     /// Oldest first, each with a stamp of the last batch that used it.
@@ -28,9 +33,10 @@ impl Ring {
     pub fn new(location: MemoryLocation, alignment: u64) -> Self {
         Self {
             location,
-            alignment,
+            slack: alignment - 1,
             current: None,
             start: Place::default(),
+            host: Host(NonNull::dangling()),
             used: 0,
             capacity: 0,
             full: VecDeque::new(),
@@ -38,18 +44,19 @@ impl Ring {
     }
 
     /// Room for the batch that is being recorded.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, resources: &mut Resources, size: u64) -> Result<Place> {
         if self.used + size > self.capacity {
             self.next_block(resources, size)?;
         }
-        let place = self.start.at(self.used);
-        self.used = (self.used + size + self.alignment - 1) & !(self.alignment - 1);
-        Ok(place)
+        let offset = self.used;
+        self.used = (offset + size + self.slack) & !self.slack;
+        // SAFETY: the offset is inside the block, or at its end.
+        Ok(Place { offset, host: Some(Host(unsafe { self.host.0.add(offset as usize) })), ..self.start })
     }
 
     /// A copy of `data` for the batch that is being recorded.
-    #[inline]
+    #[inline(always)]
     pub fn copy(&mut self, resources: &mut Resources, data: &[u8]) -> Result<Place> {
         let place = self.take(resources, data.len() as u64)?;
         // SAFETY: the room was just taken.
@@ -67,6 +74,7 @@ impl Ring {
             Some((block, _)) => block,
             None => Block::new(&resources.shared.gpu, size, self.location)?,
         };
+        self.host = required(block.place(0).host, "map")?;
         resources.held_bytes += block.size;
         (self.start, self.capacity) = (block.place(0), block.size);
         self.current = Some(block);

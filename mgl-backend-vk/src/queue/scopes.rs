@@ -88,11 +88,12 @@ impl Queue {
             none => none.insert(Block::new(&self.gpu, 4 * MAX_FEEDBACK_BUFFERS as u64, MemoryLocation::GpuOnly)?),
         };
         let counters: Option<vk::Buffer> = Some(counters.buffer.raw);
+        let most = self.gpu.physical.feedback.max_transform_feedback_buffer_size;
         let mut capture = Capture { buffers: Default::default(), counters };
         for (buffer, range) in
             capture.buffers.iter_mut().zip(self.scopes.feedback.buffers).filter(|pair| pair.1.buffer.is_some())
         {
-            *buffer = Some((self.resources.place(range.buffer)?.at(range.offset), range.size));
+            *buffer = Some((self.resources.place(range.buffer)?.at(range.offset), range.size.min(most)));
         }
         self.scopes.active_capture = Some(capture);
         self.push_capture(

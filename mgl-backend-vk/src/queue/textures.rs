@@ -65,10 +65,9 @@ impl Queue {
         }))
     }
 
-    /// Records a copy between memory and a texture, which is `to_texture` or from it.
+    /// Records a copy between memory and a texture, which is `to_texture` or from it. Way has been made for it.
     fn transfer(
         &mut self,
-        commands: vk::CommandBuffer,
         memory: Place,
         layout: &MemoryLayout,
         region: &TextureRegion,
@@ -88,13 +87,13 @@ impl Queue {
         if rows.layers > 1 {
             copy.buffer_image_height = (layout.layer_bytes / layout.row_bytes.max(1)) as u32 * rows.block_edge;
         }
-        // SAFETY: the callers have ordered both sides, and the queue keeps them.
-        unsafe {
-            match to_texture {
-                true => self.gpu.raw.cmd_copy_buffer_to_image(commands, memory.buffer, texture.image, LAYOUT, &[copy]),
-                false => self.gpu.raw.cmd_copy_image_to_buffer(commands, texture.image, LAYOUT, memory.buffer, &[copy]),
-            }
+        let image = texture.image;
+        if to_texture {
+            return self.copy_to_image(memory.buffer, image, copy);
         }
+        let commands = self.commands()?;
+        // SAFETY: both sides were ordered, and the queue keeps them.
+        unsafe { self.gpu.raw.cmd_copy_image_to_buffer(commands, image, LAYOUT, memory.buffer, &[copy]) };
         Ok(())
     }
 
@@ -104,16 +103,16 @@ impl Queue {
         let room = self.uploads.take(&mut self.resources, size)?;
         // SAFETY: the room was just taken.
         rows.copy(data, layout, unsafe { room.bytes(size as usize) }, &packed);
-        let commands = self.outside_pass(&[Touch::Region(*region, true)])?;
-        self.transfer(commands, room, &packed, region, rows, true)
+        self.make_way(&[Touch::Region(*region, true)])?;
+        self.transfer(room, &packed, region, rows, true)
     }
 
     pub(super) fn read_texels(&mut self, region: &TextureRegion, layout: &MemoryLayout, data: &mut [u8]) -> Result<()> {
         let Some(rows) = self.rows(region, false)? else { return Ok(()) };
         let (packed, size) = (rows.packed(), rows.span(&rows.packed()));
         let room = self.downloads.take(&mut self.resources, size)?;
-        let commands = self.outside_pass(&[Touch::Region(*region, false)])?;
-        self.transfer(commands, room, &packed, region, rows, false)?;
+        self.make_way(&[Touch::Region(*region, false)])?;
+        self.transfer(room, &packed, region, rows, false)?;
         self.finish_download(room, size as usize, |bytes| rows.copy(bytes, &packed, data, layout))
     }
 
@@ -125,10 +124,9 @@ impl Queue {
         to_texture: bool,
     ) -> Result<()> {
         let Some(rows) = self.rows(region, to_texture)? else { return Ok(()) };
-        let commands = self
-            .outside_pass(&[Touch::at(buffer, rows.span(layout), !to_texture)?, Touch::Region(*region, to_texture)])?;
+        self.make_way(&[Touch::at(buffer, rows.span(layout), !to_texture)?, Touch::Region(*region, to_texture)])?;
         let memory = self.resources.place(buffer.buffer)?.at(buffer.offset);
-        self.transfer(commands, memory, layout, region, rows, to_texture)
+        self.transfer(memory, layout, region, rows, to_texture)
     }
 
     /// Orders a command between two regions, and gives each side's image, subresource, offset and extent.

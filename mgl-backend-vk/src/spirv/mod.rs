@@ -12,6 +12,7 @@ use self::words::*;
 
 const HEADER_WORDS: usize = 5;
 const PRIMITIVE_ID: u32 = 7;
+const BASE_VERTEX: u32 = 4424;
 const DRAW_INDEX: u32 = 4426;
 
 pub struct Code {
@@ -27,6 +28,10 @@ impl Code {
     /// Whether it could tell several draws from one merged draw.
     pub fn counts_draws(&self) -> bool {
         self.has_decoration(BUILT_IN, DRAW_INDEX) || self.has_decoration(BUILT_IN, PRIMITIVE_ID)
+    }
+
+    pub fn reads_base_vertex(&self) -> bool {
+        self.has_decoration(BUILT_IN, BASE_VERTEX)
     }
 
     pub fn reads_constants(&self) -> bool {

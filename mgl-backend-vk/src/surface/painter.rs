@@ -72,6 +72,9 @@ impl Painter {
             swizzle: [Swizzle::Red, Swizzle::Green, Swizzle::Blue, Swizzle::One],
             storage: false,
         })?;
+        // A view would keep the memory of a frame from before a resize.
+        let destroyed = self.views.extract_if(.., |kept| device.0.textures.get(kept.0).is_none());
+        destroyed.for_each(|(_, view)| device.destroy_view(view));
         if self.views.len() == KEPT_VIEWS {
             device.destroy_view(self.views.remove(0).1);
         }

@@ -261,3 +261,68 @@ fn depth_clamping_turns_clipping_off_between_draws() {
         assert_eq!(rig.bottom_row(), [NOTHING, GREEN, NOTHING, GREEN]);
     });
 }
+
+#[test]
+fn small_draws_are_joined_in_order_whoever_wrote_their_indices() {
+    // Triangle n has the colour n, and covers the pixel n % 4.
+    let vertex = "layout(location = 0) flat out int number; void main() {
+        number = gl_VertexIndex / 3; int corner = gl_VertexIndex % 3;
+        gl_Position = vec4(vec2(number % 4 + (corner & 1) * 1.4, (corner >> 1) * 1.4) / 2.0 - 1.0, 0, 1); }";
+    let fragment = "layout(location = 0) flat in int number; layout(location = 0) out vec4 color;
+        void main() { color = vec4(number) / 255.0; }";
+    let indices: Vec<u16> = (0..36).rev().collect();
+    for is_copied in [false, true] {
+        check(ANY, |rig| {
+            rig.use_program(vertex, fragment, &[]);
+            let source = rig.holding(bytemuck::cast_slice(&indices));
+            let copy = rig.buffer(BufferUses::empty(), 72, &[]);
+            rig.queue.copy_buffer(&range(source, 0, 72), &at(copy, 0)).unwrap();
+            rig.state.index_buffer = Some(if is_copied { copy } else { source });
+            let mut draw = |index_type, first, count, base_vertex| {
+                rig.assembly.index_type = index_type;
+                rig.draw_ranges(&[DrawRange { first, count, base_vertex }]).unwrap();
+            };
+            (0..12).for_each(|number| draw(IndexType::U16, 3 * number, 3, 60));
+            (0..9).for_each(|number| draw(IndexType::None, 12 * number, 6, 0));
+            draw(IndexType::U16, 9, 3, 0);
+            assert_eq!(rig.bottom_row(), [8, 33, 22, 23].map(|number| [number; 4]));
+        });
+    }
+}
+
+#[test]
+fn a_pass_that_does_not_test_depth_keeps_it() {
+    check(ANY, |rig| {
+        let format = Format::Depth16;
+        let texture = rig.device.create_texture(&texture_desc(format)).unwrap();
+        rig.state.targets.depth_stencil = Target { format, ..target(texture) };
+        rig.use_program(COVER, CONSTANT_COLOR, &[]);
+        rig.queue.clear(&Clear { aspects: Aspects::DEPTH, depth: 0.75, ..rig.clear_desc(RED) }).unwrap();
+        for (x, depth_test) in [(0, false), (1, true)] {
+            rig.queue.flush().unwrap();
+            rig.state.depth_stencil = DepthStencil { depth_test, depth_compare: Compare::Less, ..Default::default() };
+            rig.set_color(GREEN);
+            rig.draw_pixel(x);
+        }
+        assert_eq!(rig.bottom_row(), [GREEN, GREEN, RED, RED]);
+        if rig.host.device.0.gpu.skips_loads {
+            assert_eq!(rig.queue.counters().loads, 3);
+        }
+    });
+}
+
+#[test]
+fn each_draw_has_its_own_texture_whether_or_not_the_order_repeats() {
+    check(ANY, |rig| {
+        let textures = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0]].map(|color| rig.texture(color));
+        rig.use_sampling(textures[0]);
+        let views = textures.map(|texture| rig.sampled(texture));
+        let add = BlendEquation { source: BlendFactor::One, destination: BlendFactor::One, op: BlendOp::Add };
+        rig.state.blend.targets[0] = TargetBlend { enabled: true, write_mask: 15, color: add, alpha: add };
+        for index in [0, 1, 0, 1, 0, 2, 0, 2, 1, 0, 1, 0] {
+            rig.state.textures[0] = views[index];
+            rig.draw();
+        }
+        assert_eq!(rig.color(), [6, 4, 2, 0]);
+    });
+}

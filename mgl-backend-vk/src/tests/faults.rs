@@ -34,6 +34,14 @@ impl Faults {
         if self.lost.load(Relaxed) { Err(vk::Result::ERROR_DEVICE_LOST) } else { self.allocation() }
     }
 
+    pub fn waiting(&self, device: &ash::Device) -> VkResult<()> {
+        if !self.lost.load(Relaxed) {
+            return Ok(());
+        }
+        // SAFETY: a test that loses its device has one thread.
+        unsafe { device.device_wait_idle() }.and(Err(vk::Result::ERROR_DEVICE_LOST))
+    }
+
     pub fn window(&self) -> VkResult<()> {
         let is_due = |(calls, _): &mut (u32, _)| {
             *calls -= 1;
@@ -167,6 +175,27 @@ fn a_lost_device_is_an_error_and_closes_cleanly() {
     let mut rig = validated.rig();
     validated.device.0.gpu.faults.lost.store(true, Relaxed);
     assert_eq!(frame(&mut rig).unwrap_err().kind(), ErrorKind::DeviceLost);
+    drop(rig);
+    validated.close();
+}
+
+#[test]
+fn a_device_that_is_lost_while_it_works_fails_every_later_submission_and_keeps_no_batch() {
+    let validated = Validated::open(Setup::Newest, NativeDisplay::default());
+    let (mut rig, gpu) = (validated.rig(), &validated.device.0.gpu);
+    rig.clear(RED);
+    let fence = rig.queue.fence().unwrap();
+    gpu.faults.lost.store(true, Relaxed);
+    rig.clear(RED);
+    assert_eq!(rig.queue.flush().unwrap_err().kind(), ErrorKind::DeviceLost);
+    assert!(rig.device.wait_fence(fence, u64::MAX).unwrap());
+    let mut allocations_after = |count| {
+        for _ in 0..count {
+            assert_eq!(rig.try_texels(&whole(rig.target)).unwrap_err().kind(), ErrorKind::DeviceLost);
+        }
+        std::sync::Arc::strong_count(gpu)
+    };
+    assert_eq!(allocations_after(2), allocations_after(20));
     drop(rig);
     validated.close();
 }

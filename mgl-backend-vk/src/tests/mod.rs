@@ -5,6 +5,7 @@
 mod buffers;
 mod draws;
 mod faults;
+mod growth;
 mod queries;
 mod rig;
 mod sequences;

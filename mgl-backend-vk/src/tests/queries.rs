@@ -117,3 +117,22 @@ fn a_result_is_there_once_a_later_one_is_even_if_that_had_no_draws() {
         assert_eq!(rig.queue.query_result(first, false).unwrap(), Some(1));
     });
 }
+
+#[test]
+fn a_result_is_copied_after_the_batch_that_measured_it_has_been_used_again() {
+    check(Features::EXACT_SAMPLE_COUNTS | Features::TIMESTAMPS, |rig| {
+        rig.use_program(COVER, CONSTANT_COLOR, &[]);
+        let (query, value) = (started(rig, QueryKind::Samples), rig.buffer(BufferUses::empty(), 4, &[]));
+        rig.draw();
+        rig.color();
+        rig.queue.pause_queries(true).unwrap();
+        let timestamp = rig.queue.create_query(QueryKind::Timestamp, 0).unwrap();
+        rig.queue.end_query(timestamp).unwrap();
+        rig.queue.end_query(query).unwrap();
+        rig.queue.pause_queries(false).unwrap();
+        let other = started(rig, QueryKind::Samples);
+        rig.draw_pixel(0);
+        assert!(rig.queue.copy_query(query, &at(value, 0), false).unwrap());
+        assert_eq!((rig.words(value, 1)[0], ended(rig, other)), (16, 1));
+    });
+}

@@ -74,7 +74,9 @@ impl Validated {
             gpu.tuning = crate::tuning::Tuning {
                 dynamic_offsets: false,
                 maps_all_buffers: false,
-                batch_work: 256,
+                batch_work: 1024,
+                pass_work: 2048,
+                split_pass_work: 1024,
                 batches_in_flight: 1,
             };
         }

@@ -211,3 +211,86 @@ fn clearing_several_targets_before_drawing_adds_no_pass() {
         rig.assert_passes(2);
     });
 }
+
+#[test]
+fn a_new_texture_is_zeros_to_another_queue_until_its_first_write_is_flushed() {
+    check(ANY, |rig| {
+        let secret = rig.texture(RED);
+        rig.texels(&whole(secret));
+        rig.device.destroy_texture(secret);
+        drop(std::mem::replace(&mut rig.queue, rig.device.create_queue().unwrap()));
+        let texture = rig.texture(GREEN);
+        let mut writer = std::mem::replace(&mut rig.queue, rig.device.create_queue().unwrap());
+        assert_eq!(rig.texels(&whole(texture)), [NOTHING; 16]);
+        writer.flush().unwrap();
+        assert_eq!(rig.texels(&whole(texture)), [GREEN; 16]);
+    });
+}
+
+#[test]
+fn many_small_uploads_to_two_textures_land_in_order() {
+    check(ANY, |rig| {
+        let desc = TextureDesc { size: [20, 20, 1], ..texture_desc(Format::Rgba8Unorm) };
+        let textures = [(); 2].map(|()| rig.device.create_texture(&desc).unwrap());
+        let (mut expected, mut random) = ([[NOTHING; 400]; 2], fastrand::Rng::with_seed(1));
+        for step in 0..600 {
+            let (which, at, color) = (step / 50 % 2, random.u32(..400), random.u32(..).to_le_bytes());
+            rig.queue
+                .write_texture(&region(textures[which], [at % 20, at / 20, 0], [1; 3]), &packed(4, 1), &color)
+                .unwrap();
+            expected[which][at as usize] = color;
+        }
+        assert_eq!(textures.map(|texture| rig.texels(&region(texture, [0; 3], desc.size))), expected);
+    });
+}
+
+#[test]
+fn draws_to_some_of_the_targets_of_a_pass_stay_in_it_until_they_sample_another() {
+    check(Features::INDEPENDENT_BLEND, |rig| {
+        let other = rig.texture(NOTHING);
+        let both = "layout(set = 0, binding = 0) uniform C { uint value; }; layout(location = 0) out vec4 colors[2];
+            void main() { colors[0] = colors[1] = unpackUnorm4x8(value); }";
+        rig.use_program(COVER, both, &[]);
+        for (x, color, has_other) in [(0, RED, true), (1, GREEN, false), (2, BLUE, true)] {
+            rig.state.targets.colors[1] = if has_other { target(other) } else { Target::default() };
+            rig.state.blend.targets[1].write_mask = if has_other { 15 } else { 0 };
+            rig.set_color(color);
+            rig.draw_pixel(x);
+        }
+        (rig.state.targets.colors[1], rig.state.blend.targets[1]) = Default::default();
+        rig.queue.clear(&Clear { rect: Rect { x: 0, y: 0, width: 1, height: 1 }, ..rig.clear_desc(BLUE) }).unwrap();
+        rig.assert_passes(0);
+        rig.use_sampling(other);
+        rig.draw_pixel(0);
+        assert_eq!(rig.bottom_row(), [RED, GREEN, BLUE, NOTHING]);
+        assert_eq!(rig.texels(&region(other, [0; 3], [SIZE, 1, 1])), [RED, NOTHING, BLUE, NOTHING]);
+        rig.assert_passes(2);
+        assert_eq!(
+            rig.queue.counters().compiles,
+            if rig.capabilities.has(Features::FULL_DYNAMIC_STATE) { 2 } else { 3 }
+        );
+    });
+}
+
+#[test]
+fn a_clear_waits_across_full_batches_unless_its_texture_is_destroyed() {
+    check(ANY, |rig| {
+        let (screen, doomed, busy) = (rig.target, rig.texture(RED), rig.texture(RED));
+        rig.use_program(COVER, CONSTANT_COLOR, &[]);
+        for texture in [screen, doomed, busy] {
+            rig.state.targets.colors[0] = target(texture);
+            rig.clear(BLUE);
+        }
+        rig.device.destroy_texture(doomed);
+        for shade in 0..600 {
+            rig.set_color([shade as u8; 4]);
+            rig.draw_pixel(0);
+        }
+        rig.state.targets.colors[0] = target(screen);
+        rig.set_color(GREEN);
+        rig.draw_pixel(0);
+        assert_eq!(rig.bottom_row(), [GREEN, BLUE, BLUE, BLUE]);
+        let Counters { passes, loads, .. } = rig.queue.counters();
+        assert_eq!(loads, passes - 2);
+    });
+}
