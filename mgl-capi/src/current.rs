@@ -46,6 +46,17 @@ fn this_thread() -> usize {
     pointer
 }
 
+/// Makes this thread the first, if it has a context and no other is. A loading screen's thread may be first for a while.
+#[inline]
+fn claim_short_path() {
+    if FIRST_THREAD.load(Ordering::Relaxed) == 0
+        && !CURRENT.get().is_null()
+        && FIRST_THREAD.compare_exchange(0, this_thread(), Ordering::Acquire, Ordering::Relaxed).is_ok()
+    {
+        FIRST_CONTEXT.store(CURRENT.get(), Ordering::Relaxed);
+    }
+}
+
 impl Current {
     pub fn new(gl: Context, compat: Option<Box<State>>) -> Self {
         Self { parts: UnsafeCell::new((gl, compat)), callback: Cell::default() }
@@ -59,11 +70,7 @@ impl Current {
         let pointer = current.map_or(null_mut(), |current| std::ptr::from_ref(current).cast_mut());
         CURRENT.set(pointer);
         let _ = FIRST_THREAD.compare_exchange(this_thread(), 0, Ordering::Release, Ordering::Relaxed);
-        if current.is_some()
-            && FIRST_THREAD.compare_exchange(0, this_thread(), Ordering::Acquire, Ordering::Relaxed).is_ok()
-        {
-            FIRST_CONTEXT.store(pointer, Ordering::Relaxed);
-        }
+        claim_short_path();
     }
 
     /// # Safety
@@ -89,8 +96,8 @@ impl Current {
     pub unsafe fn flushed<'a>(&self) -> &'a mut Context {
         // SAFETY: the caller's promise.
         let (gl, compat) = unsafe { self.parts() };
-        if let Some(Err(error)) = compat.map(|state| compat::flush(gl, state)) {
-            gl.record_error(error);
+        if let Some(state) = compat {
+            compat::flush(gl, state);
         }
         gl
     }
@@ -117,6 +124,20 @@ pub struct Command<A, R> {
     pub body: Body<A, R>,
     /// The result after an error, or with no context.
     pub failure: fn() -> R,
+}
+
+/// Tries a command's commonest case, and tells whether that did it. It needs no frame on the stack, as [`enter`] does.
+///
+/// # Safety
+/// No command of this thread's context is running.
+#[inline(always)]
+pub unsafe fn shortcut(attempt: impl FnOnce(&mut Context) -> bool) -> bool {
+    if FIRST_THREAD.load(Ordering::Relaxed) != this_thread() {
+        return false;
+    }
+    // SAFETY: the context is this thread's, and the caller's promise.
+    let (gl, compat) = unsafe { (*FIRST_CONTEXT.load(Ordering::Relaxed)).parts() };
+    !compat.as_deref().is_some_and(compat::is_busy) && crate::guard(|| attempt(gl)).unwrap_or(false)
 }
 
 /// Runs a command on the thread's context.
@@ -153,9 +174,8 @@ unsafe fn detour<A: Copy, R>(command: &'static Command<A, R>, arguments: A) -> R
         if let Some(state) = compat.as_deref_mut().filter(|state| compat::is_busy(state)) {
             if let (Gate::Listed(record), true) = (&command.gate, compat::is_recording(state))
                 && let Some(recording) = record(gl, arguments)?
-                && !compat::record(gl, state, recording)?
             {
-                return Ok(());
+                return compat::record(gl, state, recording);
             }
             if !matches!(command.gate, Gate::Direct) {
                 compat::begin_command(gl, state)?;
@@ -170,6 +190,7 @@ unsafe fn detour<A: Copy, R>(command: &'static Command<A, R>, arguments: A) -> R
 
 /// The part of [`detour`] that every signature shares, which keeps the library small and quick to compile.
 fn run_on_current(name: &str, run: &mut dyn FnMut(&mut Context, Option<&mut State>) -> Result<()>) {
+    claim_short_path();
     // SAFETY: the context is this thread's, and no command of its is running.
     match unsafe { Current::get().map(|current| current.parts()) } {
         Some((gl, compat)) => _ = conclude(name, crate::guard(|| run(gl, compat)).unwrap_or_else(|| Err(panicked()))),

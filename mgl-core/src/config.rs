@@ -40,7 +40,9 @@ impl Config {
         let path = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let text = |name| path(name).map(|value| value.to_string_lossy().into_owned());
         let is_on = |name| text(name).is_some_and(|value| value != "0");
-        let user_cache = || path("XDG_CACHE_HOME").or_else(|| Some(path("HOME")?.join(".cache")));
+        // On Android the temporary folder is the app's own cache folder.
+        let app_cache = || cfg!(target_os = "android").then(std::env::temp_dir);
+        let user_cache = || path("XDG_CACHE_HOME").or_else(|| Some(path("HOME")?.join(".cache"))).or_else(app_cache);
         let cache_is_named = std::env::var_os("MGL_CACHE_DIR").is_some();
         let version = |text: String| text.parse().inspect_err(|error| log::warn!("MGL_GL_VERSION: {error}")).ok();
         Self {

@@ -24,6 +24,7 @@ macro_rules! gl_enum {
             pub const ALL: &'static [Self] = &[$(Self::$variant),+];
 
             /// The variant that stands for a GL enumerant.
+            #[inline]
             pub const fn from_gl(value: u32) -> Option<Self> {
                 match value {
                     $($crate::gl::$value => Some(Self::$variant),)+
@@ -32,6 +33,7 @@ macro_rules! gl_enum {
             }
 
             /// The GL enumerant.
+            #[inline]
             pub const fn to_gl(self) -> u32 {
                 match self {
                     $(Self::$variant => $crate::gl::$value),+
@@ -47,6 +49,7 @@ macro_rules! gl_enum {
 
             /// The position in [`ALL`](Self::ALL).
             #[doc(hidden)]
+            #[inline]
             pub const fn index(self) -> usize {
                 self as usize
             }

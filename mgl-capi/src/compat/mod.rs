@@ -36,13 +36,13 @@ pub fn is_recording(state: &State) -> bool {
     state.is_recording()
 }
 
-/// Adds a command to the list, and says whether it is still to be run. It never is: the layer runs what it records.
-pub fn record(gl: &mut Context, state: &mut State, command: Recording) -> Result<bool> {
+/// Adds a command to the list. The layer also runs it, if the list's mode says so.
+pub fn record(gl: &mut Context, state: &mut State, command: Recording) -> Result<()> {
     let run = move |layer: &mut Layer<'_>| {
         let (gl, state) = layer.parts();
         command(gl, state)
     };
-    Layer::new(gl, state).primitive_command(run).map(|()| false)
+    Layer::new(gl, state).primitive_command(run)
 }
 
 /// Refuses a command between `glBegin` and `glEnd`, and otherwise draws the gathered vertices.
@@ -52,9 +52,8 @@ pub fn begin_command(gl: &mut Context, state: &mut State) -> Result<()> {
 }
 
 /// Draws the gathered vertices, before a swap or a change of context.
-pub fn flush(gl: &mut Context, state: &mut State) -> Result<()> {
+pub fn flush(gl: &mut Context, state: &mut State) {
     Layer::new(gl, state).flush();
-    Ok(())
 }
 
 /// `glGet*v`.

@@ -8,7 +8,7 @@ command!(glBindImageTexture(unit: u32, texture: u32, level: i32, layered: u8, la
 command!(glBindImageTextures(first: u32, count: i32, textures: *const u32) -> (), Default::default, [gated], |gl, compat| answer(gl.bind_image_textures(first, &objects_or_none(textures, count)?)));
 command!(glBindSampler(unit: u32, sampler: u32) -> (), Default::default, [listed], |gl, compat| answer(gl.bind_sampler(number(unit, "unit")?, object(sampler)?)));
 command!(glBindSamplers(first: u32, count: i32, samplers: *const u32) -> (), Default::default, [gated], |gl, compat| answer(gl.bind_samplers(first, &objects_or_none(samplers, count)?)));
-command!(glBindTexture(target: u32, texture: u32) -> (), Default::default, [listed], |gl, compat| answer(gl.bind_texture(enumerant(target)?, object(texture)?)));
+command!(glBindTexture(target: u32, texture: u32) -> (), Default::default, [listed], |gl, compat| answer(gl.bind_texture(enumerant(target)?, object(texture)?)), target == gl::TEXTURE_2D && gl.try_bind_texture(TextureTarget::D2, texture));
 command!(glBindTextureUnit(unit: u32, texture: u32) -> (), Default::default, [listed], |gl, compat| answer(gl.bind_texture_unit(number(unit, "unit")?, object(texture)?)));
 command!(glBindTextures(first: u32, count: i32, textures: *const u32) -> (), Default::default, [gated], |gl, compat| answer(gl.bind_textures(first, &objects_or_none(textures, count)?)));
 command!(glClearTexImage(texture: u32, level: i32, format: u32, type_: u32, data: *const c_void) -> (), Default::default, [gated], |gl, compat| answer(gl.clear_texture(object(texture)?, number(level, "level")?, None, source(format, type_, data)?)));

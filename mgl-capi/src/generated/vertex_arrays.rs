@@ -3,7 +3,7 @@
 
 use super::*;
 
-command!(glBindVertexArray(array: u32) -> (), Default::default, [gated], |gl, compat| answer(gl.bind_vertex_array(object(array)?)));
+command!(glBindVertexArray(array: u32) -> (), Default::default, [gated], |gl, compat| answer(gl.bind_vertex_array(object(array)?)), gl.try_bind_vertex_array(array));
 command!(glBindVertexBuffer(bindingindex: u32, buffer: u32, offset: isize, stride: i32) -> (), Default::default, [gated], |gl, compat| answer(gl.vertex_array_vertex_buffer(gl.bound_vertex_array(), number(bindingindex, "bindingindex")?, object(buffer)?, number(offset, "offset")?, number(stride, "stride")?)));
 command!(glBindVertexBuffers(first: u32, count: i32, buffers: *const u32, offsets: *const isize, strides: *const i32) -> (), Default::default, [gated], |gl, compat| answer(gl.vertex_array_vertex_buffers(gl.bound_vertex_array(), first, &objects_or_none(buffers, count)?, if buffers.is_null() { None } else { Some((slice(offsets, count as i64)?, slice(strides, count as i64)?)) })));
 command!(glCreateVertexArrays(n: i32, arrays: *mut u32) -> (), Default::default, [gated], |gl, compat| answer(make(n, arrays, || gl.create_vertex_array())));

@@ -92,6 +92,13 @@ pub unsafe fn slice<'a, T>(pointer: *const T, length: i64) -> Result<&'a [T]> {
     Ok(if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(pointer, length) } })
 }
 
+/// The one element of an array, in `N` numbers, if there is exactly one.
+#[inline(always)]
+pub unsafe fn only<'a, T, const N: usize>(pointer: *const T, count: i32) -> Option<&'a [T]> {
+    // SAFETY: the module's contract, and the checks.
+    (count == 1 && !pointer.is_null() && pointer.is_aligned()).then(|| unsafe { std::slice::from_raw_parts(pointer, N) })
+}
+
 #[inline]
 pub unsafe fn slice_mut<'a, T>(pointer: *mut T, length: i64) -> Result<&'a mut [T]> {
     let length = checked_length(pointer, length)?;

@@ -16,7 +16,7 @@ mod vertices;
 pub(crate) use crate::compat;
 #[allow(unused_imports)]
 pub use crate::compat::{State, *};
-pub(crate) use crate::current::{Command, Gate, enter, recording};
+pub(crate) use crate::current::{Command, Gate, enter, recording, shortcut};
 pub(crate) use crate::lookup::{Entry, entries};
 pub use arguments::*;
 pub use debug::*;
@@ -38,9 +38,9 @@ macro_rules! error {
 }
 pub(crate) use error;
 
-/// Exports a GL command: its signature, its result after an error, its [`Gate`] and its body.
+/// Exports a GL command: its signature, its result after an error, its [`Gate`], its body, and perhaps a [`shortcut`].
 macro_rules! command {
-    ($name:ident($($argument:ident: $type:ty),*) -> $result:ty, $failure:expr, [$($gate:tt)+], |$gl:ident, $compat:ident| $body:expr) => {
+    ($name:ident($($argument:ident: $type:ty),*) -> $result:ty, $failure:expr, [$($gate:tt)+], |$gl:ident, $compat:ident| $body:expr $(, $shortcut:expr)?) => {
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $name($($argument: $type),*) -> $result {
             type Arguments = ($($type,)*);
@@ -50,9 +50,19 @@ macro_rules! command {
             }
             const COMMAND: Command<Arguments, $result> =
                 Command { name: stringify!($name), gate: gate!(body, ($($argument)*), $($gate)+), body, failure: $failure };
-            unsafe { enter(&COMMAND, ($($argument,)*)) }
+            command!(@run ($($argument: $type),*) COMMAND $gl $($shortcut)?)
         }
     };
+    (@run ($($argument:ident: $type:ty),*) $command:ident $gl:ident) => {
+        unsafe { enter(&$command, ($($argument,)*)) }
+    };
+    (@run ($($argument:ident: $type:ty),*) $command:ident $gl:ident $shortcut:expr) => {{
+        #[inline(never)]
+        unsafe extern "C" fn the_long_way($($argument: $type),*) {
+            unsafe { enter(&$command, ($($argument,)*)) }
+        }
+        unsafe { if !shortcut(|$gl| $shortcut) { the_long_way($($argument),*) } }
+    }};
 }
 pub(crate) use command;
 

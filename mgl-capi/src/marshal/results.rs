@@ -48,13 +48,13 @@ answers! {
 
 /// A type that a query can write.
 pub trait Number: Copy {
-    fn all_of(value: &Value) -> Vec<Self>;
+    fn all_of(value: &Value) -> impl ExactSizeIterator<Item = Self>;
 }
 
 macro_rules! numbers {
     ($($type:ty: |$value:ident| $conversion:expr;)+) => {$(
         impl Number for $type {
-            fn all_of($value: &Value) -> Vec<Self> {
+            fn all_of($value: &Value) -> impl ExactSizeIterator<Item = Self> {
                 $conversion
             }
         }
@@ -62,12 +62,12 @@ macro_rules! numbers {
 }
 
 numbers! {
-    u8: |value| value.to_bools().into_iter().map(u8::from).collect();
-    i32: |value| value.to_i32s();
-    u32: |value| value.to_u32s();
-    i64: |value| value.to_i64s();
-    f32: |value| value.to_f32s();
-    f64: |value| value.to_f64s();
+    u8: |value| value.f64s().map(|number| (number != 0.0).into());
+    i32: |value| value.i32s();
+    u32: |value| value.u32s();
+    i64: |value| value.i64s();
+    f32: |value| value.f64s().map(|number| number as f32);
+    f64: |value| value.f64s();
 }
 
 /// Writes one result, unless the pointer is null.
@@ -85,19 +85,20 @@ pub unsafe fn put_all<T: Copy>(pointer: *mut T, values: &[T]) {
 }
 
 pub unsafe fn put<T: Number>(pointer: *mut T, value: Value) {
-    // SAFETY: the module's contract.
-    unsafe { put_all(pointer, &T::all_of(&value)) }
+    for (index, number) in T::all_of(&value).enumerate().filter(|_| !pointer.is_null()) {
+        // SAFETY: the module's contract.
+        unsafe { pointer.add(index).write_unaligned(number) };
+    }
 }
 
 /// The robust queries, which write all of their answer or none.
 pub unsafe fn put_within<T: Number>(pointer: *mut T, bytes: i32, value: Value) -> Result<()> {
-    let values = T::all_of(&value);
-    let needed = size_of_val(&values[..]);
+    let needed = T::all_of(&value).len() * size_of::<T>();
     if usize::try_from(bytes).unwrap_or(0) < needed {
         return Err(error!(InvalidOperation, "the answer needs {needed} bytes, but there is room for {bytes}"));
     }
     // SAFETY: the module's contract.
-    unsafe { put_all(pointer, &values) };
+    unsafe { put(pointer, value) };
     Ok(())
 }
 
@@ -150,7 +151,8 @@ pub unsafe fn get_query_object<T: QueryResult>(
     parameter: QueryParameter,
     pointer: *mut T,
 ) -> Result<()> {
-    if let Ok(buffer) = gl.bound_buffer(BufferTarget::Query) {
+    if gl.get(gl::QUERY_BUFFER_BINDING)?.boolean() {
+        let buffer = gl.bound_buffer(BufferTarget::Query)?;
         return gl.get_query_buffer_object(query, buffer, parameter, pointer.addr(), T::TYPE);
     }
     if let Some(value) = gl.get_query_object(query, parameter)? {

@@ -8,6 +8,7 @@ use crate::Result;
 pub struct UniformLocation(pub i32);
 
 impl From<i32> for UniformLocation {
+    #[inline]
     fn from(location: i32) -> Self {
         Self(location)
     }

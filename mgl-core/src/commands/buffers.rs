@@ -6,13 +6,16 @@ use std::sync::Arc;
 use mgl_hal::{self as hal, BufferUses, WriteMode};
 use mgl_state::{gl, gl_error, require};
 
-use super::bind_each;
-use crate::context::Dirty;
+use super::{bind_each, replace};
+use crate::context::{ContextFlags, Dirty};
 use crate::objects::buffer::{BufferData, BufferMap, BufferObject, BufferStorage};
 use crate::*;
 
 /// The most bytes that a fill passes to the queue at once.
 const FILL_CHUNK: usize = 1 << 20;
+/// The sizes between which a streamed buffer's storage is rounded up, and kept when it needs another.
+const LEAST_STREAMED_BYTES: usize = 1 << 10;
+const MOST_STREAMED_BYTES: usize = 1 << 20;
 
 fn require_no_map_over(buffer: &BufferObject, data: &BufferData, range: &Range<usize>) -> Result<()> {
     let blocks = |map: &BufferMap| {
@@ -64,7 +67,17 @@ impl Context {
         self.device.check(self.queue.unmap_buffer(storage.handle))
     }
 
-    /// Gives a buffer new contents, in its present storage if that has the size.
+    /// How much storage a buffer gets. One that is refilled for each draw, with another size each time, goes round a
+    /// few sizes, so that a steady frame makes no new storage. A robust context must not see past the end.
+    fn storage_size(&self, data: &BufferData, size: usize, uses: BufferUses) -> usize {
+        let is_streamed = uses == BufferUses::FREQUENT_WRITES
+            && data.storage.as_ref().is_some_and(|storage| storage.size != size)
+            && (1..=MOST_STREAMED_BYTES).contains(&size)
+            && !self.flags.contains(ContextFlags::ROBUST_ACCESS);
+        if is_streamed { size.max(LEAST_STREAMED_BYTES).next_power_of_two() } else { size }
+    }
+
+    /// Gives a buffer new contents, in storage that it has already if some has the size.
     pub(crate) fn replace_storage(
         &mut self,
         buffer: &BufferObject,
@@ -73,17 +86,26 @@ impl Context {
         contents: &[u8],
         uses: BufferUses,
     ) -> Result<()> {
-        let fits = data.storage.as_ref().is_some_and(|storage| (storage.size, storage.uses) == (size, uses));
-        let fresh = (!fits && size > 0).then(|| BufferStorage::new(&self.device, size, uses)).transpose()?;
+        let room = self.storage_size(data, size, uses);
+        let suits = |storage: &Arc<BufferStorage>| (storage.size, storage.uses) == (room, uses);
+        let (stays, spare) = (data.storage.as_ref().is_some_and(suits), data.spare.iter().position(suits));
+        let is_new = !stays && spare.is_none();
+        let fresh = (is_new && size > 0).then(|| BufferStorage::new(&self.device, room, uses)).transpose()?;
         self.end_map(buffer, data)?;
         buffer.note_write();
-        if !fits {
-            data.storage = fresh.map(Arc::new);
+        if !stays {
+            let next = spare.map(|spare| data.spare.swap_remove(spare)).or(fresh.map(Arc::new));
+            let last = std::mem::replace(&mut data.storage, next);
+            let is_round = |bytes: usize| bytes.is_power_of_two() && bytes <= MOST_STREAMED_BYTES;
+            data.spare.extend(last.filter(|last| is_round(last.size)));
+            data.spare.retain(|spare| spare.uses == uses && uses == BufferUses::FREQUENT_WRITES);
+        }
+        if replace(&mut data.size, size) || !stays {
             buffer.publish(data);
             self.shared_change(Dirty::BUFFERS);
         }
-        let Some(storage) = data.storage.as_ref().filter(|_| fits || !contents.is_empty()) else { return Ok(()) };
-        let mode = if fits { WriteMode::Discard } else { WriteMode::Unsynchronized };
+        let Some(storage) = data.storage.as_ref().filter(|_| !is_new || !contents.is_empty()) else { return Ok(()) };
+        let mode = if is_new { WriteMode::Unsynchronized } else { WriteMode::Discard };
         self.device.check(self.queue.write_buffer(storage.handle, 0, contents, mode))
     }
 
@@ -113,6 +135,7 @@ impl Context {
         uses.set(BufferUses::FREQUENT_WRITES, flags.intersects(S::MAP_WRITE | S::CLIENT_STORAGE));
         self.replace_storage(&buffer, &mut data, size, contents, uses)?;
         (data.usage, data.flags, data.immutable) = (BufferUsage::DynamicDraw, flags, true);
+        data.spare = Vec::new();
         Ok(())
     }
 
@@ -312,7 +335,7 @@ impl Buffers for Context {
         let (offset, size) = range.unwrap_or((0, buffer.size()));
         let data = buffer.data();
         require_no_map_over(&buffer, &data, &buffer.range(offset, size)?)?;
-        let Some(storage) = data.storage.as_ref().filter(|storage| storage.size == size && data.map.is_none()) else {
+        let Some(storage) = data.storage.as_ref().filter(|_| data.size == size && data.map.is_none()) else {
             return Ok(());
         };
         self.device.check(self.queue.write_buffer(storage.handle, 0, &[], WriteMode::Discard))

@@ -75,9 +75,7 @@ impl DebugOutput for Context {
         let names_ids = source.is_some() && ty.is_some() && severity.is_none();
         require!(ids.is_empty() || names_ids, InvalidOperation, "ids need a source and a type, and no severity");
         for id in ids.iter().copied().map(Some).chain(ids.is_empty().then_some(None)) {
-            let pattern = Pattern { source, ty, severity, id };
-            self.debug.rules.retain(|rule| rule.0 != pattern);
-            self.debug.rules.push((pattern, enabled));
+            self.debug.rules.set(Pattern { source, ty, severity, id }, enabled);
         }
         Ok(())
     }

@@ -39,7 +39,7 @@ impl Context {
 }
 
 impl Draws for Context {
-    #[inline]
+    #[inline(always)]
     fn draw_arrays(&mut self, mode: Primitive, vertices: Range<u32>) -> Result<()> {
         self.draw_run(mode, None, vertex_run(vertices), 1, 0)
     }
@@ -54,7 +54,7 @@ impl Draws for Context {
         self.draw_run(mode, None, vertex_run(vertices), instances, base_instance)
     }
 
-    #[inline]
+    #[inline(always)]
     fn draw_elements(&mut self, mode: Primitive, count: u32, ty: IndexType, offset: usize) -> Result<()> {
         self.draw_run(mode, Some(ty), Run { start: offset, count, base_vertex: 0 }, 1, 0)
     }

@@ -20,6 +20,9 @@ const fn groups(capability: Capability) -> Dirty {
         TextureCubeMapSeamless => Dirty::TEXTURES,
         PrimitiveRestart | PrimitiveRestartFixedIndex => Dirty::ROUTE,
         DebugOutput | DebugOutputSynchronous => Dirty::empty(),
+        ClipDistance0 | ClipDistance1 | ClipDistance2 | ClipDistance3 => Dirty::KEY,
+        ClipDistance4 | ClipDistance5 | ClipDistance6 | ClipDistance7 => Dirty::KEY,
+        AlphaTest | PolygonStipple => Dirty::KEY,
         Dither | SampleMask | SampleCoverage | SampleAlphaToCoverage | LineSmooth => Dirty::RASTER,
         CullFace | PolygonOffsetFill | PolygonOffsetLine | PolygonOffsetPoint => Dirty::RASTER,
         _ => Dirty::RASTER.union(Dirty::KEY).union(Dirty::HIDDEN),
@@ -58,9 +61,24 @@ impl Context {
     fn switch(&mut self, capability: Capability, enabled: bool) -> Result<()> {
         self.require_capability(capability)?;
         if self.pipeline.enabled.set(capability, enabled) {
-            self.dirty |= groups(capability);
+            self.dirty |= self.groups_in_effect(capability);
         }
         Ok(())
+    }
+
+    /// As [`groups`], less those that the targets or the device make it no concern of. New targets dirty them all.
+    #[inline]
+    fn groups_in_effect(&self, capability: Capability) -> Dirty {
+        use Capability::*;
+        match capability {
+            Multisample | SampleMask | SampleCoverage | SampleAlphaToCoverage | SampleAlphaToOne | SampleShading
+                if self.draw.targets.samples == 0 =>
+            {
+                Dirty::empty()
+            }
+            DepthClamp if self.device.capabilities.has(mgl_hal::Features::DEPTH_CLAMP) => Dirty::RASTER,
+            _ => groups(capability),
+        }
     }
 
     fn draw_buffer_indices(&self, buffer: Option<u32>) -> Result<Range<usize>> {

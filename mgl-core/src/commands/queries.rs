@@ -364,10 +364,8 @@ impl Queries for Context {
         } else if self.counter_bits(target) == 0
             || target == QueryTarget::SamplesPassed && self.counter_bits(target) == 1
         {
-            self.debug_warning(format!(
-                "this device cannot count {target}, so its counter has {} bits",
-                self.counter_bits(target)
-            ));
+            let bits = self.counter_bits(target);
+            self.debug_warning(format!("this device cannot count {target}, so its counter has {bits} bits").into());
         }
         // A stream that the device lacks is counted in its own pass.
         if let Some(device) = device.filter(|_| index == 0 || self.device.capabilities.has(Features::FEEDBACK_STREAMS))
@@ -428,7 +426,11 @@ impl Queries for Context {
         require!(!self.queries.is_running(query), InvalidOperation, "query {query} is running");
         match parameter {
             QueryParameter::Target => Ok(Some(target.to_gl().into())),
-            QueryParameter::ResultAvailable => Ok(Some(self.query_result(query, false)?.is_some().into())),
+            QueryParameter::ResultAvailable => match self.query_result(query, false) {
+                // A program that polls must not wait for ever for a lost device (GL 4.6 §2.3.2).
+                Err(_) if self.device.is_lost() => Ok(Some(1)),
+                result => Ok(Some(result?.is_some().into())),
+            },
             _ => self.query_result(query, parameter == QueryParameter::Result),
         }
     }

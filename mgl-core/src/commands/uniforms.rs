@@ -3,14 +3,26 @@
 use std::sync::Arc;
 
 use mgl_state::gl_error;
-use mgl_state::program::{UniformChange, UniformValues};
+use mgl_state::program::{ScalarType, UniformChange, UniformValues};
 
 use super::programs::linked;
 use crate::context::Dirty;
 use crate::program::Executable;
 use crate::*;
 
+/// The words of a value that is one element, in the order in which they are stored.
 #[inline(always)]
+fn plain_words(value: UniformValue<'_>) -> Option<(ScalarType, &[u32])> {
+    let (scalar, words) = match value.data {
+        UniformData::F32(data) => (ScalarType::Float, bytemuck::cast_slice(data)),
+        UniformData::F64(data) => (ScalarType::Double, bytemuck::cast_slice(data)),
+        UniformData::I32(data) => (ScalarType::Int, bytemuck::cast_slice(data)),
+        UniformData::U32(data) => (ScalarType::Uint, data),
+    };
+    let one = usize::from(value.columns) * usize::from(value.rows) * scalar.words() as usize;
+    (words.len() == one && !value.transpose).then_some((scalar, words))
+}
+
 fn store(
     values: &UniformValues,
     UniformLocation(location): UniformLocation,
@@ -31,14 +43,32 @@ impl Context {
     pub(crate) fn note_uniform_change(&mut self, change: UniformChange) {
         match change {
             UniformChange::Nothing => {}
-            UniformChange::Words(words) => {
-                let stale = &mut self.draw.stale_words;
-                *stale = stale.start.min(words.start)..stale.end.max(words.end);
-                self.dirty |= Dirty::UNIFORMS;
-            }
+            UniformChange::Words(words) => self.note_stale_words(words),
             UniformChange::TextureUnits => self.dirty |= Dirty::TEXTURES,
             UniformChange::ImageUnits => self.dirty |= Dirty::IMAGES,
         }
+    }
+
+    /// Does the commonest case of [`Uniforms::uniform`], if that is the case, and tells whether it was.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn try_plain_uniform(&mut self, location: i32, value: UniformValue<'_>) -> bool {
+        let (Some(executable), Some((scalar, words))) = (&self.programs.uniform_target, plain_words(value)) else {
+            return false;
+        };
+        let first = executable.values.store_element(location, (scalar, value.columns, value.rows), words);
+        first.map(|first| self.follow_uniform(first, words)).is_some()
+    }
+
+    #[inline(never)]
+    fn any_uniform(&mut self, location: UniformLocation, value: UniformValue<'_>) -> Result<()> {
+        let executable = match &self.programs.uniform_target {
+            Some(executable) => executable,
+            None => self.find_uniform_target()?,
+        };
+        let change = store(&executable.values, location, value)?;
+        self.note_uniform_change(change);
+        Ok(())
     }
 
     #[cold]
@@ -77,13 +107,7 @@ impl Uniforms for Context {
 
     #[inline(always)]
     fn uniform(&mut self, location: UniformLocation, value: UniformValue<'_>) -> Result<()> {
-        let executable = match &self.programs.uniform_target {
-            Some(executable) => executable,
-            None => self.find_uniform_target()?,
-        };
-        let change = store(&executable.values, location, value)?;
-        self.note_uniform_change(change);
-        Ok(())
+        if self.try_plain_uniform(location.0, value) { Ok(()) } else { self.any_uniform(location, value) }
     }
 
     fn program_uniform(&mut self, program: Program, location: UniformLocation, value: UniformValue<'_>) -> Result<()> {

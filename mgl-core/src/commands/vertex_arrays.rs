@@ -12,8 +12,8 @@ use crate::objects::vertex_array::{Attrib, MAX_ATTRIBS, MAX_RELATIVE_OFFSET, MAX
 use crate::*;
 
 pub(crate) struct VertexState {
-    /// The objects, of which the first is vertex array 0. The one in use lies in `bound`, and its place is empty.
-    pub arrays: NameTable<Option<Box<VertexArrayObject>>>,
+    /// The objects, of which the first is vertex array 0. The one in use lies in `bound`, and a stand-in in its place.
+    pub arrays: NameTable<Box<VertexArrayObject>>,
     pub bound: Box<VertexArrayObject>,
     pub bound_name: u32,
     pub current: [AttribValue; SLOTS],
@@ -26,7 +26,7 @@ pub(crate) struct VertexState {
 impl Default for VertexState {
     fn default() -> Self {
         let mut arrays = NameTable::default();
-        arrays.insert(0, None);
+        arrays.insert(0, Box::default());
         let mut current = [AttribValue::default(); SLOTS];
         // The normal; then the colour, the edge flag and the colour index.
         current[MAX_ATTRIBS + 2] = AttribValue::Float([0.0, 0.0, 1.0, 1.0]);
@@ -46,7 +46,7 @@ impl VertexState {
         if name == self.bound_name {
             return Ok(&mut self.bound);
         }
-        let object = self.arrays.get_mut(name).and_then(Option::as_deref_mut);
+        let object = self.arrays.get_mut(name).map(Box::as_mut);
         object.ok_or_else(|| gl_error!(InvalidOperation, "{name} is not the name of a vertex array"))
     }
 }
@@ -107,9 +107,8 @@ impl Context {
     #[inline]
     pub(crate) fn point_slot(&mut self, index: usize, format: AttribFormat, stride: u32, offset: usize) -> Result<()> {
         check_stride(stride)?;
-        let (compatibility, named) = (self.is_compatibility(), self.vertices.bound_name != 0);
-        require!(named || compatibility, InvalidOperation, "no vertex array is bound");
-        let buffer = self.buffers.array_buffer();
+        require!(self.has_vertex_array(), InvalidOperation, "no vertex array is bound");
+        let (buffer, compatibility) = (self.buffers.array_buffer(), self.is_compatibility());
         require!(buffer.is_some() || offset == 0 || compatibility, InvalidOperation, "no array buffer is bound");
         let array = &mut *self.vertices.bound;
         array.set_attrib(index, Attrib { format, offset: 0, binding: index });
@@ -117,6 +116,41 @@ impl Context {
         (array.pointers[index], array.bindings[index].is_pointer) = ((stride, offset), buffer.is_none());
         self.dirty |= Dirty::VERTEX_ARRAY;
         Ok(())
+    }
+
+    /// Binds a vertex array that exists and has a low name, and tells whether that was possible.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn try_bind_vertex_array(&mut self, name: u32) -> bool {
+        let vertices = &mut self.vertices;
+        if name != vertices.bound_name {
+            let Some([last, next]) = vertices.arrays.get_both([vertices.bound_name, name]) else { return false };
+            // The last takes its own object back, and the next is left with the stand-in.
+            std::mem::swap(last, &mut vertices.bound);
+            std::mem::swap(next, &mut vertices.bound);
+            vertices.bound_name = name;
+            self.dirty |= Dirty::VERTEX_ARRAY;
+        }
+        true
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn bind_any_vertex_array(&mut self, name: u32) -> Result<()> {
+        require!(self.vertices.arrays.is_reserved(name), InvalidOperation, "{name} is not the name of a vertex array");
+        let vertices = &mut self.vertices;
+        for name in [std::mem::replace(&mut vertices.bound_name, name), name] {
+            let place = vertices.arrays.bind(name, false, Box::default);
+            place.into_iter().for_each(|place| std::mem::swap(place, &mut vertices.bound));
+        }
+        self.dirty |= Dirty::VERTEX_ARRAY;
+        Ok(())
+    }
+
+    /// Whether a vertex array is bound that can be drawn from. The core profile has no vertex array 0.
+    #[inline(always)]
+    pub(crate) fn has_vertex_array(&self) -> bool {
+        self.vertices.bound_name != 0 || self.is_compatibility()
     }
 
     /// A vertex array that is about to change.
@@ -129,7 +163,7 @@ impl Context {
 
 impl VertexArrays for Context {
     fn create_vertex_array(&mut self) -> VertexArray {
-        VertexArray(self.vertices.arrays.create(|_| Some(Box::default())))
+        VertexArray(self.vertices.arrays.create(|_| Box::default()))
     }
 
     fn gen_vertex_array(&mut self) -> VertexArray {
@@ -150,22 +184,8 @@ impl VertexArrays for Context {
 
     #[inline]
     fn bind_vertex_array(&mut self, array: Option<VertexArray>) -> Result<()> {
-        let (vertices, name) = (&mut self.vertices, array.map_or(0, VertexArray::name));
-        let place = vertices.arrays.bind(name, false, || Some(Box::default()));
-        let place = place.ok_or_else(|| gl_error!(InvalidOperation, "{name} is not the name of a vertex array"))?;
-        if let Some(object) = place.take() {
-            let previous = std::mem::replace(&mut vertices.bound, object);
-            if let Some(place) = vertices.arrays.get_mut(std::mem::replace(&mut vertices.bound_name, name)) {
-                *place = Some(previous);
-            }
-            // The core profile cannot draw with vertex array 0.
-            self.dirty |= if name == 0 && self.profile == Profile::Core {
-                Dirty::VERTEX_ARRAY | Dirty::ROUTE
-            } else {
-                Dirty::VERTEX_ARRAY
-            };
-        }
-        Ok(())
+        let name = array.map_or(0, VertexArray::name);
+        if self.try_bind_vertex_array(name) { Ok(()) } else { self.bind_any_vertex_array(name) }
     }
 
     #[inline]

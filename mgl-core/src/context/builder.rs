@@ -246,7 +246,7 @@ impl ContextBuilder {
             version,
             flags: self.flags,
             strings: Strings::new(version, self.profile, &extensions),
-            queue,
+            queue: queue.into(),
             share,
             device,
         };

@@ -1,6 +1,9 @@
 //! Where debug messages go: through the filters of the open group, to a callback or a log (GL 4.6 §20).
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
 
 use super::Context;
 use crate::{Capability, DebugCallback, DebugMessage, DebugSeverity, DebugSource, DebugType};
@@ -13,7 +16,7 @@ pub(crate) const MAX_GROUP_DEPTH: usize = 64;
 pub(crate) const MAX_LABEL_LENGTH: usize = 256;
 
 /// The messages that one call of `glDebugMessageControl` names. `None` matches everything.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Pattern {
     pub source: Option<DebugSource>,
     pub ty: Option<DebugType>,
@@ -21,36 +24,50 @@ pub(crate) struct Pattern {
     pub id: Option<u32>,
 }
 
-impl Pattern {
-    fn matches(&self, message: &DebugMessage) -> bool {
-        self.source.is_none_or(|source| source == message.source)
-            && self.ty.is_none_or(|ty| ty == message.ty)
-            && self.severity.is_none_or(|severity| severity == message.severity)
-            && self.id.is_none_or(|id| id == message.id)
+/// Which messages are wanted. Of the patterns that match one, the last to be set decides.
+#[derive(Clone, Default)]
+pub(crate) struct Rules {
+    /// When each pattern was set, and to what.
+    settings: FxHashMap<Pattern, (u64, bool)>,
+    changes: u64,
+}
+
+impl Rules {
+    pub fn set(&mut self, pattern: Pattern, enabled: bool) {
+        self.changes += 1;
+        self.settings.insert(pattern, (self.changes, enabled));
+    }
+
+    fn admit(&self, &DebugMessage { source, ty, severity, id, .. }: &DebugMessage) -> bool {
+        let matching = (0..16).map(|named| Pattern {
+            source: (named & 1 != 0).then_some(source),
+            ty: (named & 2 != 0).then_some(ty),
+            severity: (named & 4 != 0).then_some(severity),
+            id: (named & 8 != 0).then_some(id),
+        });
+        let last = matching.filter_map(|pattern| self.settings.get(&pattern)).max();
+        last.map_or(severity != DebugSeverity::Low, |setting| setting.1)
     }
 }
 
 #[derive(Default)]
 pub(crate) struct DebugLog {
-    /// The last that matches decides.
-    pub rules: Vec<(Pattern, bool)>,
+    pub rules: Rules,
     /// For each open group, its message and the rules outside it.
-    pub groups: Vec<(DebugMessage, Vec<(Pattern, bool)>)>,
+    pub groups: Vec<(DebugMessage, Rules)>,
     pub log: VecDeque<DebugMessage>,
     pub callback: Option<DebugCallback>,
     /// Whether messages wait in `deferred` for a callback that may call GL.
     pub defers: bool,
     pub deferred: Vec<DebugMessage>,
     /// What the application has been warned of, so that a draw in a loop warns once.
-    warnings: Vec<String>,
+    warnings: Vec<Cow<'static, str>>,
 }
 
 impl Context {
     pub(crate) fn emit_debug_message(&mut self, mut message: DebugMessage) {
         let debug = &mut self.debug;
-        let rule = debug.rules.iter().rev().find(|(pattern, _)| pattern.matches(&message));
-        let wanted = rule.map_or(message.severity != DebugSeverity::Low, |rule| rule.1);
-        if !wanted || !self.pipeline.enabled.has(Capability::DebugOutput) {
+        if !self.pipeline.enabled.has(Capability::DebugOutput) || !debug.rules.admit(&message) {
             return;
         }
         message.text.truncate(message.text.floor_char_boundary(MAX_MESSAGE_LENGTH - 1));
@@ -65,12 +82,12 @@ impl Context {
 
     /// Tells the application and the log, once, that the device cannot do exactly what was asked.
     #[cold]
-    pub(crate) fn debug_warning(&mut self, text: String) {
+    pub(crate) fn debug_warning(&mut self, text: Cow<'static, str>) {
         if self.debug.warnings.len() < MAX_LOGGED_MESSAGES && !self.debug.warnings.contains(&text) {
             log::warn!("{text}");
             self.debug.warnings.push(text.clone());
             let (source, ty, severity) = (DebugSource::Api, DebugType::Portability, DebugSeverity::Medium);
-            self.emit_debug_message(DebugMessage { source, ty, id: 0, severity, text });
+            self.emit_debug_message(DebugMessage { source, ty, id: 0, severity, text: text.into() });
         }
     }
 }

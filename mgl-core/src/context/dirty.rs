@@ -29,6 +29,8 @@ bitflags::bitflags! {
         const SCISSORS = 1 << 15;
         /// State that decides which draws are valid, and which go straight to the queue.
         const ROUTE = 1 << 16;
+        /// The textures and samplers of only some units.
+        const UNITS = 1 << 17;
 
         /// Everything that holds a buffer's storage.
         const BUFFERS = Self::VERTEX_ARRAY.bits()

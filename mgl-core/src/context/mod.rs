@@ -59,7 +59,7 @@ pub struct Context {
     pub(crate) version: Version,
     pub(crate) flags: ContextFlags,
     pub(crate) strings: Strings,
-    pub(crate) queue: Box<dyn hal::Queue>,
+    pub(crate) queue: hal::plugin::DirectQueue,
     pub(crate) share: ShareGroup,
     pub(crate) device: Arc<Device>,
 }

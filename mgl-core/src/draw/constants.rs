@@ -11,7 +11,34 @@ use crate::{ClampTarget, Context};
 /// The range that any other widens by taking the lower start and the higher end.
 pub(super) const NO_WORDS: Range<u32> = Range { start: u32::MAX, end: 0 };
 
+fn is_of_texture(hidden: Hidden) -> bool {
+    use Hidden::*;
+    matches!(hidden, LodBias(_) | BorderColor(_) | TextureLevels(_) | TextureSamples(_) | LodRange(_) | BufferTextureSize(_))
+}
+
 impl Context {
+    /// Has the next draw take up these words of a default block. Those of a program that is not in use do no harm.
+    #[inline(always)]
+    pub(crate) fn note_stale_words(&mut self, words: Range<u32>) {
+        let stale = &mut self.draw.stale_words;
+        *stale = stale.start.min(words.start)..stale.end.max(words.end);
+        self.dirty |= Dirty::UNIFORMS;
+    }
+
+    /// Takes up words that `glUniform*` has stored. Usually they go straight into the constants, and nothing is dirty.
+    #[inline(always)]
+    pub(crate) fn follow_uniform(&mut self, first: u32, words: &[u32]) {
+        match self.draw.constants.get_mut(first as usize..first as usize + words.len()) {
+            Some(place) if self.draw.mirrors_uniforms => {
+                if place.iter().zip(words).fold(0, |difference, (old, new)| difference | old ^ new) != 0 {
+                    place.copy_from_slice(words);
+                    self.draw.changed |= Changed::CONSTANTS;
+                }
+            }
+            _ => self.note_stale_words(first..first.wrapping_add(words.len() as u32)),
+        }
+    }
+
     #[inline]
     pub(super) fn refresh_constants(&mut self, dirty: Dirty) {
         let draw = &mut self.draw;
@@ -19,19 +46,26 @@ impl Context {
         let layout = &variant.code.constants;
         if dirty.intersects(Dirty::PROGRAM | Dirty::UNIFORMS) {
             let mut stale = std::mem::replace(&mut draw.stale_words, NO_WORDS);
-            if dirty.contains(Dirty::PROGRAM) {
+            let mut changed = dirty.contains(Dirty::PROGRAM);
+            if changed {
                 draw.constants.resize(layout.words as usize, 0);
                 stale = 0..u32::MAX;
+                draw.mirrors_uniforms = matches!(layout.programs[..], [(_, 0)])
+                    && self.programs.current.is_some()
+                    && matches!(self.programs.substitutes, [None, None]);
+                draw.textures.are_in_constants = layout.hidden.iter().any(|hidden| is_of_texture(hidden.0));
             }
             for &(stage, start) in &layout.programs {
                 let values = &stages.of(stage).values;
                 let end = (stale.end as usize).min(values.words().len());
                 let (first, start) = (stale.start as usize, start as usize);
                 if let Some(words) = draw.constants.get_mut(start.saturating_add(first)..start + end) {
-                    values.copy_words(first, words);
+                    changed |= values.copy_words(first, words);
                 }
             }
-            draw.changed |= Changed::CONSTANTS;
+            if changed {
+                draw.changed |= Changed::CONSTANTS;
+            }
         }
         if !layout.hidden.is_empty() && dirty != Dirty::UNIFORMS {
             self.refresh_hidden_values();
@@ -58,7 +92,7 @@ impl Context {
     /// Passes the words of a value to `store`, unless it is one that each draw sets.
     fn hidden_value(&self, hidden: Hidden, store: &mut dyn FnMut(&[u32])) {
         let (state, draw) = (&self.pipeline, &self.draw);
-        let texture = |slot: u16| draw.texture_needs.get(usize::from(slot)).copied().unwrap_or_default();
+        let texture = |slot: u16| draw.textures.slots.get(usize::from(slot)).copied().unwrap_or_default().needs;
         let floats = |values: &[f32], store: &mut dyn FnMut(&[u32])| store(bytemuck::cast_slice(values));
         match hidden {
             Hidden::DepthRange => floats(&state.depth_ranges[draw.pass.viewport].map(|depth| depth as f32), store),

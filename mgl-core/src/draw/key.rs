@@ -1,7 +1,7 @@
 //! Choosing the variant of a program that the state calls for.
 
 use mgl_hal::{Changed, Features};
-use mgl_transpile::{Comparison, ImageKey, KeyFlags, TextureKey, VariantKey};
+use mgl_transpile::{Comparison, ImageKey, KeyFlags, VariantKey};
 
 use super::SampleCounting;
 use crate::commands::replace;
@@ -107,8 +107,7 @@ impl Context {
         let (mut textures, mut images) = (std::mem::take(&mut draw.key.textures), std::mem::take(&mut draw.key.images));
         textures.clear();
         images.clear();
-        let needed = draw.texture_needs.iter().map(|needs| needs.key);
-        textures.extend(needed.filter(|key| *key != TextureKey { slot: key.slot, ..TextureKey::default() }));
+        textures.extend(draw.textures.keys());
         let formatless = variants
             .slots()?
             .images

@@ -1,9 +1,10 @@
 //! The draw path.
 //!
 //! Commands set dirty bits. A draw that finds none, and whose primitive and index type have a direct route, passes
-//! the seam's state to the queue as it stands: no lock, allocation, hash or atomic write. Otherwise `prepare` brings
-//! the dirty groups up to date, and works out the routes again. What has no direct route goes through
-//! [`emulate`](crate::emulate), where one GL draw may become several.
+//! the seam's state to the queue as it stands: no lock, allocation, hash or atomic write. One that finds only other
+//! textures and vertex arrays follows them in a few steps. Otherwise `prepare` brings the dirty groups up to date, and
+//! works out the routes again. What has no direct route goes through [`emulate`](crate::emulate), where one GL draw
+//! may become several.
 
 mod constants;
 mod fixed_function;
@@ -12,7 +13,11 @@ mod prepare;
 mod resources;
 mod route;
 mod stream;
+mod textures;
+mod vertex_formats;
 mod vertex_input;
+mod vertex_plan;
+mod vertex_shape;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,9 +26,10 @@ use mgl_hal as hal;
 use mgl_transpile::VariantKey;
 pub(crate) use route::{Rewrite, index_slot, topology};
 pub(crate) use stream::Stream;
-pub(crate) use vertex_input::{Source, VertexPlan};
+pub(crate) use vertex_plan::Source;
+pub(crate) use vertex_shape::Shape;
 
-use crate::image::{DrawTargets, ResolvedImage, TextureNeeds};
+use crate::image::{DrawTargets, ResolvedImage};
 use crate::objects::buffer::BufferStorage;
 use crate::program::{ActiveStages, Variant};
 use crate::{BasicPrimitive, Context, IndexType, Primitive, Result};
@@ -90,7 +96,9 @@ pub(crate) struct DrawState {
     /// The size of the element buffer.
     pub index_bytes: usize,
     /// The words of the default block that have changed.
-    pub stale_words: Range<u32>,
+    stale_words: Range<u32>,
+    /// Whether the constants start with the default block that `glUniform*` writes, unless the program is dirty.
+    mirrors_uniforms: bool,
     pub constants: Vec<u32>,
     pub hal: Box<hal::State>,
 
@@ -100,6 +108,7 @@ pub(crate) struct DrawState {
     pub fetches_draw_values: bool,
     /// What reaches the rasteriser, before the polygon mode applies.
     pub rasterised: BasicPrimitive,
+    pub is_adjacent_strip: bool,
     pub stages: Option<ActiveStages>,
     pub variant: Option<Arc<Variant>>,
     /// The key that the state gives, before a program masks it and adds its slots.
@@ -108,7 +117,7 @@ pub(crate) struct DrawState {
     pub targets: DrawTargets,
     /// The device's blend state for a program that writes every target.
     blend: hal::Blend,
-    pub texture_needs: Vec<TextureNeeds>,
+    textures: textures::TextureSlots,
     pub images: Vec<ResolvedImage>,
     /// By storage slot, the words from the start of its range to its atomic counters.
     pub counter_offsets: [u8; hal::MAX_BLOCKS],
@@ -133,19 +142,21 @@ impl Default for DrawState {
             restart: [false; 4],
             index_bytes: 0,
             stale_words: constants::NO_WORDS,
+            mirrors_uniforms: false,
             constants: Vec::new(),
             hal: Box::default(),
             compute: false,
             pass: Pass::default(),
             fetches_draw_values: false,
             rasterised: BasicPrimitive::Triangles,
+            is_adjacent_strip: false,
             stages: None,
             variant: None,
             state_key: VariantKey::default(),
             key: VariantKey::default(),
             targets: DrawTargets::default(),
             blend: hal::Blend::default(),
-            texture_needs: Vec::new(),
+            textures: Default::default(),
             images: Vec::new(),
             counter_offsets: [0; hal::MAX_BLOCKS],
             routes: route::Routes::default(),
@@ -181,7 +192,7 @@ impl DrawState {
         };
         let shift = ty.index();
         let inside = (self.index_bytes.checked_sub(run.start)? as u64) >= u64::from(run.count) << shift;
-        let first = u32::try_from(run.start >> shift).ok().filter(|_| inside && run.start & (ty.bytes() - 1) == 0)?;
+        let first = u32::try_from(run.start >> shift).ok().filter(|_| inside && run.start >> shift << shift == run.start)?;
         Some(hal::DrawRange { first, count: run.count, base_vertex: run.base_vertex })
     }
 
@@ -193,7 +204,12 @@ impl DrawState {
     #[inline(always)]
     pub fn assembly(&self, mode: Primitive, index_type: Option<IndexType>) -> hal::Assembly {
         let slot = index_slot(index_type);
-        let index_type = [hal::IndexType::None, hal::IndexType::U8, hal::IndexType::U16, hal::IndexType::U32][slot];
+        let index_type = match slot {
+            0 => hal::IndexType::None,
+            1 => hal::IndexType::U8,
+            2 => hal::IndexType::U16,
+            _ => hal::IndexType::U32,
+        };
         hal::Assembly { topology: topology(mode), index_type, restart: self.restart[slot], captured: false }
     }
 }
@@ -209,22 +225,57 @@ impl Context {
         instances: u32,
         base_instance: u32,
     ) -> Result<()> {
-        let current =
-            self.dirty.is_empty() && self.seen_epoch == self.share.epoch() && self.draw.is_direct(mode, index_type);
-        if !current && !self.prepare_draw(mode)? {
+        let is_ready = self.seen_epoch == self.share.epoch()
+            && self.draw.is_direct(mode, index_type)
+            && (self.dirty.is_empty() || self.follow_bindings());
+        if is_ready && let Some(result) = self.draw_straight(mode, index_type, run, instances, base_instance) {
+            return result;
+        }
+        self.prepare_and_draw(mode, index_type, run.start, [run.count, run.base_vertex as u32], [instances, base_instance])
+    }
+
+    /// The arguments are small enough to travel in registers, so that the short path stores none of them.
+    #[inline(never)]
+    fn prepare_and_draw(
+        &mut self,
+        mode: Primitive,
+        index_type: Option<IndexType>,
+        start: usize,
+        [count, base_vertex]: [u32; 2],
+        [instances, base_instance]: [u32; 2],
+    ) -> Result<()> {
+        let run = Run { start, count, base_vertex: base_vertex as i32 };
+        if !self.prepare_draw(mode)? {
             return Ok(());
         }
-        if (current || self.draw.is_direct(mode, index_type))
-            && (base_instance == 0 || self.device.capabilities.has(hal::Features::BASE_INSTANCE))
+        if self.draw.is_direct(mode, index_type)
+            && let Some(result) = self.draw_straight(mode, index_type, run, instances, base_instance)
+        {
+            return result;
+        }
+        self.draw_emulated(&Call { mode, index_type, runs: &[run], instances, base_instance, first_id: 0 })
+    }
+
+    /// Gives the queue a run that has a direct route, unless the device cannot take its range or its bases.
+    #[inline(always)]
+    fn draw_straight(
+        &mut self,
+        mode: Primitive,
+        index_type: Option<IndexType>,
+        run: Run,
+        instances: u32,
+        base_instance: u32,
+    ) -> Option<Result<()>> {
+        if (base_instance == 0 || self.device.capabilities.has(hal::Features::BASE_INSTANCE))
             && (run.base_vertex == 0 || self.device.capabilities.has(hal::Features::BASE_VERTEX))
             && let Some(range) = self.draw.device_range(index_type, run)
         {
             let ranges = std::slice::from_ref(&range).into();
             let draw = hal::Draw { assembly: self.draw.assembly(mode, index_type), instances, base_instance, ranges };
             let result = self.draw.submit(|update| self.queue.draw(update, &draw));
-            return self.device.check(result);
+            return Some(self.device.check(result));
         }
-        self.draw_emulated(&Call { mode, index_type, runs: &[run], instances, base_instance, first_id: 0 })
+        None
     }
 
     /// Draws several runs.

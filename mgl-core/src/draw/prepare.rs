@@ -4,6 +4,7 @@ use mgl_hal::Changed;
 use mgl_state::gl_error;
 
 use super::Pass;
+use crate::commands::replace;
 use crate::context::Dirty;
 use crate::{Context, Primitive, Result};
 
@@ -17,6 +18,21 @@ const CONSTANTS: Dirty =
 const VERTEX_INPUT: Dirty = Dirty::VERTEX_ARRAY.union(Dirty::CURRENT_ATTRIBS);
 
 impl Context {
+    /// Takes up what changes between most draws, textures and vertex arrays, if that is all and is simple. What this
+    /// leaves half done stays dirty.
+    #[inline(always)]
+    pub(super) fn follow_bindings(&mut self) -> bool {
+        let dirty = self.dirty;
+        if !(Dirty::UNITS | Dirty::VERTEX_ARRAY).contains(dirty)
+            || dirty.contains(Dirty::UNITS) && !self.follow_units()
+            || dirty.contains(Dirty::VERTEX_ARRAY) && !(self.has_vertex_array() && self.follow_vertex_buffers())
+        {
+            return false;
+        }
+        self.dirty = Dirty::empty();
+        true
+    }
+
     /// Checks that a draw of this primitive is valid, and prepares it. False if it can have no effect.
     #[inline(never)]
     pub(crate) fn prepare_draw(&mut self, mode: Primitive) -> Result<bool> {
@@ -42,8 +58,9 @@ impl Context {
     fn prepare_pass(&mut self, mode: Primitive) -> Result<bool> {
         self.choose_pipeline(false);
         // Usually nothing has changed that could make a primitive with a direct route invalid.
-        let known_valid =
-            !self.dirty.intersects(Dirty::PROGRAM | Dirty::TARGETS | Dirty::ROUTE) && self.draw.is_direct(mode, None);
+        let known_valid = !self.dirty.intersects(Dirty::PROGRAM | Dirty::TARGETS | Dirty::ROUTE)
+            && self.draw.is_direct(mode, None)
+            && self.has_vertex_array();
         if !known_valid && !self.prepare_frame(mode)? {
             return Ok(false);
         }
@@ -71,7 +88,8 @@ impl Context {
         }
         self.settle_targets()?;
         let rasterised = self.validate_primitive(mode)?;
-        if std::mem::replace(&mut self.draw.rasterised, rasterised) != rasterised {
+        let is_adjacent_strip = mode == Primitive::TriangleStripAdjacency;
+        if replace(&mut self.draw.rasterised, rasterised) | replace(&mut self.draw.is_adjacent_strip, is_adjacent_strip) {
             self.dirty |= Dirty::KEY | Dirty::RASTER | Dirty::ROUTE;
         }
         if self.draw.stages.is_none() {
@@ -147,6 +165,8 @@ impl Context {
     fn refresh_program(&mut self, mut dirty: Dirty) -> Result<Dirty> {
         if dirty.contains(Dirty::PROGRAM) {
             dirty |= SLOTS;
+        } else if dirty.contains(Dirty::UNITS) && !dirty.contains(Dirty::TEXTURES) && !self.follow_units() {
+            dirty |= Dirty::TEXTURES;
         }
         let mut keys_changed = false;
         if dirty.intersects(SLOTS) {
@@ -173,7 +193,7 @@ impl Context {
             return Err(gl_error!(InvalidOperation, "no program with a compute stage is in use"));
         }
         self.draw.direct = [0; 4];
-        let own = SLOTS | Dirty::PROGRAM | Dirty::UNIFORMS;
+        let own = SLOTS | Dirty::UNITS | Dirty::PROGRAM | Dirty::UNIFORMS;
         let dirty = self.dirty & own;
         self.dirty -= own;
         // What the program makes dirty for draws stays so for the next one.

@@ -1,16 +1,14 @@
-//! Filling a program's slots from GL's binding points and units.
+//! Filling a program's slots from GL's binding points and image units.
 
 use std::sync::Arc;
 
 use mgl_hal::{self as hal, Changed};
-use mgl_state::gl_error;
 use mgl_transpile::{BlockSlot, BlockSource, DeviceProgram, Slot};
 
 use crate::commands::replace;
 use crate::context::Dirty;
-use crate::image::TextureNeeds;
 use crate::objects::buffer::{BufferStorage, IndexedBinding, padded};
-use crate::program::{ActiveStages, check_samplers};
+use crate::program::ActiveStages;
 use crate::{Context, IndexedTarget, Result};
 
 impl Context {
@@ -47,33 +45,6 @@ impl Context {
                 self.draw.hal.storage_blocks[index] = self.block_range(stages, slot, index)?;
                 self.draw.changed |= Changed::STORAGE_BLOCKS;
             }
-        }
-        Ok(keys_changed)
-    }
-
-    #[inline]
-    fn fill_textures(&mut self, stages: &ActiveStages, code: &DeviceProgram) -> Result<bool> {
-        let mut all_needs = std::mem::take(&mut self.draw.texture_needs);
-        all_needs.resize(code.textures.len().min(hal::MAX_TEXTURES), TextureNeeds::default());
-        let (mut keys_changed, mut shares_a_unit) = (false, false);
-        let mut units = [0u64; 4];
-        for (index, (slot, needs)) in code.textures.iter().zip(&mut all_needs).enumerate() {
-            let unit = stages.of(slot.program).values.unit(slot.resource.unit);
-            let (word, bit) = (&mut units[unit as usize / 64 % 4], 1 << (unit % 64));
-            shares_a_unit |= *word & bit != 0;
-            *word |= bit;
-            let key = needs.key;
-            let view = self.resolve_texture(unit, &slot.resource, needs)?;
-            needs.key.slot = index as u16;
-            keys_changed |= needs.key != key;
-            if replace(&mut self.draw.hal.textures[index], view) {
-                self.draw.changed |= Changed::TEXTURES;
-            }
-        }
-        self.draw.texture_needs = all_needs;
-        // Packs leave unused samplers on unit 0, and NVIDIA lets them, so only the strict dialect makes it an error.
-        if shares_a_unit && self.programs.options.strict {
-            check_samplers(stages.executables.iter()).map_err(|why| gl_error!(InvalidOperation, "{why}"))?;
         }
         Ok(keys_changed)
     }

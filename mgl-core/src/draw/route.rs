@@ -44,6 +44,7 @@ struct Inputs {
     stages: ShaderStages,
     geometry_input: Option<GeometryInput>,
     rasterised: Option<BasicPrimitive>,
+    is_adjacent_strip: bool,
     /// Whether something keeps every draw from going straight to the queue.
     blocked: bool,
     reorders: [bool; 2],
@@ -59,6 +60,14 @@ pub(super) struct Routes {
     /// Whether the state alone blocks the direct route, whatever the vertex array is.
     state_blocks: bool,
     known: Vec<(Inputs, [u16; 4])>,
+}
+
+impl Routes {
+    /// Whether they were found with an element buffer to draw from.
+    #[inline(always)]
+    pub fn has_elements(&self) -> bool {
+        self.inputs.has_elements
+    }
 }
 
 fn geometry_input(mode: Primitive) -> Option<GeometryInput> {
@@ -81,11 +90,7 @@ impl Context {
     /// What a draw of this primitive rasterises, or why it is not valid (GL 4.6 §10.1, §11.3.1, §13.3.2).
     pub(super) fn validate_primitive(&self, mode: Primitive) -> Result<BasicPrimitive> {
         require!(!mode.is_legacy() || self.is_compatibility(), InvalidEnum, "the core profile has no {mode}");
-        require!(
-            self.vertices.bound_name != 0 || self.is_compatibility(),
-            InvalidOperation,
-            "no vertex array is bound"
-        );
+        require!(self.has_vertex_array(), InvalidOperation, "no vertex array is bound");
         let summary = self.summary();
         let tessellates = summary.stages.intersects(ShaderStages::TESS_CONTROL | ShaderStages::TESS_EVALUATION);
         require!(
@@ -179,6 +184,7 @@ impl Context {
                 stages: summary.stages,
                 geometry_input: summary.geometry.map(|layout| layout.input),
                 rasterised: Some(self.draw.rasterised),
+                is_adjacent_strip: self.draw.is_adjacent_strip,
                 reorders: [self.reorders_vertices(), self.reorders_strips()],
                 restart: [IndexType::U8, IndexType::U16, IndexType::U32]
                     .map(|ty| Some(self.restart_index(ty)? == ty.greatest())),
@@ -192,7 +198,7 @@ impl Context {
                 || self.emulated_polygon_mode() != PolygonMode::Fill
                 || self.draw.variant.as_ref().is_none_or(|variant| variant.has_per_draw_values);
         }
-        inputs.blocked = self.draw.routes.state_blocks || self.draw.vertex_input.needs_uploads;
+        inputs.blocked = self.draw.routes.state_blocks || self.draw.vertex_input.plan.needs_uploads;
         inputs.has_elements = self.draw.hal.index_buffer.is_some();
         if replace(&mut self.draw.routes.inputs, inputs) || state_changed {
             let known = self.draw.routes.known.iter().find(|known| known.0 == inputs).map(|known| known.1);
@@ -209,6 +215,7 @@ impl Context {
             let usable = !inputs.blocked && (index_type.is_none() || inputs.has_elements);
             let direct = |&&mode: &&Primitive| {
                 usable
+                    && (mode == Primitive::TriangleStripAdjacency) == inputs.is_adjacent_strip
                     && self.rewrite(mode, index_type) == Rewrite::Nothing
                     && self.validate_primitive(mode).ok() == inputs.rasterised
             };

@@ -11,6 +11,7 @@ use mgl_hal as hal;
 use mgl_state::{gl_error, require};
 
 use super::conversions::Recipe;
+use super::indirect::command_bytes;
 use super::kernels::{Job, Kernel, arguments};
 use super::pattern::{Pattern, Style};
 use crate::draw::{Rewrite, Run, topology};
@@ -23,8 +24,6 @@ pub(super) const RESTART: u32 = u32::MAX;
 const MOST_INDICES: u64 = 1 << 28;
 /// The indices that one invocation of the kernel takes, unless restarts call for more.
 const SEGMENT: u32 = 12;
-/// The size of an indexed indirect command.
-pub(super) const COMMAND_WORDS: usize = 5;
 
 /// The indices of draws that have none: for each pattern, those of a strip of so many vertices.
 #[derive(Default)]
@@ -53,13 +52,18 @@ impl Rewriting {
 
     /// The words that come before the indices in the kernel's result.
     fn header(&self, count: u32) -> usize {
-        if self.splits { COMMAND_WORDS + 2 * count.div_ceil(self.segment(count)) as usize } else { 0 }
+        if self.splits { command_bytes(true) as usize / 4 + 2 * count.div_ceil(self.segment(count)) as usize } else { 0 }
     }
 
     /// The size of the kernel's result for this many indices.
     pub fn bytes(&self, count: u32) -> usize {
         let indices = usize::try_from(self.pattern.indices(count)).unwrap_or(usize::MAX);
         indices.saturating_add(self.header(count)).saturating_mul(4)
+    }
+
+    /// The most bytes that the kernel reads or writes for this many indices.
+    pub fn reach(&self, count: u32) -> usize {
+        self.bytes(count).max((count as usize).saturating_mul(4))
     }
 
     fn recipe(&self, start: usize, count: u32, command: [u32; 4]) -> Recipe {

@@ -24,7 +24,8 @@ pub(super) enum Gate {
     IfZero,
 }
 
-fn command_bytes(indexed: bool) -> u32 {
+/// The size of one command.
+pub(super) fn command_bytes(indexed: bool) -> u32 {
     if indexed { 20 } else { 16 }
 }
 
@@ -106,13 +107,13 @@ impl Context {
         let is_instanced = self.draw.hal.vertex_layout.divisors != [0; hal::MAX_VERTEX_INPUTS];
         has(Features::DRAW_INDIRECT)
             && (has(Features::INDIRECT_BASE_INSTANCE) || !is_instanced && self.device.target.is_essl())
-            && !(self.draw.vertex_input.needs_uploads && (self.host_supplies_vertices() || self.expands_divisors()))
+            && !(self.draw.vertex_input.plan.needs_uploads && (self.host_supplies_vertices() || self.expands_divisors()))
             && match index_type {
                 Some(_) => self.draw.hal.index_buffer.is_some(),
                 None => self.rewrite(mode, None) == Rewrite::Nothing,
             }
             && commands.stride >= command_bytes(index_type.is_some())
-            && self.kernels_reach(all_bytes(commands.draws, commands.stride, 20))
+            && self.kernels_reach(all_bytes(commands.draws, commands.stride, command_bytes(true)))
     }
 
     fn has_hidden_bases(&self) -> bool {
@@ -174,7 +175,7 @@ impl Context {
     ) -> Result<()> {
         let has = |feature| self.device.capabilities.has(feature);
         let per_draw = self.draw.variant.as_ref().is_some_and(|variant| variant.has_per_draw_values);
-        let values_input = self.draw.vertex_input.draw_values;
+        let values_input = self.draw.vertex_input.plan.draw_values;
         let together = has(Features::MULTI_DRAW_INDIRECT)
             && values_input.is_none()
             && (has(Features::DRAW_PARAMETERS) || !per_draw);
@@ -184,7 +185,7 @@ impl Context {
                 if applies_count { (Gate::Count, std::mem::take(&mut all.count)) } else { (Gate::Open, all.arguments) };
             all = self.copy_commands(all, gate, indices)?;
         }
-        if self.draw.vertex_input.needs_uploads {
+        if self.draw.vertex_input.plan.needs_uploads {
             self.supply_vertices(&Fetched::default(), &mut Scratch::default())?;
         }
         let indexed = all.assembly.index_type != hal::IndexType::None;

@@ -47,6 +47,7 @@ pub(crate) fn complete(mut device: Box<dyn Device>, capabilities: &mut Capabilit
 pub(crate) struct Emulation {
     number: conversions::DrawNumber,
     scratch: Scratch,
+    kernels: kernels::Kernels,
     shared_indices: indices::SharedIndices,
     /// Buffers that the draw in hand uses, and that nothing else may be keeping.
     in_use: Vec<Arc<BufferStorage>>,

@@ -178,6 +178,12 @@ fn from(start: BufferOffset, size: u64) -> BufferRange {
     BufferRange { buffer: start.buffer, offset: start.offset, size }
 }
 
+/// How far from its start a vertex is read in one buffer.
+fn vertex_bytes(layout: &VertexLayout, buffer: usize) -> u64 {
+    let attributes = layout.attributes.iter().filter(|attribute| usize::from(attribute.buffer) == buffer);
+    attributes.map(|attribute| u64::from(attribute.offset) + u64::from(attribute.format.bytes())).max().unwrap_or(0)
+}
+
 impl Layer {
     /// Runs `work` on the tables, unless there is no persistent buffer.
     fn if_any(&self, work: impl FnOnce(&mut Tables) -> Result<()>) -> Result<()> {
@@ -188,15 +194,31 @@ impl Layer {
         self.if_any(|tables| ranges.iter().try_for_each(|&(range, written)| tables.prepare(queue, range, written)))
     }
 
-    fn prepare_draw(&self, queue: &mut dyn Queue, state: &State, assembly: Assembly) -> Result<()> {
+    /// Readies what a draw reads. `elements` bounds its indices, or its vertices if it has none.
+    fn prepare_draw(
+        &self,
+        queue: &mut dyn Queue,
+        state: &State,
+        assembly: Assembly,
+        elements: impl FnOnce() -> Range<u64>,
+    ) -> Result<()> {
         self.if_any(|tables| {
-            let indices = BufferOffset {
-                buffer: state.index_buffer.filter(|_| assembly.index_type != IndexType::None),
-                offset: 0,
+            let (elements, layout) = (elements(), &state.vertex_layout);
+            let part = |start: BufferOffset, stride: u64, extra: u64| BufferRange {
+                buffer: start.buffer,
+                offset: start.offset + elements.start * stride,
+                size: elements.end.saturating_sub(elements.start).saturating_mul(stride).saturating_add(extra),
             };
-            let mut sources =
-                state.vertex_buffers[..state.vertex_layout.buffer_count as usize].iter().chain([&indices]);
-            sources.try_for_each(|&source| tables.prepare(queue, from(source, TO_THE_END), false))?;
+            let is_indexed = assembly.index_type != IndexType::None;
+            let indices = BufferOffset { buffer: state.index_buffer.filter(|_| is_indexed), offset: 0 };
+            tables.prepare(queue, part(indices, assembly.index_type.bytes().into(), 0), false)?;
+            for (number, &start) in state.vertex_buffers.iter().enumerate().take(layout.buffer_count as usize) {
+                let range = match is_indexed || layout.divisors[number] != 0 {
+                    true => from(start, TO_THE_END),
+                    false => part(start, layout.strides[number].into(), vertex_bytes(layout, number)),
+                };
+                tables.prepare(queue, range, false)?;
+            }
             tables.prepare_slots(queue, state)
         })
     }
@@ -255,12 +277,16 @@ impl DeviceLayer for Layer {
 
 impl QueueLayer for Layer {
     fn draw(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
-        self.prepare_draw(inner, update.state, draw.assembly)?;
+        self.prepare_draw(inner, update.state, draw.assembly, || {
+            let starts = draw.ranges.iter().map(|range| u64::from(range.first));
+            let ends = draw.ranges.iter().map(|range| u64::from(range.first) + u64::from(range.count));
+            starts.min().unwrap_or(0)..ends.max().unwrap_or(0)
+        })?;
         inner.draw(update, draw)
     }
 
     fn draw_indirect(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &IndirectDraw) -> Result<()> {
-        self.prepare_draw(inner, update.state, draw.assembly)?;
+        self.prepare_draw(inner, update.state, draw.assembly, || 0..TO_THE_END)?;
         let size = u64::from(draw.stride) * u64::from(draw.draws);
         self.prepare(inner, &[(from(draw.arguments, size), false), (from(draw.count, 4), false)])?;
         inner.draw_indirect(update, draw)

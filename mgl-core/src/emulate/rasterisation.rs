@@ -5,7 +5,7 @@
 
 use mgl_hal::Features;
 use mgl_staged::{Primitives, Staged};
-use mgl_state::program::{ProgramFlags, ShaderStages};
+use mgl_state::program::{GeometryInput, ProgramFlags, ShaderStages};
 use mgl_transpile::{KeyFlags, Reassembly};
 
 use crate::*;
@@ -67,7 +67,20 @@ impl Context {
     /// Whether a geometry stage or a capture would get the triangles of strips and fans in the other convention's order.
     #[inline]
     pub(crate) fn reorders_strips(&self) -> bool {
-        self.provokes_wrongly() && (self.draws_are_captured() || self.summary().stages.contains(ShaderStages::GEOMETRY))
+        // The layer of compute shaders captures in the last-vertex order.
+        let stages_capture =
+            self.pipeline.provoking_vertex == ProvokingVertex::First && !self.device.target.staged.is_empty();
+        (self.provokes_wrongly() || stages_capture) && self.draws_are_captured()
+            || self.provokes_wrongly() && self.summary().stages.contains(ShaderStages::GEOMETRY)
+    }
+
+    /// Whether strips with adjacency must be assembled by compute shaders. A device with only the first-vertex
+    /// convention would hand its geometry stage their odd triangles rotated.
+    pub(crate) fn stages_adjacent_strips(&self) -> bool {
+        self.provokes_wrongly()
+            && self.device_provokes_first()
+            && self.device.target.staged.contains(Staged::KERNELS)
+            && self.summary().geometry.is_some_and(|layout| layout.input == GeometryInput::TrianglesAdjacency)
     }
 
     /// The polygon mode that indices must bring about, because the device cannot.
@@ -88,7 +101,7 @@ impl Context {
             && !self.draw.pass.repeats
             && !self.rasterises_input();
         let reassembly = self.wanted_reassembly().filter(|_| self.may_alter_primitives());
-        (reassembly, Primitives { counted })
+        (reassembly, Primitives { counted: counted || self.draw.is_adjacent_strip && self.stages_adjacent_strips() })
     }
 
     #[inline]

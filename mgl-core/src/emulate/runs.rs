@@ -7,7 +7,8 @@ use mgl_hal::{self as hal, Changed, Features};
 use mgl_transpile::Hidden;
 
 use super::Scratch;
-use super::indices::{COMMAND_WORDS, RESTART, Rewriting};
+use super::indices::{RESTART, Rewriting};
+use super::indirect::command_bytes;
 use super::vertices::Fetched;
 use crate::context::Dirty;
 use crate::draw::{Call, Rewrite, Run};
@@ -65,19 +66,10 @@ impl Context {
         let rewrite = if direct { Rewrite::Nothing } else { self.rewrite(call.mode, call.index_type) };
         let mut scratch = std::mem::take(&mut self.draw.emulation.scratch);
         let elements = self.draw.hal.index_buffer;
-        let result = self.draw_together(call, rewrite, &mut scratch.ranges).and_then(|drawn| {
-            self.set_index_buffer(elements);
-            if drawn { Ok(()) } else { self.draw_apart(call, rewrite, &mut scratch) }
-        });
+        let result = self.draw_together(call, rewrite, &mut scratch.ranges).and_then(|drawn| if drawn { Ok(()) } else { self.draw_apart(call, rewrite, &mut scratch) });
         self.set_index_buffer(elements);
         self.draw.emulation.scratch = scratch;
         result
-    }
-
-    pub(super) fn set_index_buffer(&mut self, buffer: Option<hal::Buffer>) {
-        if crate::commands::replace(&mut self.draw.hal.index_buffer, buffer) {
-            self.draw.changed |= Changed::INDEX_BUFFER;
-        }
     }
 
     /// Gives the device all runs in one command, if it can take them so.
@@ -87,12 +79,12 @@ impl Context {
         if self.draw.variant.as_ref().is_some_and(|variant| variant.has_per_draw_values)
             || call.base_instance != 0 && !has(Features::BASE_INSTANCE)
             || !has(Features::BASE_VERTEX) && moves_vertices()
-            || self.draw.vertex_input.needs_uploads && (call.runs.len() == 1 || self.host_supplies_vertices())
+            || self.draw.vertex_input.plan.needs_uploads && (call.runs.len() == 1 || self.host_supplies_vertices())
         {
             return Ok(false);
         }
         let Some(assembly) = self.find_ranges(call, call.runs, rewrite, ranges)? else { return Ok(false) };
-        if self.draw.vertex_input.needs_uploads {
+        if self.draw.vertex_input.plan.needs_uploads {
             self.supply_vertices(&Fetched::of(call, None), &mut Scratch::default())?;
         }
         let (instances, base_instance) = (call.instances, call.base_instance);
@@ -151,8 +143,7 @@ impl Context {
         let end = ranges.iter().map(|range| range.first.saturating_add(range.count)).max().unwrap_or(0);
         let in_phase =
             pattern.is_list() && ranges.iter().all(|range| (range.first - first).is_multiple_of(pattern.size));
-        let fits =
-            |indices: &Range<u32>| self.kernels_reach(rewriting.bytes(indices.len() as u32).max(4 * indices.len()));
+        let fits = |indices: &Range<u32>| self.kernels_reach(rewriting.reach(indices.len() as u32));
         let whole = first % pattern.size..(buffer.size() / rewriting.ty.bytes()).min(u32::MAX as usize) as u32;
         let indices = if in_phase && self.is_settled(&buffer) && fits(&whole) { whole } else { first..end };
         if rewriting.splits || !in_phase && ranges.len() > 1 || !fits(&indices) {
@@ -183,7 +174,7 @@ impl Context {
         let has = |feature| self.device.capabilities.has(feature);
         let instance_shift = if has(Features::BASE_INSTANCE) { 0 } else { call.base_instance };
         let (has_base_vertex, base_instance) = (has(Features::BASE_VERTEX), call.base_instance - instance_shift);
-        let on_host = self.draw.vertex_input.needs_uploads && self.host_supplies_vertices();
+        let on_host = self.draw.vertex_input.plan.needs_uploads && self.host_supplies_vertices();
         let mut vertices = call.index_type.is_none().then(|| run.start as i64..run.start as i64 + i64::from(run.count));
         let mut command = None;
 
@@ -200,9 +191,10 @@ impl Context {
                 command = self.split_on_device(&rewriting, run, [call.instances, base_vertex, base_instance])?;
                 let (indices, count) = match command {
                     Some(command) => (command, run.count),
-                    None if on_host => self.rewrite_on_host(&rewriting, &scratch.indices, &mut scratch.rewritten)?,
                     None => {
-                        self.load_run(call, run, scratch)?;
+                        if !on_host {
+                            self.load_run(call, run, scratch)?;
+                        }
                         self.rewrite_on_host(&rewriting, &scratch.indices, &mut scratch.rewritten)?
                     }
                 };
@@ -216,7 +208,7 @@ impl Context {
         }
 
         let vertex_offset = if has_base_vertex { 0 } else { std::mem::take(&mut range.base_vertex) };
-        if self.draw.vertex_input.needs_uploads {
+        if self.draw.vertex_input.plan.needs_uploads {
             self.supply_vertices(&Fetched::of(call, vertices), scratch)?;
         }
         self.shift_vertex_buffers(vertex_offset, instance_shift)?;
@@ -224,7 +216,7 @@ impl Context {
         self.set_draw_values(DrawValues { base_vertex, base_instance: call.base_instance, id, indexed, vertex_offset });
         match command {
             Some(arguments) => {
-                let (stride, count) = (4 * COMMAND_WORDS as u32, Default::default());
+                let (stride, count) = (command_bytes(true), Default::default());
                 self.submit_indirect(hal::IndirectDraw { assembly, arguments, stride, draws: 1, count })
             }
             None => {
@@ -255,7 +247,7 @@ impl Context {
         run: Run,
         command: [u32; 3],
     ) -> Result<Option<hal::BufferOffset>> {
-        let reachable = self.kernels_reach(rewriting.bytes(run.count).max(4 * run.count as usize));
+        let reachable = self.kernels_reach(rewriting.reach(run.count));
         let in_place = self.draw.device_range(Some(rewriting.ty), run).is_some();
         let buffer = self.vertices.bound.elements.clone().filter(|_| rewriting.splits && reachable && in_place);
         buffer.map(|buffer| self.rewrite_on_device(&buffer, rewriting, run.start, run.count, command)).transpose()

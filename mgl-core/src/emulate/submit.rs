@@ -2,7 +2,7 @@
 
 use mgl_hal::{self as hal, Features};
 
-use super::indirect::Gate;
+use super::indirect::{Gate, command_bytes};
 use crate::{Context, Result};
 
 /// One command for the queue.
@@ -45,7 +45,7 @@ impl Context {
             let is_indexed = draw.assembly.index_type != hal::IndexType::None;
             let words = [count, instances, first, if is_indexed { range.base_vertex as u32 } else { base }, base];
             let arguments = self.stream_bytes(bytemuck::cast_slice(&words), 4, 0)?;
-            let (assembly, stride) = (draw.assembly, size_of_val(&words) as u32);
+            let (assembly, stride) = (draw.assembly, command_bytes(is_indexed));
             gated(self, hal::IndirectDraw { assembly, arguments, stride, draws: 1, count: Default::default() })
         })
     }

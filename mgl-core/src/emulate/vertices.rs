@@ -81,10 +81,7 @@ impl Context {
     /// The attribute, and its binding, of each source that is converted.
     fn converted_arrays(&self) -> impl Iterator<Item = (&Attrib, &Binding)> {
         let array = &*self.vertices.bound;
-        array
-            .plan
-            .iter()
-            .flat_map(|plan| &plan.sources)
+        (self.draw.vertex_input.plan.sources.iter())
             .filter_map(|source| match *source {
                 Source::Converted { attribute, .. } => Some(&array.attribs[attribute]),
                 _ => None,
@@ -99,7 +96,7 @@ impl Context {
 
     /// Whether the host reads an array, and so must know which vertices a draw fetches.
     pub(super) fn host_supplies_vertices(&self) -> bool {
-        let mut sources = self.vertices.bound.plan.iter().flat_map(|plan| &plan.sources);
+        let mut sources = self.draw.vertex_input.plan.sources.iter();
         sources.any(|source| matches!(source, Source::Client { .. }))
             || self.converted_arrays().any(|(attrib, binding)| !self.converts_on_device(attrib, binding))
     }
@@ -110,11 +107,10 @@ impl Context {
 
     /// Gives the device what the draw reads of each client or converted array.
     pub(super) fn supply_vertices(&mut self, fetched: &Fetched, scratch: &mut Scratch) -> Result<()> {
-        let sources = self.vertices.bound.plan.as_ref().map(|plan| plan.sources.clone()).unwrap_or_default();
         // Each client array, as its buffer's number, its address and the addresses that are read.
         let mut client: SmallVec<[(usize, usize, Range<usize>); 8]> = SmallVec::new();
-        for (number, source) in sources.into_iter().enumerate() {
-            match source {
+        for number in 0..self.draw.vertex_input.plan.sources.len() {
+            match self.draw.vertex_input.plan.sources[number] {
                 Source::Client { binding, bytes } => {
                     let binding = &self.vertices.bound.bindings[binding];
                     let (address, read) = (

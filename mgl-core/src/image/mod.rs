@@ -45,7 +45,7 @@ pub(crate) use self::formats::{StoredFormat, sample_counts, supported_samples};
 use self::framebuffer::{FramebufferObject, RenderbufferObject};
 pub(crate) use self::image_units::{ImageUnit, ResolvedImage};
 use self::sampler::SamplerObject;
-pub(crate) use self::sampling::TextureNeeds;
+pub(crate) use self::sampling::{TextureNeeds, UnitReader};
 pub(crate) use self::storage::{Image, Storage};
 pub(crate) use self::targets::{ColorTarget, DrawTargets};
 use self::texture::{TextureData, TextureObject};

@@ -6,11 +6,11 @@
 use mgl_hal::{self as hal, Aspects, Features, TextureUses};
 use mgl_state::format::{ComponentKind, InternalFormat};
 use mgl_state::pipeline::Capability;
-use mgl_state::program::ScalarType;
+use mgl_state::program::{Dimension, ScalarType};
 use mgl_state::texture::{DepthTextureMode, Filter, SamplerState, SrgbDecode, Swizzle, TextureTarget};
 use mgl_transpile::{Channel, TextureKey, TextureSlot};
 
-use super::StoredFormat;
+use super::{ImageState, StoredFormat, TextureUnit};
 use super::reach::Use;
 use super::sampler::Sampling;
 use super::storage::Viewpoint;
@@ -31,13 +31,27 @@ pub(crate) struct TextureNeeds {
     pub texels: u32,
 }
 
+/// How a slot reads a unit: all that decides what it samples, but for the texture and the sampler that are bound.
+#[derive(Clone, Copy)]
+pub(crate) struct UnitReader {
+    unit: u32,
+    target: Dimension,
+    /// Spreads the ways of reading one texture over the cache.
+    salt: u16,
+    /// The unit's bias, and the slot's kind.
+    manner: u64,
+}
+
+/// What a slot samples.
 #[derive(Clone, Copy, Default)]
-struct Resolved {
-    /// The texture's stamp, the sampler's, and the rest of what it depends on.
+pub(crate) struct Resolved {
+    /// The texture's stamp, the sampler's, and the reader's manner.
     inputs: [u64; 3],
     texture_bit: u64,
-    sampled: hal::SampledView,
-    needs: TextureNeeds,
+    pub sampled: hal::SampledView,
+    pub needs: TextureNeeds,
+    /// Whether the device does all of the sampling.
+    pub is_plain: bool,
 }
 
 const CACHED: usize = 1024;
@@ -86,62 +100,71 @@ pub(super) fn device_swizzle(swizzle: [Swizzle; 4]) -> [hal::Swizzle; 4] {
     swizzle.map(|source| [Red, Green, Blue, Alpha, Zero, One][source.index()])
 }
 
+impl UnitReader {
+    /// The place in the cache of what it samples on its unit now, and the inputs of that.
+    #[inline(always)]
+    fn entry(&self, bound: &TextureUnit) -> (usize, [u64; 3]) {
+        let [texture, sampler] = bound.stamps(self.target as usize);
+        let name = bound.textures[self.target as usize].name as usize;
+        let index = (sampler as usize).wrapping_mul(197).wrapping_add(name).wrapping_add(self.salt.into());
+        (index % CACHED, [texture, sampler, self.manner])
+    }
+}
+
+impl ImageState {
+    /// What a slot samples, if that is in the cache.
+    #[inline(always)]
+    pub(crate) fn known_texture(&self, reader: &UnitReader) -> Option<&Resolved> {
+        let (index, [texture, sampler, manner]) = reader.entry(self.units.get(reader.unit as usize)?);
+        let entry = &self.resolved.entries[index];
+        let is_same = entry.inputs[0] == texture && entry.inputs[1] == sampler && entry.inputs[2] == manner;
+        (is_same && entry.texture_bit & self.resolved.suspended == 0).then_some(entry)
+    }
+}
+
 impl Context {
-    /// What a slot samples on a unit. An incomplete texture, or one of the wrong type, reads as (0, 0, 0, 1).
     #[inline]
-    pub(crate) fn resolve_texture(
-        &mut self,
-        unit: u32,
-        slot: &TextureSlot,
-        needs: &mut TextureNeeds,
-    ) -> Result<hal::SampledView> {
-        let Some(bound) = self.images.units.get(unit as usize) else { return self.stand_in_texture(slot, needs) };
-        let target = slot.gl_dimension as usize;
+    pub(crate) fn unit_reader(&self, unit: u32, slot: &TextureSlot) -> UnitReader {
         let seamless = self.pipeline.enabled.has(Capability::TextureCubeMapSeamless);
-        let flags = [slot.scalar as u8, slot.shadow.into(), slot.filtered.into(), seamless.into()];
-        let [texture, sampler] = bound.stamps(target);
-        let inputs =
-            [texture, sampler, u64::from(bound.lod_bias.to_bits()) << 32 | u64::from(u32::from_le_bytes(flags))];
-        let sampler_name = bound.sampler.as_ref().map_or(0, |sampler| sampler.name.get() as usize);
-        let index =
-            (bound.textures[target].name as usize).wrapping_add((sampler_name + target).wrapping_mul(197)) % CACHED;
-        let entry = &self.images.resolved.entries[index];
-        if entry.inputs == inputs && entry.texture_bit & self.images.resolved.suspended == 0 {
-            *needs = entry.needs;
-            return Ok(entry.sampled);
-        }
-        self.resolve_uncached(unit as usize, slot, needs, index, inputs)
+        let kind = (slot.scalar as u16) << 2 | u16::from(slot.shadow) << 1 | u16::from(!slot.filtered);
+        let bias = self.images.units.get(unit as usize).map_or(0, |unit| unit.lod_bias.to_bits());
+        let manner = u64::from(bias) << 32 | u64::from(kind) << 1 | u64::from(seamless);
+        UnitReader { unit, target: slot.gl_dimension, salt: (kind << 4 | slot.gl_dimension as u16) * 89, manner }
     }
 
+    /// Works out what a slot samples. An incomplete texture, or one of the wrong type, reads as (0, 0, 0, 1).
     #[inline(never)]
-    fn resolve_uncached(
-        &mut self,
-        unit: usize,
-        slot: &TextureSlot,
-        needs: &mut TextureNeeds,
-        index: usize,
-        mut inputs: [u64; 3],
-    ) -> Result<hal::SampledView> {
-        let texture = self.images.units[unit].textures[slot.gl_dimension as usize].clone();
+    pub(crate) fn resolve_texture(&mut self, reader: &UnitReader, slot: &TextureSlot) -> Result<Resolved> {
+        let (unit, mut needs) = (reader.unit as usize, TextureNeeds::default());
+        let resolved = |sampled, needs: TextureNeeds| Resolved {
+            sampled,
+            needs,
+            is_plain: needs.key == TextureKey::default(),
+            ..Resolved::default()
+        };
+        let Some(bound) = self.images.units.get(unit) else {
+            return Ok(resolved(self.stand_in_texture(slot, &mut needs)?, needs));
+        };
+        let ((index, mut inputs), texture) = (reader.entry(bound), bound.textures[reader.target as usize].clone());
         let mut data = texture.data();
         if data.target == TextureTarget::Buffer {
-            return self.resolve_buffer_texture(&mut data.buffer, slot, needs);
+            return Ok(resolved(self.resolve_buffer_texture(&mut data.buffer, slot, &mut needs)?, needs));
         }
         self.gather_consistent(&texture, &mut data)?;
         inputs[0] = texture.stamp.get();
-        let (sampled, cacheable) = match self.resolve_levels(&texture, &mut data, unit, slot, needs)? {
+        let (sampled, cacheable) = match self.resolve_levels(&texture, &mut data, unit, slot, &mut needs)? {
             Some(resolved) => resolved,
             None => {
-                let sampled = self.stand_in_texture(slot, needs)?;
+                let sampled = self.stand_in_texture(slot, &mut needs)?;
                 // Only the texels of a texture of the wrong type are undefined.
                 needs.samples = data.level(0, 0).map_or(0, |level| level.samples);
                 (sampled, Some(0))
             }
         };
         if let Some(texture_bit) = cacheable {
-            self.images.resolved.entries[index] = Resolved { inputs, texture_bit, sampled, needs: *needs };
+            self.images.resolved.entries[index] = Resolved { inputs, texture_bit, ..resolved(sampled, needs) };
         }
-        Ok(sampled)
+        Ok(resolved(sampled, needs))
     }
 
     /// What is sampled of a complete texture, and its [`texture_bit`] if that can be cached.

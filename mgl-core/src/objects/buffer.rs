@@ -63,8 +63,11 @@ pub(crate) struct BufferMap {
 
 /// What draws do not need of a buffer.
 pub(crate) struct BufferData {
-    /// `None` while the size is 0. Views of the buffer hold it too.
+    /// At least `size` bytes; `None` while that is 0. Views of the buffer hold it too.
     pub storage: Option<Arc<BufferStorage>>,
+    pub size: usize,
+    /// Storage of other sizes that a streamed buffer has had, and is likely to need again.
+    pub spare: Vec<Arc<BufferStorage>>,
     pub usage: BufferUsage,
     pub flags: StorageFlags,
     pub immutable: bool,
@@ -78,6 +81,8 @@ pub(crate) struct BufferObject {
     /// The device's buffer, as its generation above its slot.
     handle: AtomicU64,
     size: AtomicUsize,
+    /// The size, or 0 while a map forbids drawing.
+    drawable_size: AtomicUsize,
     blocked_by_map: AtomicBool,
     data: Mutex<BufferData>,
 }
@@ -86,6 +91,8 @@ impl BufferObject {
     pub fn new(name: NonZeroU32) -> Self {
         let data = BufferData {
             storage: None,
+            size: 0,
+            spare: Vec::new(),
             usage: BufferUsage::StaticDraw,
             flags: StorageFlags::empty(),
             immutable: false,
@@ -97,6 +104,7 @@ impl BufferObject {
             conversions: Conversions::default(),
             handle: AtomicU64::new(0),
             size: AtomicUsize::new(0),
+            drawable_size: AtomicUsize::new(0),
             blocked_by_map: AtomicBool::new(false),
             data: Mutex::new(data),
         }
@@ -111,9 +119,10 @@ impl BufferObject {
         if let Some(storage) = &data.storage {
             self.handle.store(u64::from(storage.handle.generation()) << 32 | storage.handle.slot() as u64, Relaxed);
         }
-        self.size.store(data.storage.as_ref().map_or(0, |storage| storage.size), Relaxed);
+        self.size.store(data.size, Relaxed);
         let blocks = data.map.as_ref().is_some_and(|map| !map.flags.contains(MapFlags::PERSISTENT));
         self.blocked_by_map.store(blocks, Relaxed);
+        self.drawable_size.store(if blocks { 0 } else { data.size }, Relaxed);
     }
 
     #[inline]
@@ -124,8 +133,14 @@ impl BufferObject {
     /// The device's buffer; `None` while the size is 0.
     #[inline]
     pub fn handle(&self) -> Option<hal::Buffer> {
+        self.for_draws().0.filter(|_| self.size() > 0)
+    }
+
+    /// The device's buffer, and how many of its bytes draws may read. With none, the buffer means nothing.
+    #[inline(always)]
+    pub fn for_draws(&self) -> (Option<hal::Buffer>, usize) {
         let bits = self.handle.load(Relaxed);
-        (self.size() > 0).then(|| hal::Buffer::new(bits as u32, (bits >> 32) as u32))
+        (Some(hal::Buffer::new(bits as u32, (bits >> 32) as u32)), self.drawable_size.load(Relaxed))
     }
 
     #[inline]

@@ -1,8 +1,10 @@
 //! Tables from GL names to objects.
 //!
 //! Objects that contexts share live in a locked [`SharedTable`]. Each context reads it through its own
-//! [`SharedNames`], which keeps what it has looked up until the table's count of deletions moves.
+//! [`SharedNames`], which keeps what it has looked up, and drops what was deleted when the table's count of deletions
+//! moves.
 
+use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -10,8 +12,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-/// Names below this index a vector. Only an application that invents its names gets near it without the objects.
-const DENSE_NAMES: u32 = 1 << 20;
+/// Low names index a vector of at most this size. Only an application that invents its names fills it without objects.
+const DENSE_BYTES: usize = 16 << 20;
+/// How many of the last deleted names a shared table keeps. A context that has missed more forgets all its lookups.
+const RECENT_DELETIONS: usize = 1024;
 
 enum Entry<T> {
     Free,
@@ -38,11 +42,23 @@ impl<T> Default for NameTable<T> {
 impl<T> NameTable<T> {
     #[inline]
     fn entry(&self, name: u32) -> Option<&Entry<T>> {
-        self.dense.get(name as usize).or_else(|| self.sparse.get(&name))
+        self.dense.get(name as usize).or_else(|| Self::sparse_entry(&self.sparse, name))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sparse_entry(sparse: &FxHashMap<u32, Entry<T>>, name: u32) -> Option<&Entry<T>> {
+        sparse.get(&name)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sparse_entry_mut(sparse: &mut FxHashMap<u32, Entry<T>>, name: u32) -> Option<&mut Entry<T>> {
+        sparse.get_mut(&name)
     }
 
     fn slot(&mut self, name: u32) -> &mut Entry<T> {
-        if name >= DENSE_NAMES {
+        if name as usize >= DENSE_BYTES / size_of::<Entry<T>>() {
             return self.sparse.entry(name).or_insert(Entry::Free);
         }
         if self.dense.len() <= name as usize {
@@ -92,8 +108,17 @@ impl<T> NameTable<T> {
 
     #[inline]
     pub fn get_mut(&mut self, name: u32) -> Option<&mut T> {
-        match self.dense.get_mut(name as usize).or_else(|| self.sparse.get_mut(&name))? {
+        match self.dense.get_mut(name as usize).or_else(|| Self::sparse_entry_mut(&mut self.sparse, name))? {
             Entry::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    /// The objects of two different names, if both are low.
+    #[inline(always)]
+    pub fn get_both(&mut self, [first, second]: [u32; 2]) -> Option<[&mut T; 2]> {
+        match self.dense.get_disjoint_mut([first as usize, second as usize]) {
+            Ok([Entry::Object(first), Entry::Object(second)]) => Some([first, second]),
             _ => None,
         }
     }
@@ -112,8 +137,13 @@ impl<T> NameTable<T> {
         if !self.is_reserved(name) {
             return None;
         }
-        self.freed.extend(NonZeroU32::new(name));
-        match self.sparse.remove(&name).unwrap_or_else(|| std::mem::replace(self.slot(name), Entry::Free)) {
+        // Higher names have not been generated yet.
+        self.freed.extend(NonZeroU32::new(name).filter(|&name| name < self.next));
+        self.clear(name)
+    }
+
+    fn clear(&mut self, name: u32) -> Option<T> {
+        match self.dense.get_mut(name as usize).map(|entry| std::mem::replace(entry, Entry::Free)).or_else(|| self.sparse.remove(&name))? {
             Entry::Object(object) => Some(object),
             _ => None,
         }
@@ -131,20 +161,33 @@ impl<T> NameTable<T> {
 pub(crate) struct SharedTable<T> {
     names: Mutex<NameTable<Arc<T>>>,
     deletions: AtomicU64,
+    /// The names that were deleted last, the newest first. `deletions` moves under this lock.
+    recent: Mutex<VecDeque<u32>>,
 }
 
 impl<T> Default for SharedTable<T> {
     fn default() -> Self {
-        Self { names: Mutex::default(), deletions: AtomicU64::new(0) }
+        Self { names: Mutex::default(), deletions: AtomicU64::new(0), recent: Mutex::default() }
     }
 }
 
 impl<T> SharedTable<T> {
-    /// Frees a name. Every context forgets its lookups.
+    /// Frees a name. Every context forgets its lookup.
     pub fn remove(&self, name: u32) -> Option<Arc<T>> {
-        let object = self.names.lock().remove(name)?;
+        let mut names = self.names.lock();
+        let object = names.remove(name)?;
+        let mut recent = self.recent.lock();
+        recent.truncate(RECENT_DELETIONS - 1);
+        recent.push_front(name);
         self.deletions.fetch_add(1, Ordering::Release);
         Some(object)
+    }
+
+    /// The name that was deleted after so many others; or, if that is too long ago, how many there have been in all.
+    fn deletion_after(&self, seen: u64) -> Result<u32, u64> {
+        let recent = self.recent.lock();
+        let all = self.deletions.load(Ordering::Acquire);
+        usize::try_from(all - seen - 1).ok().and_then(|age| recent.get(age).copied()).ok_or(all)
     }
 }
 
@@ -197,9 +240,23 @@ impl<T> SharedNames<T> {
         self.cache.get(name)
     }
 
+    /// A name's object, if this context has looked it up and nothing has been deleted since.
+    #[inline(always)]
+    pub fn known(&self, name: u32) -> Option<&Arc<T>> {
+        match self.cache.dense.get(name as usize) {
+            Some(Entry::Object(object)) if self.is_current() => Some(object),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn is_current(&self) -> bool {
+        self.deletions == self.table.deletions.load(Ordering::Acquire)
+    }
+
     #[inline]
     fn knows(&self, name: u32) -> bool {
-        self.deletions == self.table.deletions.load(Ordering::Acquire) && self.cache.get(name).is_some()
+        self.is_current() && self.cache.get(name).is_some()
     }
 
     #[cold]
@@ -213,18 +270,21 @@ impl<T> SharedNames<T> {
 
     /// Lets go of objects that another context may have deleted.
     pub fn forget_deleted(&mut self) {
-        let deletions = self.table.deletions.load(Ordering::Acquire);
-        if std::mem::replace(&mut self.deletions, deletions) != deletions {
-            self.cache = NameTable::default();
+        while !self.is_current() {
+            match self.table.deletion_after(self.deletions) {
+                Ok(name) => {
+                    self.deletions += 1;
+                    self.cache.clear(name);
+                }
+                Err(all) => (self.deletions, self.cache) = (all, NameTable::default()),
+            }
         }
     }
 
     /// Frees a name, and returns its object if it had one.
     pub fn remove(&mut self, name: u32) -> Option<Arc<T>> {
         let object = self.table.remove(name)?;
-        // This context's own deletion spoils only this one lookup.
-        self.deletions += 1;
-        *self.cache.slot(name) = Entry::Free;
+        self.forget_deleted();
         Some(object)
     }
 }

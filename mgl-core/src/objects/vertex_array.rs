@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use mgl_hal as hal;
 use mgl_state::vertex::AttribFormat;
 
 use super::buffer::{BufferObject, holds};
-use crate::draw::VertexPlan;
+use crate::draw::Shape;
 use crate::raw::client::FIRST_ADDRESS;
 
 /// The number of attributes, and of bindings.
@@ -33,6 +34,13 @@ pub(crate) struct Binding {
 }
 
 impl Binding {
+    /// Where the device reads from; `None` if the buffer is missing, mapped or too short.
+    #[inline(always)]
+    pub fn start(&self) -> Option<hal::BufferOffset> {
+        let (buffer, size) = self.buffer.as_ref()?.for_draws();
+        (self.offset < size).then_some(hal::BufferOffset { buffer, offset: self.offset as u64 })
+    }
+
     /// Where a client array is. An offset that has lost its buffer is no address.
     pub fn address(&self) -> Option<usize> {
         Some(self.offset).filter(|&address| self.is_pointer && address >= FIRST_ADDRESS)
@@ -46,8 +54,12 @@ pub(crate) struct VertexArrayObject {
     pub attribs: [Attrib; SLOTS],
     pub bindings: [Binding; SLOTS],
     pub elements: Option<Arc<BufferObject>>,
-    /// How the last program was fed. Whatever changes more than which bytes are read drops it.
-    pub plan: Option<VertexPlan>,
+    /// Its shape at its last draw.
+    pub shape: Option<Arc<Shape>>,
+    /// The id of that, or 0 once more has changed than which bytes are read.
+    pub shape_id: u64,
+    /// Whether the shape reads an array through another's binding, and so depends on buffers and offsets too.
+    pub joins_bindings: bool,
     /// The stride and offset that `glVertexAttribPointer` was last given, for queries.
     pub pointers: [(u32, usize); SLOTS],
     pub label: String,
@@ -66,7 +78,9 @@ impl Default for VertexArrayObject {
                 is_pointer: false,
             }),
             elements: None,
-            plan: None,
+            shape: None,
+            shape_id: 0,
+            joins_bindings: false,
             pointers: [(0, 0); SLOTS],
             label: String::new(),
         }
@@ -77,7 +91,7 @@ impl VertexArrayObject {
     #[inline]
     pub fn set_enabled(&mut self, enabled: u32) {
         if std::mem::replace(&mut self.enabled, enabled) != enabled {
-            self.plan = None;
+            self.shape_id = 0;
         }
     }
 
@@ -86,33 +100,28 @@ impl VertexArrayObject {
         self.set_enabled(self.enabled & !(1 << slot) | u32::from(enabled) << slot);
     }
 
-    /// The slot that feeds a vertex input. Attribute 0 and the position stand for each other.
-    pub fn slot_of(&self, attribute: u32, builtin: bool) -> usize {
-        let conventional =
-            if attribute == 0 { self.enabled & (1 << MAX_ATTRIBS | 1) == 1 << MAX_ATTRIBS } else { builtin };
-        attribute as usize % MAX_ATTRIBS + if conventional { MAX_ATTRIBS } else { 0 }
-    }
-
     #[inline]
     pub fn set_attrib(&mut self, index: usize, attrib: Attrib) {
         if std::mem::replace(&mut self.attribs[index], attrib) != attrib {
-            self.plan = None;
+            self.shape_id = 0;
         }
     }
 
     pub fn set_divisor(&mut self, binding: usize, divisor: u32) {
         if std::mem::replace(&mut self.bindings[binding].divisor, divisor) != divisor {
-            self.plan = None;
+            self.shape_id = 0;
         }
     }
 
     #[inline]
     pub fn set_buffer(&mut self, binding: usize, buffer: Option<&Arc<BufferObject>>, offset: usize, stride: u32) {
         let binding = &mut self.bindings[binding];
-        if (binding.buffer.is_some(), binding.offset % 4, binding.stride) != (buffer.is_some(), offset % 4, stride) {
-            self.plan = None;
+        let reshapes =
+            (binding.buffer.is_some(), binding.offset % 4, binding.stride) != (buffer.is_some(), offset % 4, stride);
+        let moves = crate::commands::rebind(&mut binding.buffer, buffer) || binding.offset != offset;
+        if reshapes || moves && self.joins_bindings {
+            self.shape_id = 0;
         }
-        crate::commands::rebind(&mut binding.buffer, buffer);
         (binding.offset, binding.stride, binding.is_pointer) = (offset, stride, false);
     }
 
@@ -120,7 +129,7 @@ impl VertexArrayObject {
     pub fn detach(&mut self, buffer: &Arc<BufferObject>) {
         self.elements.take_if(|elements| Arc::ptr_eq(elements, buffer));
         for binding in self.bindings.iter_mut().filter(|binding| holds(&binding.buffer, buffer)) {
-            (binding.buffer, self.plan) = (None, None);
+            (binding.buffer, self.shape_id) = (None, 0);
         }
     }
 }

@@ -94,6 +94,7 @@ impl QueueLayer for Faults {
         read_texture(region: &hal::TextureRegion, layout: &hal::MemoryLayout, data: &mut [u8]) ();
         copy_texture(source: &hal::TextureRegion, destination: &hal::TextureRegion) ();
         create_query(kind: hal::QueryKind, stream: u32) hal::Query;
+        query_result(query: hal::Query, wait: bool) Option<u64>;
         fence() hal::Fence;
     }
 }
@@ -123,6 +124,7 @@ fn frame(
     run(gl, &mut |gl| gl.begin_query(QueryTarget::SamplesPassed, 0, query))?;
     run(gl, &mut |gl| gl.draw_arrays(Primitive::Triangles, 0..3))?;
     run(gl, &mut |gl| gl.end_query(QueryTarget::SamplesPassed, 0))?;
+    run(gl, &mut |gl| gl.get_query_object(query, QueryParameter::ResultAvailable).map(drop))?;
     run(gl, &mut |gl| gl.fence_sync().map(drop))?;
     run(gl, &mut |gl| gl.read_pixels(0, 0, 1, 1, PixelsMut::rgba8(&mut pixel)))?;
     Ok(pixel)
@@ -168,6 +170,16 @@ fn a_command_that_runs_out_of_memory_says_so_and_works_when_it_is_repeated() {
         });
         assert_eq!(drawn.unwrap(), COLOR);
     });
+}
+
+#[test]
+fn polling_a_lost_device_ends() {
+    let faults = Faults::default();
+    let mut gl = Context::builder().display(&faults.display(&*mgl_backend_vk::backend(), None)).build().unwrap();
+    let query = gl.create_query(QueryTarget::SamplesPassed);
+    gl.begin_query(QueryTarget::SamplesPassed, 0, query).and(gl.end_query(QueryTarget::SamplesPassed, 0)).unwrap();
+    faults.0.lock().is_lost = true;
+    assert_eq!(gl.get_query_object(query, QueryParameter::ResultAvailable), Ok(Some(1)));
 }
 
 #[test]

@@ -21,7 +21,7 @@ mod variants;
 mod workers;
 
 pub(crate) use compilation::Compilation;
-pub(crate) use device::DevicePrograms;
+pub(crate) use device::{DevicePrograms, InternalProgram};
 pub(crate) use executable::{Executable, Link};
 pub(crate) use objects::{Held, ProgramData, ProgramObject, ShaderContents, ShaderData, ShaderObject, ShaderOrProgram};
 pub(crate) use recipe::{Recipe, ShaderCode, ShaderInput};

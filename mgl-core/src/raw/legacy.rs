@@ -136,7 +136,7 @@ impl Context {
 
     /// Tells the application and the log, once, that mgl cannot do exactly what was asked.
     pub fn warn(&mut self, text: &str) {
-        self.debug_warning(text.to_owned());
+        self.debug_warning(text.to_owned().into());
     }
 
     /// The one value of a type that the context's share group has.

@@ -27,6 +27,10 @@ impl Context {
         }
         // The window may be gone, which is no reason to stay with it.
         let _ = self.present_front_buffer();
+        if self.surface.as_ref().is_some_and(|old| old.0.window.is_some() && Some(old) != draw) {
+            // The queue may hold the window that it presented to last.
+            let _ = self.queue.release_thread();
+        }
         let framebuffer = |surface: Option<&Surface>| surface.map(|surface| surface.0.framebuffer.clone());
         self.bind_default_framebuffers(framebuffer(draw), framebuffer(read));
         let old = std::mem::replace(&mut self.surface, draw.cloned());
@@ -84,6 +88,9 @@ impl Context {
         require!(Arc::ptr_eq(&surface.0.device, &self.device), InvalidOperation, "the surface is another display's");
         self.take_front_drawn();
         self.show(surface, surface.config().double_buffered)?;
+        if surface.0.window.is_some() && self.surface.as_ref() != Some(surface) {
+            self.device.check(self.queue.release_thread())?;
+        }
         self.dirty |= Dirty::TARGETS;
         self.save_programs_soon();
         surface.follow_window()

@@ -1,5 +1,6 @@
 //! GL's behaviour through the public API. Each test runs on both backends, under the drivers' validation.
 
+mod between_draws;
 mod blending;
 mod buffers;
 mod draws;

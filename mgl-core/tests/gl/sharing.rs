@@ -48,6 +48,21 @@ fn a_bound_buffer_outlives_its_deletion_in_another_context() {
 }
 
 #[test]
+fn a_context_sees_however_many_deletions_another_has_made() {
+    on_both(|gl| {
+        let mut other = Context::builder().share(&gl.share_group()).build().unwrap();
+        let kept = gl.create_buffer();
+        for count in [1, 3, 2000] {
+            let buffers: Vec<_> = (0..count).map(|_| gl.create_buffer()).collect();
+            assert!(buffers.iter().all(|&buffer| gl.is_buffer(buffer)));
+            buffers.iter().for_each(|&buffer| other.delete_buffer(buffer));
+            assert!(gl.is_buffer(kept) && !buffers.iter().any(|&buffer| gl.is_buffer(buffer)));
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_context_moves_between_threads() {
     on_both(|gl| {
         let program = use_shaders(gl, COVER, UNIFORM_COLOR)?;

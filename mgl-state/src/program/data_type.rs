@@ -20,6 +20,7 @@ pub enum ScalarType {
 
 impl ScalarType {
     /// The 32-bit words that one component takes.
+    #[inline]
     pub const fn words(self) -> u32 {
         if matches!(self, Self::Double) { 2 } else { 1 }
     }

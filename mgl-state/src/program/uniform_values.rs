@@ -2,7 +2,7 @@
 //!
 //! Contexts on several threads share a program, and GL leaves the order of their writes to the application, so the
 //! values are relaxed atomics behind `&self`: plain loads and stores, with no lock. Each location has a precomputed
-//! slot, so the commonest write is one comparison of types, then a compare and store of each word.
+//! slot, so the commonest write is one comparison of types, then a store of each word.
 
 use super::{DataType, ProgramInterface, Reflection, ScalarType, UniformLocation, UniformStorage};
 use crate::{Result, gl_error, require};
@@ -74,7 +74,11 @@ pub struct BindingLimits {
     pub storage_buffers: u32,
 }
 
+/// A numeric type: its scalar, columns and rows.
+type Shape = (ScalarType, u8, u8);
+
 /// A numeric type as one comparable number; never 0.
+#[inline]
 const fn signature(scalar: ScalarType, columns: u8, rows: u8) -> u32 {
     scalar as u32 | (columns as u32) << 8 | (rows as u32) << 16
 }
@@ -149,12 +153,15 @@ impl UniformValues {
         &self.words
     }
 
-    /// Copies the default block, from word `first` on, for as long as `out` lasts.
+    /// Copies the default block, from word `first` on, for as long as `out` lasts, and tells whether any differed.
     #[inline]
-    pub fn copy_words(&self, first: usize, out: &mut [u32]) {
+    pub fn copy_words(&self, first: usize, out: &mut [u32]) -> bool {
+        let mut difference = 0;
         for (out, cell) in out.iter_mut().zip(self.words.get(first..).unwrap_or_default()) {
-            *out = cell.load(Relaxed);
+            let word = cell.load(Relaxed);
+            difference |= std::mem::replace(out, word) ^ word;
         }
+        difference != 0
     }
 
     /// Stores words of the default block with no check of type, and tells whether any differed. This is how
@@ -203,6 +210,22 @@ impl UniformValues {
         by_name.get(name).copied().or_else(|| name.ends_with(']').then(by_element).flatten())
     }
 
+    /// The first word and the cells of the element at a location, if it has this type and no gaps.
+    #[inline(always)]
+    fn cells(&self, location: i32, (scalar, columns, rows): Shape, len: usize) -> Option<(u32, &[AtomicU32])> {
+        let slot = self.slots.get(location as u32 as usize)?;
+        let cells = || self.words.get(slot.offset as usize..slot.offset as usize + len);
+        Some((slot.offset, (slot.signature == signature(scalar, columns, rows)).then(cells)??))
+    }
+
+    /// Stores the element at a location if it has this type and no gaps, and tells which word is its first.
+    #[inline(always)]
+    pub fn store_element(&self, location: i32, shape: Shape, words: &[u32]) -> Option<u32> {
+        let (first, cells) = self.cells(location, shape, words.len())?;
+        cells.iter().zip(words).for_each(|(cell, &word)| cell.store(word, Relaxed));
+        Some(first)
+    }
+
     /// `glUniform*`: sets elements of `components` numbers each, as many as `values` holds.
     #[inline(always)]
     pub fn set<T: UniformScalar>(&self, location: i32, components: u8, values: &[T]) -> Result<UniformChange> {
@@ -219,15 +242,13 @@ impl UniformValues {
         transpose: bool,
         values: &[T],
     ) -> Result<UniformChange> {
-        if let Some(slot) = self.slots.get(location as usize)
-            && slot.signature == signature(T::TYPE, columns, rows)
-            && values.len() == usize::from(columns) * usize::from(rows)
+        if values.len() == usize::from(columns) * usize::from(rows)
             && !transpose
             && let words = bytemuck::cast_slice::<T, u32>(values)
-            && let Some(cells) = self.words.get(slot.offset as usize..slot.offset as usize + words.len())
+            && let Some((first, cells)) = self.cells(location, (T::TYPE, columns, rows), words.len())
         {
             let changed = store(cells, words.iter().copied());
-            let range = slot.offset..slot.offset.wrapping_add(words.len() as u32);
+            let range = first..first.wrapping_add(words.len() as u32);
             return Ok(if changed { UniformChange::Words(range) } else { UniformChange::Nothing });
         }
         self.set_any(location, columns, rows, transpose, values)

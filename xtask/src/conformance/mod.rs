@@ -7,7 +7,7 @@ pub mod outside;
 pub mod piglit;
 
 use crate::dist::{self, Backend};
-use crate::stack::Stack;
+use crate::stack::{Mesa, Stack};
 use crate::xvfb::Xvfb;
 use crate::{host, setup};
 use anyhow::{Result, ensure};
@@ -30,6 +30,9 @@ pub struct Args {
     /// Name the driver that the environment selects, if it is not Debian's Mesa; it has its own expected failures
     #[arg(long, value_name = "NAME")]
     driver: Option<String>,
+    /// Run on the lavapipe that the list's Zink ran on: from this conda-forge prefix, or else one that is installed
+    #[arg(long, value_name = "DIR", conflicts_with = "driver")]
+    mesa: Option<Option<PathBuf>>,
     /// Run only this tier; may be repeated
     #[arg(long)]
     tier: Vec<Tier>,
@@ -77,8 +80,9 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<()> {
     let backend = args.backend.name();
+    let driver = args.mesa.as_ref().map(|_| "mesa26").or(args.driver.as_deref());
     let label =
-        [Some(backend), args.driver.as_deref(), args.profile.as_deref(), args.glslparser.then_some("glslparser")];
+        [Some(backend), driver, args.profile.as_deref(), args.glslparser.then_some("glslparser")];
     let label = label.into_iter().flatten().collect::<Vec<_>>().join("-");
     let out = args.out.clone().unwrap_or_else(|| host::target_dir().join("conformance").join(&label));
     std::fs::create_dir_all(out.join("failures"))?;
@@ -86,13 +90,14 @@ pub fn main(args: &Args) -> Result<()> {
     let list = |label: &str| Table::load(host::root().join(format!("conformance/expected/{label}.tsv")), "cause");
     let mut expected = list(&label)?;
     // What fails on the whole device may go either way under a profile or on another driver.
-    let unmasked = if args.profile.is_some() || args.driver.is_some() { list(backend)?.rows } else { BTreeMap::new() };
+    let unmasked = if args.profile.is_some() || driver.is_some() { list(backend)?.rows } else { BTreeMap::new() };
 
     let mut cases = select(args, &results)?;
     setup::for_measuring()?;
     let dist = args.build.resolve()?;
     let stack = Stack::Mgl { dist: &dist, backend: args.backend, profile: args.profile.as_deref() };
-    let runner = Runner { stack, xvfb: Xvfb::start()?, options: args };
+    let mesa = args.mesa.as_ref().map(|prefix| Mesa::find(prefix.as_deref())).transpose()?;
+    let runner = Runner { stack, mesa, xvfb: Xvfb::start()?, options: args };
     println!("{}", runner.renderer()?);
 
     let mut surprises = 0;
@@ -197,7 +202,7 @@ fn summarise(cases: &[Case], results: &Table) {
         let percent = |count: usize| 100.0 * count as f64 / cases.len() as f64;
         let ours = percent(verdicts.get("pass").copied().unwrap_or(0));
         let zink = cases.iter().map(|case| case.zink_passes.map(usize::from)).sum::<Option<usize>>();
-        let zink = zink.map_or(String::new(), |count| format!(" (Zink {:.1}%)", percent(count)));
+        let zink = zink.map_or(String::new(), |count| format!(" (Zink {:.1}%, {} failures)", percent(count), cases.len() - count));
         println!("{tier:?}: {ours:.1}% of {} pass{zink} {verdicts:?}", cases.len());
     }
 }

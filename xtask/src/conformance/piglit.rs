@@ -2,7 +2,7 @@
 
 use super::outside;
 use crate::host::{self, Run};
-use crate::stack::Stack;
+use crate::stack::{Mesa, Stack};
 use crate::xvfb::Xvfb;
 use anyhow::{Context, Result};
 use std::io::{Read, Seek};
@@ -48,6 +48,7 @@ impl Outcome {
 
 pub struct Runner<'a> {
     pub stack: Stack<'a>,
+    pub mesa: Option<Mesa>,
     pub xvfb: Xvfb,
     pub options: &'a super::Args,
 }
@@ -57,6 +58,8 @@ impl Runner<'_> {
         let options = self.options;
         let mut command = self.stack.launcher();
         command.env("DISPLAY", self.xvfb.display()).env("PIGLIT_SOURCE_DIR", folder());
+        command.env("MGL_CACHE_DIR", "");
+        self.mesa.iter().for_each(|mesa| mesa.select_lavapipe(&mut command));
         command.env("MGL_STRICT_GLSL", if options.forgiving { "0" } else { "1" });
         if options.validate {
             command.envs(outside::validation(options.backend).iter().copied());

@@ -18,6 +18,8 @@ pub struct Options {
     pub lengths: BTreeMap<String, String>,
     /// The statement that keeps a command's pixels in a display list.
     pub keep: Option<String>,
+    /// The expression that does the commonest case.
+    pub shortcut: Option<String>,
 }
 
 pub struct Rule {
@@ -53,6 +55,7 @@ fn parse_rule(chapter: &str, entry: &str) -> Result<Rule> {
             ("direct", "") => options.direct = true,
             ("else", value) => options.failure = Some(value.to_owned()),
             ("keep", statement) => options.keep = Some(statement.to_owned()),
+            ("try", expression) => options.shortcut = Some(expression.to_owned()),
             ("len", definition) => {
                 let (name, length) = definition.split_once(' ').context("@len takes a parameter and a length")?;
                 options.lengths.insert(name.to_owned(), length.to_owned());
@@ -74,6 +77,11 @@ impl Expansion<'_> {
     pub fn body(&self, core: &str) -> Result<String> {
         let default = format!("gl.{}($0..)", snake_case(&self.command.name));
         Ok(self.expand(self.rule.body.as_ref().unwrap_or(&default))?.replace("$core", core))
+    }
+
+    /// The shortcut as Rust, if there is one.
+    pub fn shortcut(&self) -> Result<Option<String>> {
+        self.rule.options.shortcut.as_ref().map(|expression| self.expand(expression)).transpose()
     }
 
     /// The statements that make the command's pointers lead to copies, for a display list.

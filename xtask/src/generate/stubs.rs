@@ -76,5 +76,8 @@ fn stub(command: &Command, core: Option<&Expansion>, compat: Option<&Expansion>)
     };
     let failure = core.or(compat).and_then(|it| it.rule.options.failure.as_deref());
     let failure = failure.map_or("Default::default".to_owned(), |value| format!("|| {value}"));
-    Ok(format!("command!({}, {failure}, [{gate}], |gl, compat| {body});", signature(command)))
+    let shortcut = core.map(Expansion::shortcut).transpose()?.flatten();
+    ensure!(shortcut.is_none() || compat.is_none(), "gl{}'s @try would skip its compatibility rule", command.name);
+    let shortcut = shortcut.map_or(String::new(), |expression| format!(", {expression}"));
+    Ok(format!("command!({}, {failure}, [{gate}], |gl, compat| {body}{shortcut});", signature(command)))
 }

@@ -43,7 +43,7 @@ impl Samplers for Context {
         let bound = &mut self.images.units[unit as usize].sampler;
         if bound.as_ref().map(Arc::as_ptr) != sampler.as_ref().map(Arc::as_ptr) {
             *bound = sampler;
-            self.dirty |= Dirty::TEXTURES;
+            self.unit_changed(unit);
         }
         Ok(())
     }

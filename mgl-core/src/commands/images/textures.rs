@@ -16,6 +16,38 @@ use crate::{
 };
 
 impl Context {
+    /// Binds 0, or a name that this context has looked up before, and tells whether that was possible.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn try_bind_texture(&mut self, target: TextureTarget, name: u32) -> bool {
+        let (unit, images) = (self.images.active_unit, &mut self.images);
+        let Some(bound) = images.units.get_mut(unit as usize) else { return false };
+        let object = match images.textures.known(name) {
+            Some(object) if object.target == target => object,
+            _ if name == 0 => &images.default_textures[target.index()],
+            _ => return false,
+        };
+        if !Arc::ptr_eq(&bound.textures[target.index()], object) {
+            let _unbound = std::mem::replace(&mut bound.textures[target.index()], object.clone());
+            self.unit_changed(unit);
+        }
+        true
+    }
+
+    /// Binds a name that this context has not looked up, which may be the first use of that name.
+    #[cold]
+    #[inline(never)]
+    fn bind_unknown_texture(&mut self, target: TextureTarget, name: u32) -> Result<()> {
+        let (compatibility, images) = (self.is_compatibility(), &mut self.images);
+        let object = images.textures.bind(name, compatibility, || TextureObject::new(name, target, compatibility));
+        let object = object.ok_or_else(|| gl_error!(InvalidOperation, "the texture name {name} was never generated"))?;
+        require!(object.target == target, InvalidOperation, "texture {name} is of {}, not {target}", object.target);
+        let unit = images.active_unit;
+        images.units[unit as usize].textures[target.index()] = object.clone();
+        self.unit_changed(unit);
+        Ok(())
+    }
+
     fn bind_to_image_unit(
         &mut self,
         unit: u32,
@@ -70,30 +102,8 @@ impl Textures for Context {
 
     #[inline]
     fn bind_texture(&mut self, target: TextureTarget, texture: Option<Texture>) -> Result<()> {
-        let compatibility = self.is_compatibility();
-        let images = &mut self.images;
-        let object = match texture {
-            None => &images.default_textures[target.index()],
-            Some(name) => {
-                let object = images
-                    .textures
-                    .bind(name.name(), compatibility, || TextureObject::new(name.name(), target, compatibility));
-                object.ok_or_else(|| gl_error!(InvalidOperation, "the texture name {name} was never generated"))?
-            }
-        };
-        require!(
-            object.target == target,
-            InvalidOperation,
-            "texture {} is of {}, not {target}",
-            object.name,
-            object.target
-        );
-        let bound = &mut images.units[images.active_unit as usize].textures[target.index()];
-        if !Arc::ptr_eq(bound, object) {
-            *bound = object.clone();
-            self.dirty |= Dirty::TEXTURES;
-        }
-        Ok(())
+        let name = texture.map_or(0, Texture::name);
+        if self.try_bind_texture(target, name) { Ok(()) } else { self.bind_unknown_texture(target, name) }
     }
 
     #[inline]
@@ -107,7 +117,7 @@ impl Textures for Context {
             }
             None => self.images.units[unit as usize].textures = self.images.default_textures.clone(),
         }
-        self.dirty |= Dirty::TEXTURES;
+        self.unit_changed(unit);
         Ok(())
     }
 

@@ -1,9 +1,12 @@
 //! The compute shaders that rewrite a draw's data where it is, so that the host neither reads it nor waits for it.
 
+use std::sync::Arc;
+
 use mgl_hal::{self as hal, Barriers, Features};
 use mgl_state::program::ShaderStage;
 use mgl_transpile::VariantKey;
 
+use crate::program::InternalProgram;
 use crate::{Context, Result};
 
 const GROUP_SIZE: u32 = 64;
@@ -40,6 +43,17 @@ impl Kernel {
     }
 }
 
+/// A kernel's program, and what each of its dispatches fills in.
+struct Loaded {
+    program: Arc<InternalProgram>,
+    state: hal::State,
+    constants: Vec<u32>,
+}
+
+/// The kernels that a context has run, by [`Kernel`].
+#[derive(Default)]
+pub(super) struct Kernels([Option<Box<Loaded>>; 4]);
+
 /// One run of a kernel. No range is empty, and all but the first start at a multiple of 4.
 pub(super) struct Job {
     pub kernel: Kernel,
@@ -61,8 +75,22 @@ impl Context {
         if job.invocations == 0 {
             return Ok(());
         }
-        let source = job.kernel.source();
-        let program = self.device.internal_program(&[(ShaderStage::Compute, &source)], &VariantKey::default())?;
+        let mut loaded = match self.draw.emulation.kernels.0[job.kernel as usize].take() {
+            Some(loaded) => loaded,
+            None => self.load_kernel(job.kernel)?,
+        };
+        let result = self.run_loaded(&mut loaded, job);
+        self.draw.emulation.kernels.0[job.kernel as usize] = Some(loaded);
+        result
+    }
+
+    fn load_kernel(&self, kernel: Kernel) -> Result<Box<Loaded>> {
+        let program = self.device.internal_program(&[(ShaderStage::Compute, &kernel.source())], &VariantKey::default())?;
+        let state = hal::State { program: Some(program.handle), ..Default::default() };
+        Ok(Box::new(Loaded { constants: vec![0; program.code.constants.words as usize], program, state }))
+    }
+
+    fn run_loaded(&mut self, Loaded { program, state, constants }: &mut Loaded, job: &Job) -> Result<()> {
         let alignment = u64::from(self.device.capabilities.limits.storage_block_alignment.max(4));
         let mut words = [0; HEADER + size_of::<Arguments>() / 4];
         let mut ranges = [job.sources[0], job.sources[1], job.destination];
@@ -75,16 +103,13 @@ impl Context {
         words[3] = job.invocations;
         words[HEADER..].copy_from_slice(&job.arguments);
 
-        let mut state = Box::new(hal::State { program: Some(program.handle), ..Default::default() });
         for (place, slot) in state.storage_blocks.iter_mut().zip(&program.code.storage_blocks) {
             *place = ranges[if slot.array_len > 1 { slot.array_index as usize } else { 2 }];
         }
-        let layout = &program.code.constants;
-        let mut constants = vec![0; layout.words as usize];
-        let start = layout.programs.first().map_or(0, |program| program.1 as usize);
+        let start = program.code.constants.programs.first().map_or(0, |program| program.1 as usize);
         constants.iter_mut().skip(start).zip(words).for_each(|(place, word)| *place = word);
         let update =
-            hal::Update { state: &state, constants: constants.as_slice().into(), changed: hal::Changed::all() };
+            hal::Update { state, constants: constants.as_slice().into(), changed: hal::Changed::all() };
         let groups = job.invocations.div_ceil(GROUP_SIZE);
         let groups = [groups.min(GROUP_ROW), groups.div_ceil(GROUP_ROW), 1];
         self.internal_draws(|gl| {
