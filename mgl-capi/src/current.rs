@@ -136,8 +136,9 @@ pub unsafe fn shortcut(attempt: impl FnOnce(&mut Context) -> bool) -> bool {
         return false;
     }
     // SAFETY: the context is this thread's, and the caller's promise.
-    let (gl, compat) = unsafe { (*FIRST_CONTEXT.load(Ordering::Relaxed)).parts() };
-    !compat.as_deref().is_some_and(compat::is_busy) && crate::guard(|| attempt(gl)).unwrap_or(false)
+    let (gl, _) = unsafe { (*FIRST_CONTEXT.load(Ordering::Relaxed)).parts() };
+    // Only freeing an object can panic, and by then the command has had its effect.
+    !gl.is_layer_busy() && crate::guard(|| attempt(gl)).unwrap_or(true)
 }
 
 /// Runs a command on the thread's context.
@@ -153,7 +154,7 @@ pub unsafe fn enter<A: Copy, R>(command: &'static Command<A, R>, arguments: A) -
         }
         let current = &*FIRST_CONTEXT.load(Ordering::Relaxed);
         let (gl, compat) = current.parts();
-        if !matches!(command.gate, Gate::Direct) && compat.as_deref().is_some_and(compat::is_busy) {
+        if !matches!(command.gate, Gate::Direct) && gl.is_layer_busy() {
             return detour(command, arguments);
         }
         match crate::guard(move || (command.body)(gl, compat, arguments)).unwrap_or_else(|| Err(panicked())) {
@@ -171,8 +172,8 @@ unsafe fn detour<A: Copy, R>(command: &'static Command<A, R>, arguments: A) -> R
     let mut result = None;
     // SAFETY: the caller vouches for the arguments.
     let mut run = |gl: &mut Context, mut compat: Option<&mut State>| unsafe {
-        if let Some(state) = compat.as_deref_mut().filter(|state| compat::is_busy(state)) {
-            if let (Gate::Listed(record), true) = (&command.gate, compat::is_recording(state))
+        if let Some(state) = compat.as_deref_mut().filter(|_| gl.is_layer_busy()) {
+            if let (Gate::Listed(record), true) = (&command.gate, state.is_recording())
                 && let Some(recording) = record(gl, arguments)?
             {
                 return compat::record(gl, state, recording);

@@ -43,7 +43,7 @@ impl Layer<'_> {
             self.gl.check_draw(mode)?;
         }
         self.state.open = Some(mode);
-        self.state.update_busy();
+        self.update_busy();
         Ok(())
     }
 
@@ -55,7 +55,7 @@ impl Layer<'_> {
         {
             self.flush();
         }
-        self.state.update_busy();
+        self.update_busy();
         Ok(())
     }
 
@@ -109,7 +109,7 @@ impl Layer<'_> {
             return;
         }
         let drawn = self.with_batch(|layer, batch| {
-            layer.state.update_busy();
+            layer.update_busy();
             layer.draw_and_keep(Rows::Loose(batch))
         });
         // The command that made these vertices has long returned.

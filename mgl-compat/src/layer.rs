@@ -33,7 +33,6 @@ pub(crate) const NOT_IDLE: u64 = u64::MAX;
 
 /// All that the compatibility profile adds to one context.
 pub struct LayerState {
-    busy: bool,
     /// The program stamp at which the last draw needed nothing of the layer, if none of its state has changed since.
     pub(crate) idle_at: u64,
     /// Whether an edge flag was ever given, so that draws must look at the polygon mode.
@@ -69,7 +68,6 @@ impl LayerState {
         require!(context.profile() == Profile::Compatibility, InvalidOperation, "the context has the core profile");
         let shared: Arc<Shared> = context.shared_layer_data();
         Ok(Self {
-            busy: false,
             idle_at: NOT_IDLE,
             knows_edge_flags: false,
             changes: Changes::all(),
@@ -95,21 +93,10 @@ impl LayerState {
         })
     }
 
-    /// Whether a core command must go through [`Layer::command`] or [`Layer::settled`], and not straight to the context.
-    #[inline]
-    pub fn is_busy(&self) -> bool {
-        self.busy
-    }
-
     /// Whether commands are being recorded into a list.
     #[inline]
     pub fn is_recording(&self) -> bool {
         self.recording.is_some()
-    }
-
-    pub(crate) fn update_busy(&mut self) {
-        self.busy = self.recording.is_some() || self.open.is_some() || !self.batch.columns.is_empty();
-        self.idle_at = NOT_IDLE;
     }
 
     /// Has the next draw look at the layer's state, even if its programs need nothing else of the layer.
@@ -158,10 +145,17 @@ impl<'a> Layer<'a> {
         (self.gl, self.state)
     }
 
+    /// Says whether a core command must go through [`command`](Self::command) or [`settled`](Self::settled).
+    pub(crate) fn update_busy(&mut self) {
+        let state = &mut *self.state;
+        self.gl.set_layer_busy(state.recording.is_some() || state.open.is_some() || !state.batch.columns.is_empty());
+        state.idle_at = NOT_IDLE;
+    }
+
     /// The context, for core commands that take effect at once. Fails inside a primitive.
     #[inline]
     pub fn settled(&mut self) -> Result<&mut Context> {
-        if self.state.busy {
+        if self.gl.is_layer_busy() {
             self.settle()?;
         }
         Ok(self.gl)
@@ -170,7 +164,7 @@ impl<'a> Layer<'a> {
     /// Runs a command that is an error inside a primitive, or records it in the open list, or both.
     #[inline]
     pub fn command(&mut self, command: impl Listable) -> Result<()> {
-        if self.state.busy {
+        if self.gl.is_layer_busy() {
             return self.primitive_command(move |layer: &mut Layer<'_>| {
                 layer.settle()?;
                 command(layer)

@@ -100,13 +100,13 @@ impl Layer<'_> {
 
     fn record_and_play(&mut self, node: Node) -> Result<()> {
         let mut recording = self.state.recording.take();
-        self.state.update_busy();
+        self.update_busy();
         let result = self.play(&node);
         if let Some(recording) = &mut recording {
             recording.nodes.push(node);
         }
         self.state.recording = recording;
-        self.state.update_busy();
+        self.update_busy();
         result
     }
 

@@ -120,7 +120,7 @@ pub fn eval_coord<T: Component>(layer: &mut Layer, coordinates: &[T]) -> Result<
 }
 
 /// The names that `glCallLists` is given.
-pub unsafe fn list_offsets(count: i32, ty: u32, names: *const c_void) -> Result<Vec<u32>> {
+pub unsafe fn list_offsets(count: i32, ty: u32, names: *const c_void) -> Result<impl Iterator<Item = u32>> {
     fn native<T: Component>(bytes: &[u8]) -> u32 {
         bytemuck::pod_read_unaligned::<T>(bytes).into() as i64 as u32
     }
@@ -140,7 +140,7 @@ pub unsafe fn list_offsets(count: i32, ty: u32, names: *const c_void) -> Result<
     // SAFETY: the module's contract.
     let bytes =
         unsafe { slice(names.cast::<u8>(), if names.is_null() { 0 } else { i64::from(count) * i64::from(size) }) }?;
-    Ok(bytes.chunks_exact(size as usize).map(read).collect())
+    Ok(bytes.chunks_exact(size as usize).map(read))
 }
 
 /// `glRenderMode`, which fills the buffer of the mode that ends.

@@ -25,17 +25,6 @@ pub fn create(gl: &mut Context) -> Result<Box<State>> {
     State::new(gl).map(Box::new)
 }
 
-/// Whether a list is being recorded, `glBegin` is open, or gathered vertices wait to be drawn.
-#[inline]
-pub fn is_busy(state: &State) -> bool {
-    state.is_busy()
-}
-
-/// Whether a list is being recorded.
-pub fn is_recording(state: &State) -> bool {
-    state.is_recording()
-}
-
 /// Adds a command to the list. The layer also runs it, if the list's mode says so.
 pub fn record(gl: &mut Context, state: &mut State, command: Recording) -> Result<()> {
     let run = move |layer: &mut Layer<'_>| {
@@ -67,7 +56,7 @@ pub fn get(gl: &mut Context, compat: Option<&mut State>, name: u32) -> Result<Va
 /// `glVertexAttrib*`.
 #[inline]
 pub fn vertex_attrib(gl: &mut Context, compat: Option<&mut State>, index: u32, value: AttribValue) -> Result<()> {
-    match compat.filter(|state| state.is_busy()) {
+    match compat.filter(|_| gl.is_layer_busy()) {
         Some(state) => Layer::new(gl, state).attribute_value(Attribute::generic(index)?, value),
         None => gl.vertex_attrib(index, value),
     }

@@ -102,6 +102,12 @@ pub unsafe fn put_within<T: Number>(pointer: *mut T, bytes: i32, value: Value) -
     Ok(())
 }
 
+/// Writes as many of an answer's numbers as there is room for.
+pub unsafe fn put_leading<T: Number>(pointer: *mut T, room: i32, value: Value) -> Result<()> {
+    // SAFETY: the module's contract.
+    unsafe { put_some(pointer, room, std::ptr::null_mut(), &Vec::from_iter(T::all_of(&value))) }
+}
+
 /// Writes as many results as there is room for, and how many that was.
 pub unsafe fn put_some<T: Copy>(pointer: *mut T, room: i32, written: *mut i32, values: &[T]) -> Result<()> {
     let values = &values[..values.len().min(number(room, "the size of the array")?)];

@@ -42,7 +42,7 @@ pub trait DisplayLists: Sealed {
         require!(name != 0, InvalidValue, "0 cannot name a list");
         require!(!layer.state.is_recording(), InvalidOperation, "a list is being recorded already");
         layer.state.recording = Some(Recording { name, mode, nodes: Vec::new() });
-        layer.state.update_busy();
+        layer.update_busy();
         Ok(())
     }
 
@@ -52,7 +52,7 @@ pub trait DisplayLists: Sealed {
         layer.settled()?;
         let recording =
             layer.state.recording.take().ok_or_else(|| gl_error!(InvalidOperation, "no list is being recorded"))?;
-        layer.state.update_busy();
+        layer.update_busy();
         let nodes = layer.bake(recording.nodes)?;
         layer.state.shared.lists.lock().entry(recording.name).nodes = nodes;
         Ok(())

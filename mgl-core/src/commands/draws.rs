@@ -32,7 +32,8 @@ impl Context {
         }
         // The groups that a dispatch does not read are still news to the next draw.
         let unread = self.draw.changed;
-        let result = self.draw.submit(|update| self.queue.dispatch(update, dispatch));
+        let result = self.queue.dispatch(&self.draw.update(), dispatch);
+        let result = self.draw.submitted(result);
         self.draw.changed |= unread - (hal::Changed::PROGRAM | hal::Changed::CONSTANTS);
         self.device.check(result)
     }

@@ -214,8 +214,9 @@ impl Programs for Context {
         let object = program.map(|program| self.program_object(program)).transpose()?;
         let executable = object.map(|object| linked(object)).transpose()?;
         self.programs.current = object.map(Held::new);
-        self.programs_changed();
+        self.programs.serial += 1;
         (self.programs.uniform_target, self.programs.current_is_linked) = (executable, true);
+        self.follow_used_program();
         Ok(())
     }
 

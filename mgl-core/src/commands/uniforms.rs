@@ -53,11 +53,8 @@ impl Context {
     #[inline(always)]
     #[doc(hidden)]
     pub fn try_plain_uniform(&mut self, location: i32, value: UniformValue<'_>) -> bool {
-        let (Some(executable), Some((scalar, words))) = (&self.programs.uniform_target, plain_words(value)) else {
-            return false;
-        };
-        let first = executable.values.store_element(location, (scalar, value.columns, value.rows), words);
-        first.map(|first| self.follow_uniform(first, words)).is_some()
+        let Some((scalar, words)) = plain_words(value) else { return false };
+        self.store_uniform(location, (scalar, value.columns, value.rows), words)
     }
 
     #[inline(never)]

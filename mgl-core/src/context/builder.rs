@@ -238,6 +238,7 @@ impl ContextBuilder {
             debug: DebugLog::default(),
             error: None,
             reported_loss: false,
+            layer_is_busy: false,
             trusts_addresses: false,
             surface: None,
             last_surface: None,

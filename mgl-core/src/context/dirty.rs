@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const ROUTE = 1 << 16;
         /// The textures and samplers of only some units.
         const UNITS = 1 << 17;
+        /// Another program is in use than at the last draw. Going back to that one clears this again.
+        const USED_PROGRAM = 1 << 18;
 
         /// Everything that holds a buffer's storage.
         const BUFFERS = Self::VERTEX_ARRAY.bits()

@@ -49,6 +49,7 @@ pub struct Context {
     pub(crate) debug: debug_log::DebugLog,
     pub(crate) error: Option<ErrorCode>,
     pub(crate) reported_loss: bool,
+    pub(crate) layer_is_busy: bool,
     /// Whether an offset with no buffer bound is an address.
     pub(crate) trusts_addresses: bool,
     pub(crate) surface: Option<Surface>,

@@ -52,6 +52,8 @@ impl ShareGroup {
     }
 
     pub(super) fn leave(&self) {
+        // A context that is now alone must still take up the uniforms that this one has set.
+        self.0.epoch.fetch_add(1, Ordering::Release);
         self.0.contexts.fetch_sub(1, Ordering::Relaxed);
     }
 

@@ -1,19 +1,34 @@
 //! The constants of a draw: the programs' default blocks, then the hidden values.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use mgl_hal::{Changed, Encoding};
+use mgl_state::program::ScalarType;
 use mgl_transpile::Hidden;
 
 use crate::context::Dirty;
+use crate::program::Executable;
 use crate::{ClampTarget, Context};
 
 /// The range that any other widens by taking the lower start and the higher end.
 pub(super) const NO_WORDS: Range<u32> = Range { start: u32::MAX, end: 0 };
 
+/// The executable whose default block the constants start with, if it is all that the last draw ran. `glUniform*` then
+/// writes to both, and nothing is dirty.
+#[derive(Default)]
+pub(crate) struct Mirror {
+    in_use: Option<Arc<Executable>>,
+    /// Where it is while another program, or none, is in use.
+    set_aside: Option<Arc<Executable>>,
+}
+
 fn is_of_texture(hidden: Hidden) -> bool {
     use Hidden::*;
-    matches!(hidden, LodBias(_) | BorderColor(_) | TextureLevels(_) | TextureSamples(_) | LodRange(_) | BufferTextureSize(_))
+    matches!(
+        hidden,
+        LodBias(_) | BorderColor(_) | TextureLevels(_) | TextureSamples(_) | LodRange(_) | BufferTextureSize(_)
+    )
 }
 
 impl Context {
@@ -25,18 +40,41 @@ impl Context {
         self.dirty |= Dirty::UNIFORMS;
     }
 
-    /// Takes up words that `glUniform*` has stored. Usually they go straight into the constants, and nothing is dirty.
+    /// Stores one element of a uniform that has this type and no gaps, and tells whether it has.
     #[inline(always)]
-    pub(crate) fn follow_uniform(&mut self, first: u32, words: &[u32]) {
-        match self.draw.constants.get_mut(first as usize..first as usize + words.len()) {
-            Some(place) if self.draw.mirrors_uniforms => {
-                if place.iter().zip(words).fold(0, |difference, (old, new)| difference | old ^ new) != 0 {
-                    place.copy_from_slice(words);
-                    self.draw.changed |= Changed::CONSTANTS;
-                }
-            }
-            _ => self.note_stale_words(first..first.wrapping_add(words.len() as u32)),
+    pub(crate) fn store_uniform(&mut self, location: i32, ty: (ScalarType, u8, u8), words: &[u32]) -> bool {
+        let Some(executable) = &self.draw.mirror.in_use else {
+            let target = self.programs.uniform_target.as_ref();
+            let first = target.and_then(|executable| executable.values.store_element(location, ty, words));
+            return first.map(|first| self.note_stale_words(first..first.wrapping_add(words.len() as u32))).is_some();
+        };
+        let Some(first) = executable.values.store_element(location, ty, words) else { return false };
+        let Some(place) = self.draw.constants.get_mut(first as usize..first as usize + words.len()) else {
+            return false;
+        };
+        let differs = |(old, new): (&[u32], &[u32])| match (<[u32; 4]>::try_from(old), <[u32; 4]>::try_from(new)) {
+            (Ok(old), Ok(new)) => old != new,
+            _ => old.iter().zip(new).any(|(old, new)| old != new),
+        };
+        // A matrix's last column is the one that moves.
+        if place.rchunks(4).zip(words.rchunks(4)).any(differs) {
+            place.copy_from_slice(words);
+            self.draw.changed |= Changed::CONSTANTS;
         }
+        true
+    }
+
+    /// Notes that `glUseProgram` has chosen a program. Games unbind theirs after each draw, and bind it again.
+    #[inline]
+    pub(crate) fn follow_used_program(&mut self) {
+        let mirror = &mut self.draw.mirror;
+        let mirrored = mirror.in_use.take().or_else(|| mirror.set_aside.take());
+        let is_back =
+            mirrored.as_ref().zip(self.programs.uniform_target.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
+        // Binding a program is what shows another context's changes to its uniforms.
+        let is_same = is_back && !self.share.is_shared();
+        *(if is_same { &mut mirror.in_use } else { &mut mirror.set_aside }) = mirrored;
+        self.dirty.set(Dirty::USED_PROGRAM, !is_same);
     }
 
     #[inline]
@@ -50,9 +88,12 @@ impl Context {
             if changed {
                 draw.constants.resize(layout.words as usize, 0);
                 stale = 0..u32::MAX;
-                draw.mirrors_uniforms = matches!(layout.programs[..], [(_, 0)])
-                    && self.programs.current.is_some()
-                    && matches!(self.programs.substitutes, [None, None]);
+                let is_alone = self.programs.current.is_some() && matches!(self.programs.substitutes, [None, None]);
+                let leads = |target: &&Arc<Executable>| {
+                    is_alone && (matches!(layout.programs[..], [(_, 0)]) || target.values.words().is_empty())
+                };
+                draw.mirror =
+                    Mirror { in_use: self.programs.uniform_target.as_ref().filter(leads).cloned(), set_aside: None };
                 draw.textures.are_in_constants = layout.hidden.iter().any(|hidden| is_of_texture(hidden.0));
             }
             for &(stage, start) in &layout.programs {

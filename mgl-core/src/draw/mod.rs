@@ -97,8 +97,7 @@ pub(crate) struct DrawState {
     pub index_bytes: usize,
     /// The words of the default block that have changed.
     stale_words: Range<u32>,
-    /// Whether the constants start with the default block that `glUniform*` writes, unless the program is dirty.
-    mirrors_uniforms: bool,
+    pub mirror: constants::Mirror,
     pub constants: Vec<u32>,
     pub hal: Box<hal::State>,
 
@@ -142,7 +141,7 @@ impl Default for DrawState {
             restart: [false; 4],
             index_bytes: 0,
             stale_words: constants::NO_WORDS,
-            mirrors_uniforms: false,
+            mirror: Default::default(),
             constants: Vec::new(),
             hal: Box::default(),
             compute: false,
@@ -171,14 +170,15 @@ impl Default for DrawState {
 }
 
 impl DrawState {
-    /// Has the queue run a command with the state, and with what has changed since the last.
+    /// The state for a command, with what has changed since the last.
     #[inline(always)]
-    pub fn submit(&mut self, command: impl FnOnce(&hal::Update) -> hal::Result<()>) -> hal::Result<()> {
-        let result = command(&hal::Update {
-            state: &self.hal,
-            constants: self.constants.as_slice().into(),
-            changed: self.changed,
-        });
+    pub fn update(&self) -> hal::Update<'_> {
+        hal::Update { state: &self.hal, constants: self.constants.as_slice().into(), changed: self.changed }
+    }
+
+    /// Notes how a command that was given [`update`](Self::update) went.
+    #[inline(always)]
+    pub fn submitted(&mut self, result: hal::Result<()>) -> hal::Result<()> {
         self.submitted += 1;
         self.changed = if result.is_ok() { hal::Changed::empty() } else { hal::Changed::all() };
         result
@@ -190,9 +190,11 @@ impl DrawState {
         let Some(ty) = index_type else {
             return Some(hal::DrawRange { first: run.start as u32, count: run.count, base_vertex: 0 });
         };
-        let shift = ty.index();
-        let inside = (self.index_bytes.checked_sub(run.start)? as u64) >= u64::from(run.count) << shift;
-        let first = u32::try_from(run.start >> shift).ok().filter(|_| inside && run.start >> shift << shift == run.start)?;
+        // Rotating an offset that is not aligned makes it too great.
+        let first = u32::try_from((run.start as u64).rotate_right(ty.index() as u32)).ok()?;
+        if u64::from(first) + u64::from(run.count) > self.index_bytes as u64 >> ty.index() {
+            return None;
+        }
         Some(hal::DrawRange { first, count: run.count, base_vertex: run.base_vertex })
     }
 
@@ -231,7 +233,13 @@ impl Context {
         if is_ready && let Some(result) = self.draw_straight(mode, index_type, run, instances, base_instance) {
             return result;
         }
-        self.prepare_and_draw(mode, index_type, run.start, [run.count, run.base_vertex as u32], [instances, base_instance])
+        self.prepare_and_draw(
+            mode,
+            index_type,
+            run.start,
+            [run.count, run.base_vertex as u32],
+            [instances, base_instance],
+        )
     }
 
     /// The arguments are small enough to travel in registers, so that the short path stores none of them.
@@ -272,7 +280,8 @@ impl Context {
         {
             let ranges = std::slice::from_ref(&range).into();
             let draw = hal::Draw { assembly: self.draw.assembly(mode, index_type), instances, base_instance, ranges };
-            let result = self.draw.submit(|update| self.queue.draw(update, &draw));
+            let result = self.queue.draw(&self.draw.update(), &draw);
+            let result = self.draw.submitted(result);
             return Some(self.device.check(result));
         }
         None

@@ -75,6 +75,10 @@ impl Context {
         if self.seen_epoch != self.share.epoch() {
             self.follow_share_group();
         }
+        if self.dirty.contains(Dirty::USED_PROGRAM) {
+            self.dirty = (self.dirty - Dirty::USED_PROGRAM) | Dirty::PROGRAM;
+            self.draw.mirror = Default::default();
+        }
         if self.draw.compute != compute {
             self.draw.compute = compute;
             self.dirty |= Dirty::PROGRAM | Dirty::ROUTE;
@@ -89,7 +93,8 @@ impl Context {
         self.settle_targets()?;
         let rasterised = self.validate_primitive(mode)?;
         let is_adjacent_strip = mode == Primitive::TriangleStripAdjacency;
-        if replace(&mut self.draw.rasterised, rasterised) | replace(&mut self.draw.is_adjacent_strip, is_adjacent_strip) {
+        if replace(&mut self.draw.rasterised, rasterised) | replace(&mut self.draw.is_adjacent_strip, is_adjacent_strip)
+        {
             self.dirty |= Dirty::KEY | Dirty::RASTER | Dirty::ROUTE;
         }
         if self.draw.stages.is_none() {

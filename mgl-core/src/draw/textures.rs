@@ -55,7 +55,9 @@ impl Context {
         for slot in textures.slots.iter().filter(|slot| slot.unit_bit & textures.stale_units != 0) {
             let Some(reader) = &slot.plain else { return false };
             let Some(known) = self.images.known_texture(reader) else { return false };
-            let (true, Some(place)) = (known.is_plain, self.draw.hal.textures.get_mut(slot.index)) else { return false };
+            let (true, Some(place)) = (known.is_plain, self.draw.hal.textures.get_mut(slot.index)) else {
+                return false;
+            };
             if replace(place, known.sampled) {
                 self.draw.changed |= Changed::TEXTURES;
             }

@@ -59,8 +59,7 @@ pub(super) fn attribute_key(arrays: &[Array], enabled: u32, capabilities: &Capab
         // The key goes by location, which cannot tell a conventional array from a generic one.
         let (location, other) = (array.slot() % MAX_ATTRIBS, array.slot() ^ MAX_ATTRIBS);
         let format = device_format(array.format, ScalarType::Float, false);
-        let Some(format) = format.filter(|&format| enabled >> other & 1 == 0 && !capabilities.fetches(format))
-        else {
+        let Some(format) = format.filter(|&format| enabled >> other & 1 == 0 && !capabilities.fetches(format)) else {
             continue;
         };
         let is_signed = matches!(format.ty, VertexType::I8 | VertexType::I16 | VertexType::I32);

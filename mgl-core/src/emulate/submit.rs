@@ -54,10 +54,10 @@ impl Context {
         let (Command::Direct(hal::Draw { assembly, .. }) | Command::Indirect(hal::IndirectDraw { assembly, .. })) =
             &mut command;
         assembly.captured = self.begin_capture()?;
-        let result = self.draw.submit(|update| match &command {
-            Command::Direct(draw) => self.queue.draw(update, draw),
-            Command::Indirect(draw) => self.queue.draw_indirect(update, draw),
-        });
-        self.device.check(result)
+        let result = match &command {
+            Command::Direct(draw) => self.queue.draw(&self.draw.update(), draw),
+            Command::Indirect(draw) => self.queue.draw_indirect(&self.draw.update(), draw),
+        };
+        self.device.check(self.draw.submitted(result))
     }
 }

@@ -160,6 +160,7 @@ impl Context {
         self.dirty |= Dirty::PROGRAM;
         (self.programs.uniform_target, self.programs.current_is_linked) = (None, false);
         self.programs.serial += 1;
+        self.draw.mirror = Default::default();
     }
 
     /// The stages that a dispatch or a draw would run; `None` if there are none.

@@ -36,6 +36,18 @@ impl std::ops::Deref for StageProgram {
 
 #[doc(hidden)]
 impl Context {
+    /// Whether the layer must see each command first. The flag is here so that an entry point tests one byte.
+    #[inline(always)]
+    pub fn is_layer_busy(&self) -> bool {
+        self.layer_is_busy
+    }
+
+    /// Sets what [`is_layer_busy`](Self::is_layer_busy) tells.
+    #[inline]
+    pub fn set_layer_busy(&mut self, busy: bool) {
+        self.layer_is_busy = busy;
+    }
+
     /// The fixed-function state.
     #[inline]
     pub fn pipeline_state(&self) -> &PipelineState {

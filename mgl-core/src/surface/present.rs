@@ -80,7 +80,8 @@ impl Context {
         self.present(&self.drawn_surface()?)
     }
 
-    /// Shows a surface's back buffer, and then gives the surface its window's size.
+    /// Shows a surface's back buffer, and then gives the surface its window's size. Except on X11, its depth and
+    /// stencil are undefined afterwards.
     ///
     /// # Errors
     /// If the surface is another display's or [is lost](Surface::is_lost), or the device is lost.

@@ -143,6 +143,23 @@ fn a_hidden_value_follows_the_texture_that_is_bound() {
 }
 
 #[test]
+fn a_program_that_is_bound_again_has_what_was_set_meanwhile() {
+    on_both(|gl| {
+        array_of(gl, RED)?;
+        let [other, drawn] = [use_shaders(gl, TINTED, UNIFORM_COLOR)?, use_shaders(gl, TINTED, UNIFORM_COLOR)?];
+        let location = gl.get_uniform_location(drawn, "color")?.unwrap();
+        let colors = after_each(gl, [RED, GREEN, BLUE], |gl, color| {
+            gl.use_program(Some(other))?;
+            gl.program_uniform(drawn, location, (&color.map(|channel| f32::from(channel / 255))).into())?;
+            gl.uniform(location, (&[1.0f32; 4]).into())?;
+            gl.use_program(None).and(gl.use_program(Some(drawn)))
+        })?;
+        assert_eq!(colors, [RED, GREEN, BLUE]);
+        Ok(())
+    });
+}
+
+#[test]
 fn uniforms_stay_with_their_programs() {
     on_both(|gl| {
         array_of(gl, RED)?;
