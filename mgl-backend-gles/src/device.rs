@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use mgl_hal as hal;
-use mgl_hal::{Capabilities, Error, ErrorKind, Features, Handle, Quirks, Result, Table};
+use mgl_hal::{Capabilities, Error, ErrorKind, Features, Quirks, Result, Table};
 use parking_lot::Mutex;
 
 use crate::egl::{self, Context};
@@ -26,10 +26,8 @@ pub(crate) struct Shared {
     pub(crate) programs: Table<hal::Program, Program>,
     pub(crate) fences: Table<hal::Fence, egl::Fence>,
     pub(crate) surfaces: Table<hal::Surface, egl::Window>,
-    /// Rises when a texture is destroyed.
-    pub(crate) texture_deaths: AtomicU64,
-    /// Rises when a texture's parameters are set for another view.
-    pub(crate) parameter_changes: AtomicU64,
+    /// Of all its queues.
+    pub(crate) submissions: AtomicU64,
     pub(crate) lost: AtomicBool,
     /// Host objects that wait for a thread with a context to delete them.
     garbage: Mutex<Vec<(Kind, u32)>>,
@@ -40,14 +38,9 @@ pub(crate) struct Shared {
     pub(crate) host: Arc<Host>,
 }
 
-/// The object of a handle.
-pub(crate) fn live<H: Handle, T>(table: &Table<H, T>, handle: H) -> Result<Arc<T>> {
-    table.get(handle).ok_or_else(|| Error::refused("a handle was used after its object was destroyed"))
-}
-
 impl GlesDevice {
     pub(crate) fn open(host: Arc<Host>, capabilities: &Capabilities) -> Result<Self> {
-        let anchor = Arc::new(host.new_group(capabilities.has(Features::ROBUST_ACCESS))?);
+        let anchor = Arc::new(host.new_group()?);
         let features = capabilities.features & host.adapter.capabilities.features;
         Ok(Self(Arc::new(Shared {
             capabilities: Capabilities { features, ..*capabilities },
@@ -58,8 +51,7 @@ impl GlesDevice {
             programs: Table::default(),
             fences: Table::default(),
             surfaces: Table::default(),
-            texture_deaths: AtomicU64::new(0),
-            parameter_changes: AtomicU64::new(0),
+            submissions: AtomicU64::new(0),
             lost: AtomicBool::new(false),
             garbage: Mutex::default(),
             idle: Mutex::new(vec![anchor.clone()]),
@@ -73,12 +65,12 @@ impl Shared {
     /// A helper that no other thread is using.
     fn take_context(&self) -> Result<Arc<Context>> {
         let idle = self.idle.lock().pop();
-        idle.map_or_else(|| self.new_context(), Ok)
+        idle.map_or_else(|| self.new_context().map(Arc::new), Ok)
     }
 
     /// A context for a queue. It is never a helper, which has a part in every program that it has linked.
-    pub(crate) fn new_context(&self) -> Result<Arc<Context>> {
-        self.anchor.sibling().map(Arc::new)
+    pub(crate) fn new_context(&self) -> Result<Context> {
+        self.anchor.sibling()
     }
 
     /// Runs `work`, which changes no context state, with some context of the group current.
@@ -89,7 +81,7 @@ impl Shared {
             return work(&self.host.gl);
         }
         let helper = self.take_context()?;
-        let result = helper.visit(None, || work(&self.host.gl));
+        let result = helper.visit(|| work(&self.host.gl));
         self.idle.lock().push(helper);
         result
     }
@@ -124,14 +116,11 @@ impl Shared {
             kind: if is_renderbuffer { Kind::Renderbuffer } else { Kind::Texture },
             name: Default::default(),
             parameters: AtomicU64::new(0),
-            destroyed: AtomicBool::new(false),
         })
     }
 
     pub(crate) fn destroy_texture(&self, texture: hal::Texture) {
         if let Some(texture) = self.textures.remove(texture) {
-            texture.destroyed.store(true, Ordering::Relaxed);
-            self.texture_deaths.fetch_add(1, Ordering::Release);
             self.discard(texture.kind, [texture.name.get()]);
         }
     }
@@ -147,8 +136,8 @@ impl hal::Device for GlesDevice {
         if desc.size > self.0.capabilities.limits.buffer_size {
             return Err(Error::new(ErrorKind::OutOfMemory, format!("a buffer of {} bytes is too large", desc.size)));
         }
-        let buffer =
-            Buffer { desc: *desc, name: Default::default(), memory: Default::default(), map: Mutex::default() };
+        let (name, memory, map, is_mapped) = Default::default();
+        let buffer = Buffer { desc: *desc, name, memory, map, is_mapped };
         Ok(self.0.buffers.insert(buffer))
     }
 
@@ -165,7 +154,7 @@ impl hal::Device for GlesDevice {
     }
 
     fn create_view(&self, desc: &hal::ViewDesc) -> Result<hal::View> {
-        let of = Viewed::Texture(live(&self.0.textures, desc.texture)?, *desc);
+        let of = Viewed::Texture(self.0.textures.live(desc.texture)?, *desc);
         Ok(self.0.views.insert(View { of, name: Default::default() }))
     }
 
@@ -193,7 +182,7 @@ impl hal::Device for GlesDevice {
     }
 
     fn export_program(&self, program: hal::Program) -> Result<Vec<u8>> {
-        let program = live(&self.0.programs, program)?;
+        let program = self.0.programs.live(program)?;
         if program.exported.swap(true, Ordering::Relaxed) {
             return Ok(Vec::new());
         }
@@ -208,7 +197,7 @@ impl hal::Device for GlesDevice {
 
     fn wait_fence(&self, fence: hal::Fence, timeout: u64) -> Result<bool> {
         self.0.check_lost()?;
-        live(&self.0.fences, fence)?.wait(timeout)
+        self.0.fences.live(fence)?.wait(timeout)
     }
 
     fn destroy_fence(&self, fence: hal::Fence) {
@@ -221,7 +210,7 @@ impl hal::Device for GlesDevice {
     }
 
     fn surface_size(&self, surface: hal::Surface) -> Result<[u32; 2]> {
-        live(&self.0.surfaces, surface)?.size()
+        self.0.surfaces.live(surface)?.size()
     }
 
     fn destroy_surface(&self, surface: hal::Surface) {

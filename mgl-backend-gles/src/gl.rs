@@ -86,6 +86,7 @@ crate::ffi::functions! {
     fn DrawArraysInstancedBaseInstance(mode: u32, first: u32, count: u32, instances: u32, base: u32) = BASE_INSTANCE;
     fn DrawBuffers(count: u32, buffers: &[u32; mgl_hal::MAX_COLOR_TARGETS]);
     fn DrawElements(mode: u32, count: u32, ty: u32, offset: usize);
+    fn DrawElementsBaseVertex(mode: u32, count: u32, ty: u32, offset: usize, vertex: i32) = BASE_VERTEX;
     fn DrawElementsIndirect(mode: u32, ty: u32, offset: usize);
     fn DrawElementsInstanced(mode: u32, count: u32, ty: u32, offset: usize, instances: u32);
     fn DrawElementsInstancedBaseVertex(mode: u32, count: u32, ty: u32, offset: usize, instances: u32, vertex: i32) = BASE_VERTEX;
@@ -249,10 +250,11 @@ impl Gl {
     }
 
     /// Makes an object and has `fill` give it its storage. It is deleted again if the host raises an error.
+    /// Its name is never 0.
     pub(crate) fn allocate(&self, kind: Kind, fill: impl FnOnce(u32) -> Result<()>) -> Result<u32> {
         self.settle()?;
         let name = self.create(kind);
-        let filled = fill(name);
+        let filled = if name == 0 { Err(Error::refused(format!("the host made no {kind:?}"))) } else { fill(name) };
         let result = self.check(format_args!("a new {kind:?}")).and(filled);
         result.inspect_err(|_| self.delete(kind, name)).map(|()| name)
     }

@@ -9,6 +9,8 @@
 mod device;
 mod egl;
 mod enums;
+#[cfg(test)]
+mod fault_tests;
 mod ffi;
 mod formats;
 mod gl;

@@ -22,12 +22,19 @@ impl LazyName {
         self.name.load(Ordering::Acquire)
     }
 
+    #[inline]
     pub(crate) fn get_or_make(&self, make: impl FnOnce() -> Result<u32>) -> Result<u32> {
+        match self.get() {
+            0 => self.make(make),
+            name => Ok(name),
+        }
+    }
+
+    #[cold]
+    fn make(&self, make: impl FnOnce() -> Result<u32>) -> Result<u32> {
+        let _only_maker = self.making.lock();
         if self.get() == 0 {
-            let _only_maker = self.making.lock();
-            if self.get() == 0 {
-                self.name.store(make()?, Ordering::Release);
-            }
+            self.name.store(make()?, Ordering::Release);
         }
         Ok(self.get())
     }
@@ -40,6 +47,8 @@ pub(crate) struct Buffer {
     pub(crate) memory: AtomicPtr<u8>,
     /// The map of any other buffer.
     pub(crate) map: Mutex<Option<Map>>,
+    /// Whether there is one, for writes, which take no lock.
+    pub(crate) is_mapped: AtomicBool,
 }
 
 pub(crate) struct Map {
@@ -60,8 +69,6 @@ pub(crate) struct Texture {
     pub(crate) name: LazyName,
     /// The view that its own parameters now give, where they stand in for texture views; 0 for the whole texture.
     pub(crate) parameters: AtomicU64,
-    /// Tells queues to drop the framebuffers that hold it.
-    pub(crate) destroyed: AtomicBool,
 }
 
 impl Texture {

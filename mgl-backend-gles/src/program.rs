@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use crate::enums;
 use crate::ffi::c_name;
 use crate::gl::{Gl, Kind};
+use crate::queue::ring_alignment;
 
 pub(crate) struct Program {
     name: u32,
@@ -27,6 +28,8 @@ pub(crate) struct Interface {
     /// 0 until a queue has it.
     pub(crate) name: u32,
     pub(crate) constant_words: u32,
+    /// The bytes that they take in the ring, to where the next may start.
+    pub(crate) constants_stride: u32,
     /// Where the constants are, if they are a uniform array.
     pub(crate) constants_location: i32,
     /// What its geometry or tessellation stage emits, if it has one.
@@ -58,6 +61,7 @@ impl Program {
         let cached = from_binary(gl, &desc.cached);
         let name = cached.map_or_else(|| source.link(gl), Ok)?;
         let mut interface = Interface { constant_words: layout.constants_size / 4, ..Interface::default() };
+        interface.constants_stride = layout.constants_size.next_multiple_of(ring_alignment(capabilities));
         interface.primitive = layout.captures.then(|| source.primitive(gl, name)).flatten();
         interface.stores = layout.bindings.iter().any(|binding| binding.written);
         let mut named_bindings = Vec::new();
@@ -154,7 +158,8 @@ impl Source {
         gl.ProgramParameteri(program, glow::PROGRAM_BINARY_RETRIEVABLE_HINT, 1);
         gl.LinkProgram(program);
         let linked = parameter(gl, program, glow::LINK_STATUS) != 0;
-        let result = if linked { Ok(program) } else { Err(failure(gl, program, &shaders)) };
+        // A host that has run out of memory, or is lost, leaves no log.
+        let result = if linked { Ok(program) } else { gl.settle().and_then(|()| Err(failure(gl, program, &shaders))) };
         for (_, shader) in shaders {
             gl.DetachShader(program, shader);
             gl.DeleteShader(shader);
@@ -194,7 +199,7 @@ fn compile(gl: &Gl, stage: Stage, code: &[u8]) -> u32 {
 fn from_binary(gl: &Gl, cached: &[u8]) -> Option<u32> {
     let (format, binary) = cached.split_first_chunk()?;
     let format = u32::from_le_bytes(*format);
-    let mut formats = vec![0; gl.integer(glow::NUM_PROGRAM_BINARY_FORMATS) as usize];
+    let mut formats = vec![0; gl.integer(glow::NUM_PROGRAM_BINARY_FORMATS).max(1) as usize];
     // SAFETY: there is room for as many as the host has.
     unsafe { gl.GetInteger64v(glow::PROGRAM_BINARY_FORMATS, formats.as_mut_ptr()) };
     formats.iter().find(|&&known| known as u32 == format)?;

@@ -1,6 +1,6 @@
 //! Host contexts, and which of them is current on each thread.
 //!
-//! Asking EGL costs more than a draw may, so each thread remembers what this library last made current on it.
+//! Each thread remembers what this library last made current on it, since a vendor library asks us that.
 
 use std::cell::Cell;
 use std::ptr;
@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use mgl_hal::Result;
 
-use super::{Display, Egl, HEIGHT, Handle, NONE, OPENGL_ES_API, WIDTH, Window};
+use super::{Display, Egl, HEIGHT, Handle, NONE, OPENGL_ES_API, Tenure, WIDTH, Window};
 
 const CLIENT_VERSION: i32 = 0x3098;
 const ROBUST_ACCESS: i32 = 0x30BF;
@@ -25,14 +25,37 @@ pub(super) struct Binding {
     egl: Option<&'static Egl>,
     pub(super) display: Handle,
     pub(super) context: Handle,
-    pub(super) surface: Handle,
+    /// The context's own surface, where the display demands one.
+    pbuffer: Handle,
+    window: Handle,
 }
 
-const UNBOUND: Binding = Binding { id: 0, group: 0, egl: None, display: 0, context: 0, surface: 0 };
+impl Binding {
+    pub(super) fn surface(self) -> Handle {
+        if self.window == 0 { self.pbuffer } else { self.window }
+    }
+}
 
-thread_local!(static BINDING: Cell<Binding> = const { Cell::new(UNBOUND) });
+const UNBOUND: Binding = Binding { id: 0, group: 0, egl: None, display: 0, context: 0, pbuffer: 0, window: 0 };
 
-#[inline]
+/// Frees the context of a thread that ends, which EGL would keep from every other thread for good.
+struct Farewell;
+
+impl Drop for Farewell {
+    fn drop(&mut self) {
+        // The first thread ends with the process, whose exit handlers may still draw.
+        // SAFETY: these calls only return numbers.
+        if unsafe { libc::gettid() != libc::getpid() } {
+            unbind();
+        }
+    }
+}
+
+thread_local! {
+    static BINDING: Cell<Binding> = const { Cell::new(UNBOUND) };
+    static FAREWELL: Farewell = const { Farewell };
+}
+
 pub(super) fn binding() -> Binding {
     BINDING.get()
 }
@@ -44,6 +67,7 @@ pub(crate) fn current_group() -> u64 {
 
 fn bind(next: Binding) -> Result<()> {
     let last = binding();
+    Tenure::end_all();
     // One library knows nothing of another's context.
     if let Some(egl) = last.egl.filter(|&egl| next.egl.is_none_or(|next| !ptr::eq(egl, next))) {
         egl.MakeCurrent(last.display, 0, 0, 0);
@@ -51,14 +75,28 @@ fn bind(next: Binding) -> Result<()> {
     }
     if let Some(egl) = next.egl {
         egl.BindAPI(OPENGL_ES_API);
-        egl.check("eglMakeCurrent", egl.MakeCurrent(next.display, next.surface, next.surface, next.context))?;
+        egl.check("eglMakeCurrent", egl.MakeCurrent(next.display, next.surface(), next.surface(), next.context))?;
         BINDING.set(next);
+        // It is gone only if the thread is ending.
+        let _ = FAREWELL.try_with(|_| ());
     }
     Ok(())
 }
 
+fn unbind() {
+    // Nothing is made current, so nothing can fail.
+    let _ = bind(UNBOUND);
+}
+
+/// Takes a window from this thread's context, if that holds it.
+pub(super) fn let_go_of(window: Handle) {
+    let last = binding();
+    if last.window == window && bind(Binding { window: 0, ..last }).is_err() {
+        unbind();
+    }
+}
+
 pub(crate) struct Context {
-    /// Its surface is none, or a pbuffer where the display demands one.
     binding: Binding,
     display: Arc<Display>,
     /// Whether out-of-range accesses stay inside their buffers.
@@ -68,11 +106,11 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    /// The first context of a share group. It is robust if that is asked for and on offer.
-    pub(crate) fn new(display: &Arc<Display>, robust: bool) -> Result<Self> {
+    /// The first context of a share group. It is robust if that is on offer: a stray index must not end the process.
+    pub(crate) fn new(display: &Arc<Display>) -> Result<Self> {
         let offered = display.has("EGL_EXT_create_context_robustness");
-        Self::create(display, None, robust && offered, offered)
-            .or_else(|_| Self::create(display, None, robust && offered, false))
+        Self::create(display, None, offered, offered)
+            .or_else(|_| Self::create(display, None, offered, false))
             .or_else(|_| Self::create(display, None, false, false))
     }
 
@@ -96,51 +134,51 @@ impl Context {
         let context = egl.check("eglCreateContext for OpenGL ES 3", context)?;
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let group = share.map_or(id, |share| share.group);
-        let binding = Binding { id, group, egl: Some(egl), display: display.handle, context, surface: 0 };
+        let binding = Binding { id, group, egl: Some(egl), display: display.handle, context, ..UNBOUND };
         let mut context = Self { binding, display: display.clone(), robust, notified };
         if !display.is_surfaceless() {
             let size = [WIDTH, 1, HEIGHT, 1, NONE];
             // SAFETY: the list is ended.
             let surface = unsafe { egl.CreatePbufferSurface(display.handle, display.config, size.as_ptr()) };
-            context.binding.surface = egl.check("eglCreatePbufferSurface", surface)?;
+            context.binding.pbuffer = egl.check("eglCreatePbufferSurface", surface)?;
         }
         Ok(context)
-    }
-
-    pub(crate) fn id(&self) -> u64 {
-        self.binding.id
     }
 
     pub(crate) fn group(&self) -> u64 {
         self.binding.group
     }
 
-    /// Whether the context of this [`id`](Self::id) is current on this thread.
-    #[inline]
-    pub(crate) fn is_current(id: u64) -> bool {
-        binding().id == id
+    pub(crate) fn is_current(&self) -> bool {
+        binding().id == self.binding.id
     }
 
-    #[cold]
     pub(crate) fn make_current(&self) -> Result<()> {
         bind(self.binding)
     }
 
     /// Lets go of this thread, if it is current here. That flushes it.
     pub(crate) fn release(&self) {
-        if Self::is_current(self.id()) {
-            // Nothing is made current, so nothing can fail.
-            let _ = bind(UNBOUND);
+        if self.is_current() {
+            unbind();
         }
     }
 
-    /// Runs `work` with this context current, on a window if one is given, and then puts back what was current.
-    pub(crate) fn visit<T>(&self, window: Option<&Window>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// Makes a window the default framebuffer of this context, which is current. It tells whether that is a change.
+    pub(crate) fn hold(&self, window: &Window) -> Result<bool> {
+        if binding().window == window.surface {
+            return Ok(false);
+        }
+        bind(Binding { window: window.surface, ..self.binding }).map(|()| true)
+    }
+
+    /// Runs `work` with this context current, and then puts back what was current.
+    pub(crate) fn visit<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let last = binding();
-        bind(Binding { surface: window.map_or(self.binding.surface, |window| window.surface), ..self.binding })?;
+        bind(self.binding)?;
         let result = work();
-        // That fails if the context has been destroyed since, from another thread.
-        bind(last).or_else(|_| bind(UNBOUND))?;
+        // That fails if the context or its window has been destroyed since, from another thread.
+        bind(last).unwrap_or_else(|_| unbind());
         result
     }
 }
@@ -148,10 +186,10 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         self.release();
-        let Binding { display, context, surface, .. } = self.binding;
+        let Binding { display, context, pbuffer, .. } = self.binding;
         self.display.egl.DestroyContext(display, context);
-        if surface != 0 {
-            self.display.egl.DestroySurface(display, surface);
+        if pbuffer != 0 {
+            self.display.egl.DestroySurface(display, pbuffer);
         }
     }
 }

@@ -88,7 +88,7 @@ impl Library {
         let egl = unsafe {
             Egl::load(&|name, _| {
                 let name = format!("egl{name}");
-                address(&name).unwrap_or_else(|| get_proc_address(c_name(&name).as_ptr()))
+                address(&name).unwrap_or_else(|| look_up(get_proc_address, &name))
             })
         };
         let has_platforms = !cfg!(target_os = "android") && address("eglGetPlatformDisplay").is_some();
@@ -102,7 +102,7 @@ impl Library {
         let egl = unsafe {
             Egl::load(&|name, _| match name {
                 "GetPlatformDisplay" => get_platform_display as *const c_void,
-                _ => get_proc_address(c_name(&format!("egl{name}")).as_ptr()),
+                _ => look_up(get_proc_address, &format!("egl{name}")),
             })
         };
         Ok(Self { name: path.display().to_string(), egl, get_proc_address, has_platforms: true })
@@ -110,7 +110,14 @@ impl Library {
 
     /// A GLES function. Only the version and extensions tell whether it works.
     pub(crate) fn function(&self, name: &str) -> *const c_void {
-        // SAFETY: the name ends with a NUL.
-        unsafe { (self.get_proc_address)(c_name(name).as_ptr()) }
+        look_up(self.get_proc_address, name)
     }
+}
+
+fn look_up(get_proc_address: GetProcAddress, name: &str) -> *const c_void {
+    // SAFETY: the name ends with a NUL.
+    let address = unsafe { get_proc_address(c_name(name).as_ptr()) };
+    #[cfg(test)]
+    let address = crate::fault_tests::intercept(name, address).unwrap_or(address);
+    address
 }

@@ -3,6 +3,7 @@
 mod context;
 mod display;
 mod library;
+mod tenure;
 mod vendor;
 mod window;
 
@@ -12,6 +13,7 @@ pub(crate) use context::{Context, current_group};
 pub(crate) use display::{Display, Fence};
 pub(crate) use library::{Library, libraries};
 use mgl_hal::{Error, ErrorKind};
+pub(crate) use tenure::Tenure;
 pub(crate) use window::Window;
 
 /// An `EGLDisplay`, `EGLContext` or the like: a name that EGL checks, and that we never follow. 0 is none.
@@ -59,6 +61,7 @@ impl Egl {
             0x3001 => (ErrorKind::Refused, "EGL_NOT_INITIALIZED"),
             0x3002 => (ErrorKind::Refused, "EGL_BAD_ACCESS"),
             0x3003 => (ErrorKind::OutOfMemory, "EGL_BAD_ALLOC"),
+            0x3007 => (ErrorKind::SurfaceLost, "EGL_BAD_CURRENT_SURFACE"),
             0x3009 => (ErrorKind::Refused, "EGL_BAD_MATCH"),
             0x300B => (ErrorKind::SurfaceLost, "EGL_BAD_NATIVE_WINDOW"),
             0x300D => (ErrorKind::SurfaceLost, "EGL_BAD_SURFACE"),

@@ -82,7 +82,7 @@ exports! {
     current_vendor() -> Handle = if binding().context == 0 { 0 } else { VENDOR };
     current_context() -> Handle = binding().context;
     current_display() -> Handle = binding().display;
-    current_surface(i32) -> Handle = binding().surface;
+    current_surface(i32) -> Handle = binding().surface();
     dispatch_entry(Handle, i32) -> Handle = 0;
     set_error(i32) -> () = ();
     set_last_vendor(Handle) -> u32 = 1;

@@ -1,12 +1,15 @@
 //! A window's EGL surface.
 //!
-//! It is current only while a frame is shown, so any thread can destroy it and free the window at once.
+//! It stays current from one frame to the next, because making a surface current flushes the context and costs a
+//! phone's driver much more than that. The window system is asked and told only what may have changed.
 
 use std::ptr::null;
 use std::sync::{Arc, OnceLock};
 
 use mgl_hal::{Error, Platform, Result};
+use parking_lot::Mutex;
 
+use super::context::let_go_of;
 use super::library::{open, symbol};
 use super::{Display, HEIGHT, Handle, WIDTH};
 
@@ -14,6 +17,9 @@ pub(crate) struct Window {
     display: Arc<Display>,
     pub(super) surface: Handle,
     wayland: Option<WaylandWindow>,
+    /// Its size, if that was asked for since the last frame.
+    measured: Mutex<Option<[u32; 2]>>,
+    interval: Mutex<Option<u32>>,
 }
 
 impl Window {
@@ -29,23 +35,28 @@ impl Window {
         let native = wayland.as_ref().map_or(native as usize, |window| window.handle);
         // SAFETY: as the caller promises; the list may be null.
         let surface = unsafe { display.egl.CreateWindowSurface(display.handle, display.config, native, null()) };
-        Ok(Self { surface: display.egl.check("eglCreateWindowSurface", surface)?, display: display.clone(), wayland })
+        let surface = display.egl.check("eglCreateWindowSurface", surface)?;
+        Ok(Self { surface, display: display.clone(), wayland, measured: Mutex::default(), interval: Mutex::default() })
     }
 
     /// The window's size, or zeros where the frame decides it.
     pub(crate) fn size(&self) -> Result<[u32; 2]> {
+        self.measure().inspect(|&size| *self.measured.lock() = Some(size))
+    }
+
+    fn measure(&self) -> Result<[u32; 2]> {
         let (egl, mut size) = (self.display.egl, [0; 2]);
         if self.wayland.is_none() {
             for (side, name) in size.iter_mut().zip([WIDTH, HEIGHT]) {
                 egl.check("eglQuerySurface", egl.QuerySurface(self.display.handle, self.surface, name, side))?;
             }
         }
-        Ok(size.map(|side| side as u32))
+        Ok(size.map(|side| side.max(0) as u32))
     }
 
     /// The size at which a frame of this size will be shown.
     pub(crate) fn fit(&self, frame: [u32; 2]) -> Result<[u32; 2]> {
-        let Some(window) = &self.wayland else { return self.size() };
+        let Some(window) = &self.wayland else { return self.measured.lock().take().map_or_else(|| self.measure(), Ok) };
         // SAFETY: the window is live.
         unsafe { (window.functions.resize)(window.handle, frame[0] as i32, frame[1] as i32, 0, 0) };
         Ok(frame)
@@ -54,13 +65,17 @@ impl Window {
     /// Shows what was drawn. The surface is current.
     pub(crate) fn swap(&self, interval: u32) -> Result<()> {
         let egl = self.display.egl;
-        egl.SwapInterval(self.display.handle, interval.try_into().unwrap_or(i32::MAX));
-        egl.check("eglSwapBuffers", egl.SwapBuffers(self.display.handle, self.surface)).map(drop)
+        if self.interval.lock().replace(interval) != Some(interval) {
+            egl.SwapInterval(self.display.handle, interval.try_into().unwrap_or(i32::MAX));
+        }
+        let swapped = egl.check("eglSwapBuffers", egl.SwapBuffers(self.display.handle, self.surface));
+        swapped.map(drop).inspect_err(|_| let_go_of(self.surface))
     }
 }
 
 impl Drop for Window {
     fn drop(&mut self) {
+        let_go_of(self.surface);
         self.display.egl.DestroySurface(self.display.handle, self.surface);
     }
 }

@@ -67,7 +67,8 @@ impl Query<'_> {
                 // SAFETY: each axis has one value.
                 unsafe { self.gl.GetIntegeri_v(name, axis, &mut value) };
             }
-            value as u32
+            // A count that does not fit an `int` may come back negative.
+            value.try_into().unwrap_or(i32::MAX as u32)
         })
     }
 
@@ -92,7 +93,9 @@ pub(super) fn query(gl: &Gl, parts: &Parts) -> Limits {
     let query = Query { gl, parts };
     let count = |part, name| query.count(part, name);
     let least = |part, names: &[u32], most: usize| names.iter().map(|&it| count(part, it)).fold(most as u32, u32::min);
-    let (has_31, viewport_size) = (parts.has(ES31), count(ES30, MAX_VIEWPORT_DIMS));
+    let [viewport_width, viewport_height] = query.floats(ES30, MAX_VIEWPORT_DIMS);
+    let (has_31, viewport_size) = (parts.has(ES31), viewport_width.min(viewport_height) as u32);
+    let unattached_size = has_31.then(|| least(ES31, &[MAX_FRAMEBUFFER_WIDTH, MAX_FRAMEBUFFER_HEIGHT], 1 << 16));
     let vertex_attributes = least(ES30, &[MAX_VERTEX_ATTRIBS], MAX_VERTEX_INPUTS);
     let uniform_block_size = count(ES30, MAX_UNIFORM_BLOCK_SIZE);
     // Constants may be a plain array, and each stage that has them takes one of the combined blocks.
@@ -107,9 +110,9 @@ pub(super) fn query(gl: &Gl, parts: &Parts) -> Limits {
         buffer_view_texels: count(TEXTURE_BUFFER, MAX_TEXTURE_BUFFER_SIZE),
         buffer_view_alignment: count(TEXTURE_BUFFER, TEXTURE_BUFFER_OFFSET_ALIGNMENT).max(1),
         color_targets: least(ES30, &[MAX_DRAW_BUFFERS, MAX_COLOR_ATTACHMENTS], MAX_COLOR_TARGETS),
-        target_size: count(ES30, MAX_RENDERBUFFER_SIZE),
+        target_size: count(ES30, MAX_RENDERBUFFER_SIZE).min(unattached_size.unwrap_or(u32::MAX)),
         target_layers: count(GEOMETRY, MAX_FRAMEBUFFER_LAYERS).max(1),
-        no_attachment_samples: 1 | count(ES31, MAX_FRAMEBUFFER_SAMPLES).min(4),
+        no_attachment_samples: if has_31 { 1 | 4 } else { 1 },
         viewport_size,
         viewport_subpixel_bits: count(VIEWPORT_ARRAY, VIEWPORT_SUBPIXEL_BITS),
         subpixel_bits: count(ES30, SUBPIXEL_BITS),
@@ -125,7 +128,8 @@ pub(super) fn query(gl: &Gl, parts: &Parts) -> Limits {
         uniform_block_alignment: count(ES30, UNIFORM_BUFFER_OFFSET_ALIGNMENT).max(1),
         storage_block_size: count(ES31, MAX_SHADER_STORAGE_BLOCK_SIZE),
         storage_block_alignment: count(ES31, SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT).max(1),
-        constants_size: if parts.has(parts::BUFFER_STORAGE) { uniform_block_size } else { array_size },
+        constants_size: if parts.has(parts::BUFFER_STORAGE) { uniform_block_size } else { array_size }
+            .min(crate::queue::MOST_STREAMED_BYTES as u32),
         uniform_blocks: least(ES30, &[MAX_UNIFORM_BUFFER_BINDINGS, MAX_COMBINED_UNIFORM_BLOCKS], MAX_BLOCKS)
             .saturating_sub(graphics_stages),
         storage_blocks: least(

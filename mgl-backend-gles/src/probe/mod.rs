@@ -55,8 +55,8 @@ impl Host {
     }
 
     fn probe(library: &'static Library, display: Arc<Display>) -> Result<Self> {
-        let context = Context::new(&display, true)?;
-        let (gl, parts, adapter) = context.visit(None, || {
+        let context = Context::new(&display)?;
+        let (gl, parts, adapter) = context.visit(|| {
             // SAFETY: the library gives GLES's functions by name.
             let load = |find: &dyn Fn(&str, Option<parts::Part>) -> Option<String>| unsafe {
                 Gl::load(&|name, part| find(name, part).map_or(std::ptr::null(), |name| library.function(&name)))
@@ -77,18 +77,16 @@ impl Host {
     }
 
     /// The first context of a new share group.
-    pub(crate) fn new_group(&self, robust: bool) -> Result<Context> {
-        // Robust access costs a GPU time, but a new context costs a software device more.
-        let fits =
-            |spare: &Context| spare.robust == robust || (spare.robust && self.adapter.kind == AdapterKind::Software);
-        self.spare.lock().take().filter(fits).map_or_else(|| Context::new(&self.display, robust), Ok)
+    pub(crate) fn new_group(&self) -> Result<Context> {
+        let spare = self.spare.lock().take();
+        spare.map_or_else(|| Context::new(&self.display), Ok)
     }
 }
 
 fn capabilities(gl: &Gl, parts: &Parts, quirks: Quirks, robust: bool) -> Capabilities {
     let limits = limits::query(gl, parts);
     let mut features = features::of(gl, parts, &limits);
-    features.set(Features::ROBUST_ACCESS, robust);
+    features.set(Features::ROBUST_ACCESS, robust && parts.has(parts::ROBUST_BEHAVIOR));
     let (language, minor) = match parts.version {
         30 => (ShaderLanguage::Essl300, 0),
         31 => (ShaderLanguage::Essl310, 1),

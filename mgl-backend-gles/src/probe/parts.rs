@@ -59,6 +59,7 @@ parts! {
     READ_STENCIL: NEVER, [NV_read_stencil];
     RESET_STATUS: 32, [KHR_robustness, EXT_robustness];
     RGTC: NEVER, [EXT_texture_compression_rgtc];
+    ROBUST_BEHAVIOR: 32, [KHR_robust_buffer_access_behavior];
     S3TC: NEVER, [EXT_texture_compression_s3tc];
     S3TC_SRGB: NEVER, [EXT_texture_compression_s3tc_srgb];
     SAMPLE_INTERPOLATION: 32, [OES_shader_multisample_interpolation];

@@ -5,18 +5,18 @@ use std::ptr::NonNull;
 use mgl_hal::*;
 
 use super::GlesQueue;
-use crate::device::live;
 use crate::egl;
 
 impl Queue for GlesQueue {
     fn release_thread(&mut self) -> Result<()> {
-        let submitted = if egl::Context::is_current(self.context_id) { self.submit() } else { Ok(()) };
+        let submitted = if self.context.is_current() { self.submit() } else { Ok(()) };
         self.context.release();
         submitted
     }
 
+    #[inline]
     fn draw(&mut self, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
-        self.enter()?.draw_ranges(update, draw)
+        self.draw_ranges(update, draw)
     }
 
     fn draw_indirect(&mut self, update: &Update<'_>, draw: &IndirectDraw) -> Result<()> {
@@ -51,6 +51,7 @@ impl Queue for GlesQueue {
         self.enter()?.blit_images(blit)
     }
 
+    #[inline]
     fn write_buffer(&mut self, buffer: Buffer, offset: u64, data: &[u8], mode: WriteMode) -> Result<()> {
         self.enter()?.write_bytes(buffer, offset, data, mode)
     }
@@ -75,6 +76,7 @@ impl Queue for GlesQueue {
         self.enter()?.unmap(buffer)
     }
 
+    #[inline]
     fn write_texture(&mut self, region: &TextureRegion, layout: &MemoryLayout, data: &[u8]) -> Result<()> {
         self.enter()?.upload(region, layout, data)
     }
@@ -148,7 +150,7 @@ impl Queue for GlesQueue {
     }
 
     fn wait_for(&mut self, fence: Fence) -> Result<()> {
-        live(&self.enter()?.shared.fences, fence)?.order()?;
+        self.enter()?.shared.fences.live(fence)?.order()?;
         self.rebind();
         Ok(())
     }

@@ -38,7 +38,7 @@ impl GlesQueue {
         // Making either texture disturbs the bindings, and making a framebuffer the read binding.
         blit.source.texture.map(|texture| self.texture(texture)).transpose()?;
         let colors = u32::from(blit.aspects.contains(Aspects::COLOR));
-        self.open_targets(&alone(blit.destination), bounds(blit.destination_corners), colors, blit.aspects)?;
+        self.open_targets(&alone(blit.destination), None, colors, blit.aspects)?;
         self.bind_source(blit.source)?;
         let is_integer = crate::formats::is_integer(blit.source.format);
         let filter = if colors == 0 || is_integer { Filter::Nearest } else { blit.filter };
@@ -53,23 +53,13 @@ impl GlesQueue {
             (Aspects::STENCIL, glow::STENCIL_BUFFER_BIT),
         ];
         let mask = BITS.iter().filter(|row| aspects.contains(row.0)).fold(0, |mask, row| mask | row.1);
-        self.gl.BlitFramebuffer(
-            from[0],
-            from[1],
-            from[2],
-            from[3],
-            to[0],
-            to[1],
-            to[2],
-            to[3],
-            mask,
-            enums::filter(filter),
-        );
+        let ([from_x0, from_y0, from_x1, from_y1], [x0, y0, x1, y1]) = (from, to);
+        self.gl.BlitFramebuffer(from_x0, from_y0, from_x1, from_y1, x0, y0, x1, y1, mask, enums::filter(filter));
     }
 
     pub(super) fn copy_texels(&mut self, source: &TextureRegion, destination: &TextureRegion) -> Result<()> {
         let from = self.texture(source.texture)?;
-        let to = self.texture_to_fill(destination.texture, Some(destination))?;
+        let to = self.texture_to_fill(destination)?;
         let format = from.desc.format;
         if self.features.contains(Features::COPY_TEXTURE) {
             let [from_target, to_target] = [&from, &to].map(|it| {

@@ -17,33 +17,72 @@ const FIXED: Changed = Changed::TARGETS
     .union(Changed::VIEWPORTS)
     .union(Changed::SCISSORS);
 
+/// Stale in the queue, this group also stands for the rest of a draw's [`Assembly`].
+pub(super) const ASSEMBLY: Changed = Changed::INDEX_BUFFER;
+
+/// The last draw's [`Assembly`], in the host's terms.
+#[derive(Clone, Copy, Default)]
+pub(super) struct HostAssembly {
+    /// Its bytes.
+    key: u32,
+    mode: u32,
+    /// `NONE` without indices.
+    index_type: u32,
+    index_bytes: usize,
+}
+
+impl HostAssembly {
+    #[inline(always)]
+    fn is(&self, assembly: &Assembly) -> bool {
+        self.key == bytemuck::pod_read_unaligned::<u32>(bytemuck::bytes_of(assembly))
+    }
+}
+
 impl GlesQueue {
-    #[inline]
+    #[inline(always)]
     pub(super) fn draw_ranges(&mut self, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
-        self.prepare(update, draw.assembly)?;
-        match *draw.ranges {
-            [range] => self.draw_range(draw, range),
-            _ => self.draw_many(draw),
+        if !((self.stale | update.changed).is_empty() && self.assembly.is(&draw.assembly) && self.tenure.holds()) {
+            return self.draw_changed(update, draw);
         }
+        self.issue(draw);
+        Ok(())
+    }
+
+    /// Apart, so that the unchanged draw saves no registers.
+    #[inline(never)]
+    fn draw_changed(&mut self, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
+        self.enter()?.prepare(update, &draw.assembly)?;
+        self.issue(draw);
         Ok(())
     }
 
     #[inline(always)]
-    fn draw_range(&self, draw: &Draw<'_>, DrawRange { first, count, base_vertex }: DrawRange) {
-        let (gl, mode, index_type) = (&self.gl, enums::topology(draw.assembly.topology), draw.assembly.index_type);
-        if index_type == IndexType::None {
-            return match (draw.instances, draw.base_instance) {
-                (1, 0) => gl.DrawArrays(mode, first, count),
-                (instances, 0) => gl.DrawArraysInstanced(mode, first, count, instances),
-                (instances, base) => gl.DrawArraysInstancedBaseInstance(mode, first, count, instances, base),
-            };
+    fn issue(&self, draw: &Draw<'_>) {
+        match (draw.ranges.get(), draw.instances, draw.base_instance) {
+            (&[range], 1, 0) => self.draw_once(range),
+            _ => self.draw_many(draw),
         }
-        let (ty, offset) = (enums::index_type(index_type), first as usize * index_type.bytes() as usize);
-        match (draw.instances, base_vertex, draw.base_instance) {
-            (1, 0, 0) => gl.DrawElements(mode, count, ty, offset),
-            (instances, 0, 0) => gl.DrawElementsInstanced(mode, count, ty, offset, instances),
-            (instances, vertex, 0) => gl.DrawElementsInstancedBaseVertex(mode, count, ty, offset, instances, vertex),
-            (instances, vertex, base) => {
+    }
+
+    #[inline(always)]
+    fn draw_once(&self, DrawRange { first, count, base_vertex }: DrawRange) {
+        let HostAssembly { mode, index_type, index_bytes, .. } = self.assembly;
+        match (index_type, base_vertex) {
+            (glow::NONE, _) => self.gl.DrawArrays(mode, first, count),
+            (ty, 0) => self.gl.DrawElements(mode, count, ty, first as usize * index_bytes),
+            (ty, vertex) => self.gl.DrawElementsBaseVertex(mode, count, ty, first as usize * index_bytes, vertex),
+        }
+    }
+
+    fn draw_instances(&self, instances: u32, base: u32, DrawRange { first, count, base_vertex }: DrawRange) {
+        let (gl, HostAssembly { mode, index_type, index_bytes, .. }) = (&self.gl, self.assembly);
+        let offset = first as usize * index_bytes;
+        match (index_type, base_vertex, base) {
+            (glow::NONE, _, 0) => gl.DrawArraysInstanced(mode, first, count, instances),
+            (glow::NONE, ..) => gl.DrawArraysInstancedBaseInstance(mode, first, count, instances, base),
+            (ty, 0, 0) => gl.DrawElementsInstanced(mode, count, ty, offset, instances),
+            (ty, vertex, 0) => gl.DrawElementsInstancedBaseVertex(mode, count, ty, offset, instances, vertex),
+            (ty, vertex, _) => {
                 gl.DrawElementsInstancedBaseVertexBaseInstance(mode, count, ty, offset, instances, vertex, base);
             }
         }
@@ -55,20 +94,26 @@ impl GlesQueue {
         fn column<T>(ranges: &[DrawRange], field: impl Fn(&DrawRange) -> T) -> SmallVec<[T; BATCH]> {
             ranges.iter().map(field).collect()
         }
-        if !self.features.contains(Features::MULTI_DRAW) || (draw.instances, draw.base_instance) != (1, 0) {
-            return draw.ranges.iter().for_each(|&range| self.draw_range(draw, range));
+        if (draw.instances, draw.base_instance) != (1, 0) {
+            return draw
+                .ranges
+                .iter()
+                .for_each(|&range| self.draw_instances(draw.instances, draw.base_instance, range));
         }
-        let (gl, mode, index_type) = (&self.gl, enums::topology(draw.assembly.topology), draw.assembly.index_type);
+        if !self.features.contains(Features::MULTI_DRAW) {
+            return draw.ranges.iter().for_each(|&range| self.draw_once(range));
+        }
+        let (gl, HostAssembly { mode, index_type: ty, index_bytes, .. }) = (&self.gl, self.assembly);
         for ranges in draw.ranges.chunks(BATCH) {
             let (counts, draws) = (column(ranges, |range| range.count), ranges.len() as u32);
-            if index_type == IndexType::None {
+            if ty == glow::NONE {
                 // SAFETY: each array has an element for each draw.
                 unsafe {
                     gl.MultiDrawArrays(mode, column(ranges, |range| range.first).as_ptr(), counts.as_ptr(), draws)
                 };
             } else {
-                let offsets = column(ranges, |range| range.first as usize * index_type.bytes() as usize);
-                let (ty, bases) = (enums::index_type(index_type), column(ranges, |range| range.base_vertex));
+                let offsets = column(ranges, |range| range.first as usize * index_bytes);
+                let bases = column(ranges, |range| range.base_vertex);
                 // SAFETY: each array has an element for each draw.
                 unsafe {
                     gl.MultiDrawElementsBaseVertex(mode, counts.as_ptr(), ty, offsets.as_ptr(), draws, bases.as_ptr())
@@ -78,12 +123,12 @@ impl GlesQueue {
     }
 
     pub(super) fn draw_from_buffer(&mut self, update: &Update<'_>, draw: &IndirectDraw) -> Result<()> {
-        self.prepare(update, draw.assembly)?;
+        self.prepare(update, &draw.assembly)?;
         self.bind_buffer(glow::DRAW_INDIRECT_BUFFER, draw.arguments.buffer)?;
-        let (gl, mode, offset) = (&self.gl, enums::topology(draw.assembly.topology), draw.arguments.offset as usize);
+        let (gl, mode, offset) = (&self.gl, self.assembly.mode, draw.arguments.offset as usize);
         let offsets = (0..draw.draws as usize).map(|index| offset + index * draw.stride as usize);
         let at_once = draw.draws > 1 && self.features.contains(Features::MULTI_DRAW_INDIRECT);
-        match (enums::index_type(draw.assembly.index_type), at_once) {
+        match (self.assembly.index_type, at_once) {
             (glow::NONE, true) => gl.MultiDrawArraysIndirect(mode, offset, draw.draws, draw.stride),
             (glow::NONE, false) => offsets.for_each(|offset| gl.DrawArraysIndirect(mode, offset)),
             (ty, true) => gl.MultiDrawElementsIndirect(mode, ty, offset, draw.draws, draw.stride),
@@ -94,7 +139,9 @@ impl GlesQueue {
 
     pub(super) fn compute(&mut self, update: &Update<'_>, dispatch: &Dispatch) -> Result<()> {
         self.stale |= update.changed;
+        self.framebuffers.discarded.clear();
         self.set_program_state(update)?;
+        self.stale -= COMPUTE;
         let samples = self.program.1.slots[BindingKind::Texture as usize] > 0;
         if samples && self.quirks.contains(Quirks::DISPATCH_OVERTAKES_DRAWS) {
             self.order_stores(Barriers::SHADER);
@@ -143,42 +190,50 @@ impl GlesQueue {
         }
     }
 
-    #[inline(always)]
-    fn prepare(&mut self, update: &Update<'_>, assembly: Assembly) -> Result<()> {
-        if !(self.stale | update.changed).is_empty() {
-            self.set_state(update)?;
-        }
-        if assembly.index_type != IndexType::None {
-            self.set_indices(update.state.index_buffer, assembly.restart)?;
-        }
-        if assembly.captured != self.capture.is_running() {
-            self.switch_capture(assembly);
-        }
-        Ok(())
-    }
-
     /// Sets the groups that are changed or stale. If that fails, they stay stale.
-    #[inline(never)]
-    fn set_state(&mut self, update: &Update<'_>) -> Result<()> {
+    #[inline(always)]
+    fn prepare(&mut self, update: &Update<'_>, assembly: &Assembly) -> Result<()> {
         let state = update.state;
         self.stale |= update.changed;
         if self.stale.intersects(COMPUTE | Changed::TARGETS) {
-            // Making a texture disturbs the framebuffer and a texture unit, so every texture is made before those are set.
+            // Making a texture disturbs the framebuffer and a unit, so every texture is made before those are set.
             if self.stale.contains(Changed::TARGETS) {
                 self.bind_targets(&state.targets)?;
             }
             self.set_program_state(update)?;
         }
         if self.stale.intersects(Changed::VERTEX_LAYOUT | Changed::VERTEX_BUFFERS) {
-            self.set_vertices(state, self.stale.contains(Changed::VERTEX_LAYOUT))?;
+            self.set_vertices(state)?;
         }
         if self.stale.intersects(FIXED) {
             self.set_fixed_state(state)?;
+        }
+        if self.stale.contains(ASSEMBLY) || !self.assembly.is(assembly) {
+            self.set_assembly(state.index_buffer, *assembly)?;
         }
         self.stale = Changed::empty();
         Ok(())
     }
 
+    #[inline(never)]
+    fn set_assembly(&mut self, index_buffer: Option<Buffer>, assembly: Assembly) -> Result<()> {
+        self.stale |= ASSEMBLY;
+        if assembly.index_type != IndexType::None {
+            self.set_indices(index_buffer, assembly.restart)?;
+        }
+        if assembly.captured != self.capture.is_running() {
+            self.switch_capture(assembly);
+        }
+        self.assembly = HostAssembly {
+            key: bytemuck::cast(assembly),
+            mode: enums::topology(assembly.topology),
+            index_type: enums::index_type(assembly.index_type),
+            index_bytes: assembly.index_type.bytes() as usize,
+        };
+        Ok(())
+    }
+
+    #[inline(never)]
     fn set_fixed_state(&mut self, state: &State) -> Result<()> {
         if self.stale.contains(Changed::TARGETS) {
             self.bind_targets(&state.targets)?;
@@ -198,8 +253,10 @@ impl GlesQueue {
         if stale.contains(Changed::VIEWPORTS) {
             self.fixed.set_viewports(gl, features, &state.viewports[..count]);
         }
-        if stale.contains(Changed::SCISSORS) {
-            self.fixed.set_scissors(gl, &state.scissors[..count]);
+        if stale.intersects(Changed::SCISSORS | Changed::TARGETS) {
+            let scissors = &state.scissors[..count];
+            let cuts = !scissors.iter().all(|rect| self.framebuffers.lies_in(rect));
+            self.fixed.set_scissors(gl, if cuts { scissors } else { &[] });
         }
         if stale.intersects(Changed::BLEND | Changed::TARGETS) {
             let written = self.fixed.set_blend(gl, features, &state.blend, self.framebuffers.colors());
@@ -209,7 +266,7 @@ impl GlesQueue {
     }
 
     /// Sets the groups that draws share with dispatches.
-    #[inline]
+    #[inline(always)]
     fn set_program_state(&mut self, update: &Update<'_>) -> Result<()> {
         let state = update.state;
         if self.stale.contains(Changed::PROGRAM) && self.program.0 != state.program {
@@ -221,10 +278,10 @@ impl GlesQueue {
         if self.stale.intersects(BINDINGS) {
             self.set_bindings(state)?;
         }
-        self.stale -= COMPUTE;
         Ok(())
     }
 
+    #[inline(never)]
     fn use_program(&mut self, program: Option<Program>) -> Result<()> {
         self.pause_capture();
         let handle = program.ok_or_else(|| Error::refused("a draw or dispatch has no program"))?;

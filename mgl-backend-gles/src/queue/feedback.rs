@@ -3,6 +3,7 @@
 use mgl_hal::{Assembly, BufferRange, Result};
 
 use super::GlesQueue;
+use super::draw::ASSEMBLY;
 use crate::enums;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -56,12 +57,14 @@ impl GlesQueue {
         if self.capture.is_running() {
             self.gl.PauseTransformFeedback();
             self.capture = Capture::Paused;
+            self.stale |= ASSEMBLY;
         }
     }
 
     pub(super) fn end_capture(&mut self) {
         if std::mem::take(&mut self.capture) != Capture::Off {
             self.gl.EndTransformFeedback();
+            self.stale |= ASSEMBLY;
         }
     }
 }

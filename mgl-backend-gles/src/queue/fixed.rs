@@ -28,6 +28,7 @@ pub(super) struct Shadow {
     /// `None` where it is not known.
     viewports: [Option<[f32; 4]>; MAX_VIEWPORTS],
     depth_ranges: [[f32; 2]; MAX_VIEWPORTS],
+    scissor_test: bool,
     scissors: [Option<Rect>; MAX_VIEWPORTS],
 }
 
@@ -53,6 +54,7 @@ impl Shadow {
             ops: Default::default(),
             viewports: Default::default(),
             depth_ranges: [[0.0, 1.0]; MAX_VIEWPORTS],
+            scissor_test: false,
             scissors: Default::default(),
         }
     }
@@ -183,13 +185,19 @@ impl Shadow {
 
     /// Sets the blending of the colour targets in the mask `present`, and tells which must be draw buffers.
     pub(super) fn set_blend(&mut self, gl: &Gl, features: Features, new: &Blend, present: u32) -> u32 {
+        // The usual mask is a constant, so that the loops over it fold away.
+        if present == 1 { self.set_blends(gl, features, new, 1) } else { self.set_blends(gl, features, new, present) }
+    }
+
+    #[inline(always)]
+    fn set_blends(&mut self, gl: &Gl, features: Features, new: &Blend, present: u32) -> u32 {
         let such = |mask, test: fn(&TargetBlend) -> bool| {
             bits(mask).filter(|&index| test(&new.targets[index])).fold(0u32, |mask, index| mask | 1 << index)
         };
         let written = such(present, |target| target.write_mask != 0);
         let blended = such(written, |target| target.enabled);
-        // With one write mask for all, a target is kept by leaving it out.
-        let drawn = if features.contains(Features::INDEPENDENT_BLEND) { present } else { written };
+        // With one write mask for all, a target among others is kept by leaving it out, which ends a render pass.
+        let drawn = if written == 0 || features.contains(Features::INDEPENDENT_BLEND) { present } else { written };
         self.set_color_masks(gl, drawn, |index| new.targets[index].write_mask);
         set_each(
             &mut self.blends,
@@ -235,6 +243,7 @@ impl Shadow {
         }
     }
 
+    #[inline(always)]
     fn set_color_masks(&mut self, gl: &Gl, targets: u32, mask: impl Fn(usize) -> u8) {
         set_each(&mut self.color_masks, targets, mask, |index, mask| {
             let [red, green, blue, alpha] = [1, 2, 4, 8].map(|bit| mask & bit != 0);
@@ -261,7 +270,11 @@ impl Shadow {
         }
     }
 
+    /// With none, the test is off, which is when drivers take their fastest clears and blits.
     pub(super) fn set_scissors(&mut self, gl: &Gl, scissors: &[Rect]) {
+        if differs(&mut self.scissor_test, !scissors.is_empty()) {
+            gl.switch(glow::SCISSOR_TEST, self.scissor_test);
+        }
         for (index, &rect) in scissors.iter().enumerate() {
             if !differs(&mut self.scissors[index], Some(rect)) {
                 continue;
@@ -276,9 +289,9 @@ impl Shadow {
         }
     }
 
-    /// Lets a clear or blit write all of a rectangle, and tells which groups that disturbs.
-    pub(super) fn open_up(&mut self, gl: &Gl, rect: Rect, colors: u32, aspects: Aspects) -> Changed {
-        self.set_scissors(gl, &[rect]);
+    /// Lets a clear or blit write all of a rectangle, or everywhere, and tells which groups that disturbs.
+    pub(super) fn open_up(&mut self, gl: &Gl, rect: Option<Rect>, colors: u32, aspects: Aspects) -> Changed {
+        self.set_scissors(gl, rect.as_slice());
         self.set_color_masks(gl, colors, |_| ALL_CHANNELS);
         if differs(&mut self.raster.discard, false) {
             gl.Disable(glow::RASTERIZER_DISCARD);
@@ -297,7 +310,7 @@ impl Shadow {
 }
 
 /// Gives each target in the mask its value: with one call for all targets, of index `None`, where they agree.
-#[inline]
+#[inline(always)]
 fn set_each<T: Copy + PartialEq>(
     shadow: &mut [T; MAX_COLOR_TARGETS],
     mask: u32,

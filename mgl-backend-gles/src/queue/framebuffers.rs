@@ -1,26 +1,21 @@
-//! Framebuffer objects, one for each set of targets, and clears.
+//! Framebuffer objects, one for each set of targets.
 //!
 //! Changing a framebuffer's attachments makes a driver validate it again, so each is made once and kept until one of
 //! its textures dies.
-
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use mgl_hal::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{GlesQueue, bits, differs};
+use super::{GlesQueue, differs};
 use crate::gl::{Gl, Kind};
 use crate::{enums, objects};
 
 /// Past this many, all that are not bound are dropped.
 const MOST_FRAMEBUFFERS: usize = 512;
 
-#[derive(Default)]
 struct Framebuffer {
     status: Status,
-    textures: SmallVec<[Arc<objects::Texture>; 2]>,
     /// The host texture views that were made for it.
     views: Vec<u32>,
 }
@@ -31,6 +26,8 @@ struct Status {
     /// A bit for each colour attachment, and for each of them that is a draw buffer.
     colors: u32,
     draw_buffers: u32,
+    /// The width and height that all its attachments have.
+    size: [u32; 2],
     /// Whether its sRGB textures are written as linear ones.
     skips_encoding: bool,
 }
@@ -44,8 +41,9 @@ pub(super) struct Framebuffers {
     read: u32,
     skips_encoding: bool,
     /// Whether anything was drawn since the targets last changed or the commands were submitted.
-    pub(super) in_pass: bool,
-    texture_deaths: u64,
+    in_pass: bool,
+    /// Regions that were invalidated while not bound, with nothing written to any texture since.
+    pub(super) discarded: Vec<TextureRegion>,
 }
 
 impl Framebuffers {
@@ -53,9 +51,38 @@ impl Framebuffers {
         self.draw.colors
     }
 
+    pub(super) fn bound(&self) -> Option<&Targets> {
+        (self.draw.name != 0).then_some(&self.targets)
+    }
+
+    /// Whether all of what is bound for drawing lies in a rectangle.
+    pub(super) fn lies_in(&self, rect: &Rect) -> bool {
+        (rect.x, rect.y) == (0, 0) && rect.width >= self.draw.size[0] && rect.height >= self.draw.size[1]
+    }
+
     pub(super) fn forget_bindings(&mut self) {
         (self.draw, self.read) = Default::default();
     }
+
+    /// Deletes the framebuffers that `is_doomed` picks, by their targets and whether they are bound.
+    pub(super) fn delete_where(&mut self, gl: &Gl, is_doomed: impl Fn(&Targets, bool) -> bool) {
+        let bound = [self.draw.name, self.read];
+        for (_, framebuffer) in self.all.extract_if(|targets, it| is_doomed(targets, bound.contains(&it.status.name))) {
+            framebuffer.delete(gl);
+            for name in [&mut self.draw.name, &mut self.read].into_iter().filter(|it| **it == framebuffer.status.name) {
+                *name = 0;
+            }
+        }
+    }
+
+    pub(super) fn delete_those_of(&mut self, gl: &Gl, texture: Texture) {
+        self.delete_where(gl, |targets, _| attachments(targets).any(|(_, target)| target.texture == Some(texture)));
+    }
+}
+
+/// The targets that are there, each with its number among those of its kind.
+pub(super) fn attachments(targets: &Targets) -> impl Iterator<Item = (u32, &Target)> {
+    (0..).zip(&targets.colors).chain([(0, &targets.depth_stencil)]).filter(|(_, target)| target.texture.is_some())
 }
 
 impl Framebuffer {
@@ -75,7 +102,7 @@ pub(super) fn alone(target: Target) -> Targets {
 
 impl GlesQueue {
     /// Binds targets for drawing.
-    #[inline]
+    #[inline(never)]
     pub(super) fn bind_targets(&mut self, targets: &Targets) -> Result<()> {
         if self.framebuffers.draw.name == 0 || self.framebuffers.targets != *targets {
             let status = self.framebuffer(targets)?;
@@ -110,6 +137,15 @@ impl GlesQueue {
 
     pub(super) fn begin_pass(&mut self) {
         self.counters.passes += u64::from(differs(&mut self.framebuffers.in_pass, true));
+        while let Some(region) = self.framebuffers.discarded.pop() {
+            self.invalidate_bound(&region);
+        }
+    }
+
+    pub(super) fn end_pass(&mut self) {
+        self.framebuffers.in_pass = false;
+        self.framebuffers.discarded.clear();
+        self.stale |= Changed::TARGETS;
     }
 
     pub(super) fn set_draw_buffers(&mut self, mask: u32) {
@@ -126,31 +162,28 @@ impl GlesQueue {
         if let Some(framebuffer) = self.framebuffers.all.get(targets) {
             return Ok(framebuffer.status);
         }
-        let attachments = (0..).zip(targets.colors).chain([(0, targets.depth_stencil)]);
-        // With no geometry stage, nothing can choose a layer but the first.
-        let has_layers = self.features.contains(Features::GEOMETRY);
-        let attachments = attachments.filter_map(|(index, target)| {
-            Some((index, Target { layered: target.layered && has_layers, ..target }, target.texture?))
-        });
         // Before any binding, since making a texture may clear it.
-        let textures = attachments.clone().map(|(_, _, texture)| self.texture(texture)).collect::<Result<_>>()?;
-        self.drop_dead_framebuffers();
-        let status = Status { name: self.gl.create(Kind::Framebuffer), draw_buffers: 1, ..Status::default() };
-        let mut framebuffer = Framebuffer { status, textures, views: Vec::new() };
+        let mut textures = SmallVec::<[_; 2]>::new();
+        for handle in attachments(targets).filter_map(|(_, target)| target.texture) {
+            textures.push((handle, self.texture(handle)?));
+            self.textures.get(&self.shared.textures, handle)?.local.is_attached = true;
+        }
+        if self.framebuffers.all.len() > MOST_FRAMEBUFFERS {
+            self.framebuffers.delete_where(&self.gl, |_, is_bound| !is_bound);
+        }
+        let size = if textures.is_empty() { [targets.width, targets.height] } else { [u32::MAX; 2] };
+        let status = Status { name: self.gl.create(Kind::Framebuffer), draw_buffers: 1, size, ..Status::default() };
+        let mut framebuffer = Framebuffer { status, views: Vec::new() };
         // The read binding is borrowed, so that a pass which is under way goes on.
         self.gl.BindFramebuffer(glow::READ_FRAMEBUFFER, status.name);
         self.framebuffers.read = status.name;
-        let attached =
-            attachments.zip(framebuffer.textures.clone()).try_for_each(|((index, target, handle), texture)| {
-                self.attach(
-                    &mut framebuffer,
-                    index,
-                    &texture,
-                    &view_of(handle, &texture, &target, targets.layers),
-                    target.layered,
-                )
-            });
-        if framebuffer.textures.is_empty() {
+        let attached = attachments(targets).zip(&textures).try_for_each(|((index, target), (handle, texture))| {
+            // With no geometry stage, nothing can choose a layer but the first.
+            let target = Target { layered: target.layered && self.features.contains(Features::GEOMETRY), ..*target };
+            let view = view_of(*handle, texture, &target, targets.layers);
+            self.attach(&mut framebuffer, index, texture, &view, target.layered)
+        });
+        if textures.is_empty() {
             self.set_default_size(targets);
         }
         if let Err(error) = attached.and_then(|()| self.check_complete(targets)) {
@@ -171,6 +204,8 @@ impl GlesQueue {
     ) -> Result<()> {
         let (gl, bound, attachment) = (&self.gl, glow::READ_FRAMEBUFFER, enums::attachment(view.aspect) + index);
         to.status.colors |= u32::from(view.aspect == Aspects::COLOR) << index;
+        let [width, height, _] = texture.level_size(view.first_level);
+        to.status.size = [width.min(to.status.size[0]), height.min(to.status.size[1])];
         let (mut name, mut level, mut layer) = (texture.name.get(), view.first_level, view.first_layer);
         let mut plane = texture.plane(layer);
         let is_part = layered && view.dimension != Dimension::D3 && view.layers != texture.layers();
@@ -213,93 +248,11 @@ impl GlesQueue {
         match self.gl.CheckFramebufferStatus(glow::READ_FRAMEBUFFER) {
             glow::FRAMEBUFFER_COMPLETE => Ok(()),
             status => {
-                let attached = targets.colors.iter().chain([&targets.depth_stencil]).filter(|it| it.texture.is_some());
-                let formats: Vec<_> = attached.map(|target| target.format).collect();
+                // A host that is lost, or out of memory, gives no status.
+                self.gl.settle()?;
+                let formats: Vec<_> = attachments(targets).map(|(_, target)| target.format).collect();
                 Err(Error::refused(format!("the host cannot draw to {formats:?}: framebuffer status {status:#x}")))
             }
-        }
-    }
-
-    pub(super) fn drop_dead_framebuffers(&mut self) {
-        let framebuffers = &mut self.framebuffers;
-        let is_full = framebuffers.all.len() > MOST_FRAMEBUFFERS;
-        if !differs(&mut framebuffers.texture_deaths, self.shared.texture_deaths.load(Ordering::Acquire)) && !is_full {
-            return;
-        }
-        framebuffers.all.retain(|_, framebuffer| {
-            let name = framebuffer.status.name;
-            let is_dead = framebuffer.textures.iter().any(|texture| texture.destroyed.load(Ordering::Relaxed));
-            let keep = !is_dead && (!is_full || [framebuffers.draw.name, framebuffers.read].contains(&name));
-            if !keep {
-                framebuffer.delete(&self.gl);
-                framebuffers.read = if framebuffers.read == name { 0 } else { framebuffers.read };
-                framebuffers.draw.name = if framebuffers.draw.name == name { 0 } else { framebuffers.draw.name };
-            }
-            keep
-        });
-    }
-
-    pub(super) fn drop_framebuffers(&mut self) {
-        self.framebuffers.all.drain().for_each(|(_, framebuffer)| framebuffer.delete(&self.gl));
-    }
-
-    /// Binds targets for a clear or a blit of these colours and aspects within a rectangle.
-    pub(super) fn open_targets(&mut self, targets: &Targets, rect: Rect, colors: u32, aspects: Aspects) -> Result<()> {
-        self.bind_targets(targets)?;
-        self.begin_pass();
-        self.set_draw_buffers(self.framebuffers.colors());
-        self.stale |= self.fixed.open_up(&self.gl, rect, colors, aspects);
-        Ok(())
-    }
-
-    pub(super) fn clear_targets(&mut self, clear: &Clear) -> Result<()> {
-        if clear.targets.layers <= 1 || self.features.contains(Features::GEOMETRY) {
-            return self.clear_attachments(clear);
-        }
-        let mut one = Clear { targets: Targets { layers: 1, ..clear.targets }, ..*clear };
-        (0..clear.targets.layers).try_for_each(|_| {
-            self.clear_attachments(&one)?;
-            let targets = one.targets.colors.iter_mut().chain([&mut one.targets.depth_stencil]);
-            targets.filter(|target| target.layered).for_each(|target| target.first_layer += 1);
-            Ok(())
-        })
-    }
-
-    fn clear_attachments(&mut self, clear: &Clear) -> Result<()> {
-        self.open_targets(&clear.targets, clear.rect, clear.color_mask, clear.aspects)?;
-        let gl = &self.gl;
-        for index in bits(clear.color_mask & self.framebuffers.colors()) {
-            let call = match clear.targets.colors[index].format.encoding() {
-                Encoding::Uint => Gl::ClearBufferuiv,
-                Encoding::Sint => Gl::ClearBufferiv,
-                _ => Gl::ClearBufferfv,
-            };
-            call(gl, glow::COLOR, index as u32, &clear.colors[index]);
-        }
-        match (clear.aspects.contains(Aspects::DEPTH), clear.aspects.contains(Aspects::STENCIL)) {
-            (true, true) => gl.ClearBufferfi(glow::DEPTH_STENCIL, 0, clear.depth, clear.stencil),
-            (true, false) => gl.ClearBufferfv(glow::DEPTH, 0, &[clear.depth.to_bits(); 4]),
-            (false, true) => gl.ClearBufferiv(glow::STENCIL, 0, &[clear.stencil; 4]),
-            (false, false) => {}
-        }
-        Ok(())
-    }
-
-    /// Spares a tiling GPU the store of current targets. For any other image it would gain nothing.
-    pub(super) fn invalidate_targets(&mut self, region: &TextureRegion) {
-        let (targets, layers) = (&self.framebuffers.targets, region.origin[2]..region.origin[2] + region.size[2]);
-        let is_inside = |target: &Target| {
-            let last = target.first_layer + if target.layered { targets.layers - 1 } else { 0 };
-            (target.texture, target.level) == (Some(region.texture), region.level)
-                && layers.contains(&target.first_layer)
-                && layers.contains(&last)
-        };
-        let attached = (0..).zip(&targets.colors).chain([(0, &targets.depth_stencil)]);
-        for (index, _) in attached.filter(|(_, target)| self.framebuffers.draw.name != 0 && is_inside(target)) {
-            // SAFETY: there is one attachment.
-            unsafe {
-                self.gl.InvalidateFramebuffer(glow::DRAW_FRAMEBUFFER, 1, &(enums::attachment(region.aspects) + index))
-            };
         }
     }
 }

@@ -6,41 +6,42 @@
 
 mod bindings;
 mod buffers;
+mod clears;
 mod commands;
-mod constants;
 mod copies;
 mod draw;
 mod feedback;
 mod fixed;
 mod framebuffers;
+mod maps;
 mod narrow;
 mod present;
 mod queries;
 mod readback;
+mod ring;
 mod samplers;
 mod textures;
 mod uploads;
 mod vertices;
 mod views;
+mod zeros;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use mgl_hal as hal;
 use mgl_hal::{Changed, Counters, Features, Quirks, Result, TableCache};
+pub(crate) use ring::{MOST_STREAMED_BYTES, ring_alignment};
 
 use crate::device::Shared;
-use crate::egl::Context;
+use crate::egl::{Context, Tenure};
 use crate::gl::{Gl, Kind};
 use crate::objects::{Buffer, Sampler, Texture, View};
 use crate::probe::parts;
 use crate::program::{Interface, Program};
 
-/// How many objects a queue that never flushes may make before it looks for dead ones.
-const TIDY_INTERVAL: u32 = 256;
-
 pub(crate) struct GlesQueue {
-    context_id: u64,
+    tenure: Tenure,
     /// The groups that the next draw must set, whether or not core has changed them.
     stale: Changed,
     features: Features,
@@ -50,28 +51,30 @@ pub(crate) struct GlesQueue {
     program: (Option<hal::Program>, Interface),
     /// Whether shaders may have stored anything since the host last read.
     has_stored: bool,
+    assembly: draw::HostAssembly,
     fixed: fixed::Shadow,
     vertices: vertices::Shadow,
     bindings: bindings::Shadow,
     framebuffers: framebuffers::Framebuffers,
-    constants: constants::Ring,
+    ring: ring::Ring,
+    transfer: buffers::Transfer,
+    zeros: zeros::Zeros,
     capture: feedback::Capture,
     queries: queries::Queries,
     unpacking: uploads::Unpacking,
     buffers: TableCache<hal::Buffer, Buffer>,
-    textures: TableCache<hal::Texture, Texture>,
+    textures: TableCache<hal::Texture, Texture, textures::Notes>,
     views: TableCache<hal::View, View, views::Served>,
     samplers: TableCache<hal::Sampler, Sampler>,
     programs: TableCache<hal::Program, Program, Interface>,
-    /// The buffer through which writes go where a busy one would stall; 0 until then.
-    staging: u32,
     /// 0 until the context is first made current.
     vertex_array: u32,
-    allocations: u32,
+    /// The device's count when this queue last knew of no work by any other.
+    seen_submissions: u64,
     counters: Counters,
     /// Lives as long as this queue's claims on programs.
     owner: Arc<()>,
-    context: Arc<Context>,
+    context: Context,
     shared: Arc<Shared>,
 }
 
@@ -99,19 +102,21 @@ impl GlesQueue {
     pub(crate) fn new(shared: Arc<Shared>) -> Result<Self> {
         let context = shared.new_context()?;
         Ok(Self {
-            // A context that is current here already is not set up yet, so the first command must find it absent.
-            context_id: u64::MAX,
+            tenure: Tenure::default(),
             stale: Changed::all(),
             features: shared.capabilities.features,
             quirks: shared.capabilities.quirks,
             gl: shared.host.gl,
             program: Default::default(),
             has_stored: false,
+            assembly: Default::default(),
             fixed: fixed::Shadow::new(shared.host.parts.has(parts::MULTISAMPLE_CONTROL)),
             vertices: vertices::Shadow::new(shared.capabilities.api_version >= [3, 1]),
             bindings: Default::default(),
             framebuffers: Default::default(),
-            constants: constants::Ring::new(shared.capabilities.limits.uniform_block_alignment),
+            ring: Default::default(),
+            transfer: buffers::Transfer::new(&shared.capabilities, shared.host.adapter.kind),
+            zeros: Default::default(),
             capture: Default::default(),
             queries: Default::default(),
             unpacking: Default::default(),
@@ -120,9 +125,8 @@ impl GlesQueue {
             views: Default::default(),
             samplers: Default::default(),
             programs: Default::default(),
-            staging: 0,
             vertex_array: 0,
-            allocations: 0,
+            seen_submissions: 0,
             counters: Counters::default(),
             owner: Arc::new(()),
             context,
@@ -133,7 +137,7 @@ impl GlesQueue {
     /// Makes the queue's context current. Every command begins with this.
     #[inline]
     fn enter(&mut self) -> Result<&mut Self> {
-        if !Context::is_current(self.context_id) {
+        if !self.tenure.holds() {
             self.take_thread()?;
         }
         Ok(self)
@@ -141,36 +145,51 @@ impl GlesQueue {
 
     #[cold]
     fn take_thread(&mut self) -> Result<()> {
-        self.shared.check_lost()?;
-        self.context.make_current()?;
-        self.context_id = self.context.id();
-        if self.vertex_array == 0 {
-            if self.shared.host.parts.has(parts::DEBUG) && log::log_enabled!(log::Level::Error) {
-                self.gl.log_errors();
-            }
-            self.vertex_array = self.gl.create(Kind::VertexArray);
-            self.gl.BindVertexArray(self.vertex_array);
-            self.gl.Enable(glow::SCISSOR_TEST);
-            self.gl.Disable(glow::DITHER);
-            self.gl.PixelStorei(glow::PACK_ALIGNMENT, 1);
-            self.gl.PixelStorei(glow::UNPACK_ALIGNMENT, 1);
+        let was_away = !self.context.is_current();
+        if was_away {
+            self.context.make_current()?;
         }
+        let tenure = Tenure::begin();
+        self.shared.check_lost()?;
+        if self.vertex_array == 0 {
+            self.set_up();
+        }
+        // Core cannot tell us when a program binds an object again to see another context's change to it.
+        if differs(&mut self.seen_submissions, self.shared.submissions.load(Ordering::Relaxed)) || was_away {
+            self.rebind();
+        }
+        self.tenure = tenure;
         Ok(())
     }
 
-    /// Makes room for new storage.
-    fn before_allocation(&mut self) {
-        self.allocations += 1;
-        if self.allocations >= TIDY_INTERVAL { self.tidy() } else { self.shared.collect_garbage() }
+    fn set_up(&mut self) {
+        if self.shared.host.parts.has(parts::DEBUG) && log::log_enabled!(log::Level::Error) {
+            self.gl.log_errors();
+        }
+        self.vertex_array = self.gl.create(Kind::VertexArray);
+        self.gl.BindVertexArray(self.vertex_array);
+        self.gl.Disable(glow::DITHER);
+        self.gl.PixelStorei(glow::PACK_ALIGNMENT, 1);
+        self.gl.PixelStorei(glow::UNPACK_ALIGNMENT, 1);
     }
 
-    /// Lets go of destroyed objects.
+    /// Has everything bound again, which GLES demands before it shows another context's changes (ES 3.2 §5.3.3).
+    /// Buffers are unbound first, since Mesa ignores a binding that changes nothing.
+    fn rebind(&mut self) {
+        self.bindings.forget(&self.gl);
+        self.vertices.forget_buffers(&self.gl);
+        self.transfer.forget_binding();
+        self.framebuffers.forget_bindings();
+        self.stale |= Changed::all() - Changed::CONSTANTS;
+    }
+
+    /// Lets go of destroyed objects. It comes before each allocation too, for a program that never flushes.
     fn tidy(&mut self) {
-        self.allocations = 0;
-        self.drop_dead_framebuffers();
+        for texture in self.textures.sweep(&self.shared.textures).iter().filter(|it| it.local.is_attached) {
+            self.framebuffers.delete_those_of(&self.gl, texture.handle());
+        }
         self.shared.collect_garbage();
         self.buffers.sweep(&self.shared.buffers);
-        self.textures.sweep(&self.shared.textures);
         self.views.sweep(&self.shared.views);
         self.samplers.sweep(&self.shared.samplers);
         for program in self.programs.sweep(&self.shared.programs) {
@@ -179,28 +198,40 @@ impl GlesQueue {
     }
 
     fn submit(&mut self) -> Result<()> {
-        self.gl.Flush();
-        self.submitted()
+        self.submit_by(|queue| {
+            queue.gl.Flush();
+            Ok(())
+        })
     }
 
-    /// Ends a batch, and reports what has gone wrong in it.
-    fn submitted(&mut self) -> Result<()> {
+    /// Ends a batch with a call that flushes, and reports what has gone wrong in it.
+    fn submit_by(&mut self, flush: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+        let flushed = self.ring.fence_full_chunks(&self.shared.host.display).and(flush(self));
         self.counters.submissions += 1;
-        self.framebuffers.in_pass = false;
-        self.tidy();
-        if self.shared.learns_of_resets() && self.gl.GetGraphicsResetStatus() != glow::NO_ERROR {
-            self.shared.lost.store(true, Ordering::Relaxed);
-            self.context_id = u64::MAX;
+        self.end_pass();
+        self.zeros.trim();
+        // A swap that fails may take the context away.
+        if self.context.is_current() {
+            self.tidy();
+            if self.shared.learns_of_resets() && self.gl.GetGraphicsResetStatus() != glow::NO_ERROR {
+                self.shared.lost.store(true, Ordering::Relaxed);
+            }
         }
-        self.shared.check_lost()?;
+        if self.shared.submissions.fetch_add(1, Ordering::Relaxed) == self.seen_submissions {
+            self.seen_submissions += 1;
+        }
+        Tenure::end_all();
+        self.shared.check_lost().and(flushed)?;
         self.gl.settle()
     }
 
     /// Waits until the device has done everything.
     fn finish(&mut self) -> Result<()> {
         self.counters.waits += 1;
-        self.gl.Finish();
-        self.submitted()
+        self.submit_by(|queue| {
+            queue.gl.Finish();
+            Ok(())
+        })
     }
 }
 
@@ -209,11 +240,11 @@ impl Drop for GlesQueue {
         // Some objects belong to the whole share group, and would outlive the context.
         if self.vertex_array != 0 && self.enter().is_ok() {
             self.end_capture();
-            self.drop_queries();
-            self.drop_framebuffers();
-            self.constants.delete(&self.gl);
+            self.queries.pause(&self.gl, true);
+            self.framebuffers.delete_where(&self.gl, |_, _| true);
+            self.ring.delete(&self.gl);
             self.gl.UseProgram(0);
-            self.gl.delete(Kind::Buffer, self.staging);
+            self.transfer.delete(&self.gl);
             self.gl.delete(Kind::VertexArray, self.vertex_array);
             self.tidy();
         }

@@ -3,13 +3,12 @@
 use mgl_hal::*;
 
 use super::GlesQueue;
-use super::textures::zeros;
-use crate::device::live;
+use super::zeros::zeroed;
 use crate::egl::Window;
 
 impl GlesQueue {
     pub(super) fn show(&mut self, surface: Surface, present: &Present) -> Result<()> {
-        let (window, texture) = (live(&self.shared.surfaces, surface)?, self.texture(present.texture)?);
+        let (window, texture) = (self.shared.surfaces.live(surface)?, self.texture(present.texture)?);
         let (frame, [width, height, _]) = (texture.target(present.texture, 0, 0), texture.desc.size);
         let swap = |queue: &mut Self, frame| queue.swap(&window, frame, [width, height], present.interval);
         // A blit would decode sRGB, so the bytes must be seen as linear ones.
@@ -27,7 +26,7 @@ impl GlesQueue {
             } else {
                 let row_bytes = u64::from(width) * 4;
                 let layout = MemoryLayout { row_bytes, layer_bytes: row_bytes * u64::from(height) };
-                let mut texels = zeros(layout.layer_bytes as usize)?;
+                let mut texels = zeroed(layout.layer_bytes as usize)?;
                 queue.download(&source, &layout, &mut texels)?;
                 queue.upload(&copy, &layout, &texels)?;
             }
@@ -38,17 +37,18 @@ impl GlesQueue {
     fn swap(&mut self, window: &Window, frame: Target, size: [u32; 2], interval: u32) -> Result<()> {
         self.bind_source(frame)?;
         let shown @ [width, height] = window.fit(size)?;
-        self.context.clone().visit(Some(window), || {
-            self.bind_window();
+        let is_new = self.context.hold(window)?;
+        self.bind_window();
+        if is_new {
             self.fixed.forget_rectangles();
-            self.stale |= Changed::VIEWPORTS
-                | self.fixed.open_up(&self.gl, Rect { x: 0, y: 0, width, height }, 1, Aspects::COLOR);
             // A context that began without a surface has no draw buffer for its window yet.
             self.gl.DrawBuffers(1, &[glow::BACK; MAX_COLOR_TARGETS]);
-            let filter = if shown == size { Filter::Nearest } else { Filter::Linear };
-            self.blit_bound([0, 0, size[0], size[1]], [0, 0, width, height], Aspects::COLOR, filter);
-            window.swap(interval)
-        })?;
-        self.submitted()
+        }
+        self.stale |= Changed::VIEWPORTS | self.fixed.open_up(&self.gl, None, 1, Aspects::COLOR);
+        // SAFETY: there is one attachment. A tiling GPU then need not load the window's old contents.
+        unsafe { self.gl.InvalidateFramebuffer(glow::DRAW_FRAMEBUFFER, 1, &glow::COLOR) };
+        let filter = if shown == size { Filter::Nearest } else { Filter::Linear };
+        self.blit_bound([0, 0, size[0], size[1]], [0, 0, width, height], Aspects::COLOR, filter);
+        self.submit_by(|_| window.swap(interval))
     }
 }

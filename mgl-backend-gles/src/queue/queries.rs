@@ -2,7 +2,8 @@
 //!
 //! GLES runs one query of a kind at a time and cannot pause it. So time is cut into segments wherever the set of
 //! counting queries changes; each segment is one host query, and a query's result is the sum of those that it spans.
-//! Elapsed time is the difference of two timestamps, which nest freely.
+//! Elapsed time is the difference of two timestamps, which nest freely. Host queries are used again, so a steady frame
+//! makes none.
 
 use std::sync::Arc;
 
@@ -18,20 +19,38 @@ const SAMPLES: usize = 0;
 /// A query with more segments than this adds up those that have finished.
 const MOST_SEGMENTS: usize = 32;
 
+/// A host query, which several of the seam's may share.
+type Segment = Arc<u32>;
+
+/// The host queries that are in no query: by channel, and then the timestamps. A name keeps the target of its first use.
+#[derive(Default)]
+struct Spares([Vec<Segment>; TARGETS.len() + 1]);
+
+impl Spares {
+    fn take(&mut self, gl: &Gl, channel: Option<usize>) -> Segment {
+        self.0[channel.unwrap_or(TARGETS.len())].pop().unwrap_or_else(|| Arc::new(gl.create(Kind::Query)))
+    }
+
+    fn give_back(&mut self, channel: Option<usize>, segment: Segment) {
+        if Arc::strong_count(&segment) == 1 {
+            self.0[channel.unwrap_or(TARGETS.len())].push(segment);
+        }
+    }
+}
+
 #[derive(Default)]
 struct Counting {
     /// An index into `TARGETS`; none for a timer.
     channel: Option<usize>,
     /// Of the segments that were read and dropped.
     total: u64,
-    /// Host queries, which other queries may share.
-    segments: Vec<Arc<u32>>,
+    segments: Vec<Segment>,
 }
 
 #[derive(Default)]
 struct Channel {
     running: Vec<Query>,
-    open: Option<u32>,
+    open: Option<Segment>,
 }
 
 #[derive(Default)]
@@ -39,6 +58,7 @@ pub(super) struct Queries {
     all: FxHashMap<Query, (QueryKind, Counting)>,
     made: u64,
     channels: [Channel; 3],
+    spares: Spares,
     paused: bool,
 }
 
@@ -49,41 +69,36 @@ fn is_available(gl: &Gl, segment: u32) -> bool {
 }
 
 impl Counting {
-    /// Takes the first segments away, and gives their results if they are wanted.
-    fn take(&mut self, gl: &Gl, count: usize, mut read: impl FnMut(u32)) {
-        for segment in self.segments.drain(..count) {
-            read(*segment);
-            Arc::into_inner(segment).into_iter().for_each(|name| gl.delete(Kind::Query, name));
-        }
-    }
-
-    fn reset(&mut self, gl: &Gl) {
-        self.take(gl, self.segments.len(), drop);
+    fn reset(&mut self, spares: &mut Spares) {
+        self.segments.drain(..).for_each(|segment| spares.give_back(self.channel, segment));
         self.total = 0;
     }
 
     /// Moves the first segments into the total, waiting for them.
-    fn add_up(&mut self, gl: &Gl, count: usize) {
-        let (mut total, is_timer) = (self.total, self.channel.is_none());
-        self.take(gl, count, |segment| {
+    fn add_up(&mut self, gl: &Gl, spares: &mut Spares, count: usize) {
+        for segment in self.segments.drain(..count) {
             let (mut time, mut counted) = (0, 0);
-            if is_timer {
-                gl.GetQueryObjectui64v(segment, glow::QUERY_RESULT, &mut time);
+            if self.channel.is_none() {
+                gl.GetQueryObjectui64v(*segment, glow::QUERY_RESULT, &mut time);
                 // The first is subtracted from the second.
-                total = time.saturating_sub(total);
+                self.total = time.saturating_sub(self.total);
             } else {
-                gl.GetQueryObjectuiv(segment, glow::QUERY_RESULT, &mut counted);
-                total += u64::from(counted);
+                gl.GetQueryObjectuiv(*segment, glow::QUERY_RESULT, &mut counted);
+                self.total += u64::from(counted);
             }
-        });
-        self.total = total;
+            spares.give_back(self.channel, segment);
+        }
     }
 
-    fn stamp(&mut self, gl: &Gl) {
-        let name = gl.create(Kind::Query);
-        gl.QueryCounter(name, glow::TIMESTAMP);
-        self.segments.push(Arc::new(name));
+    fn stamp(&mut self, gl: &Gl, spares: &mut Spares) {
+        let segment = spares.take(gl, None);
+        gl.QueryCounter(*segment, glow::TIMESTAMP);
+        self.segments.push(segment);
     }
+}
+
+fn destroyed() -> Error {
+    Error::refused("a query was used after it was destroyed")
 }
 
 impl Queries {
@@ -101,37 +116,33 @@ impl Queries {
         Ok(query)
     }
 
-    fn get(&mut self, query: Query) -> Result<&mut (QueryKind, Counting)> {
-        self.all.get_mut(&query).ok_or_else(|| Error::refused("a query was used after it was destroyed"))
-    }
-
     pub(super) fn destroy(&mut self, gl: &Gl, query: Query) {
         if let Some((_, mut counting)) = self.all.remove(&query) {
             if let Some(channel) = counting.channel.filter(|&channel| self.channels[channel].running.contains(&query)) {
                 self.cut(gl, channel, |running| running.retain(|&other| other != query));
             }
-            counting.reset(gl);
+            counting.reset(&mut self.spares);
         }
     }
 
     pub(super) fn begin(&mut self, gl: &Gl, query: Query) -> Result<()> {
-        let (_, counting) = self.get(query)?;
-        counting.reset(gl);
+        let (_, counting) = self.all.get_mut(&query).ok_or_else(destroyed)?;
+        counting.reset(&mut self.spares);
         match counting.channel {
             Some(channel) => self.cut(gl, channel, |running| running.push(query)),
-            None => counting.stamp(gl),
+            None => counting.stamp(gl, &mut self.spares),
         }
         Ok(())
     }
 
     pub(super) fn end(&mut self, gl: &Gl, query: Query) -> Result<()> {
-        let (kind, counting) = self.get(query)?;
+        let (kind, counting) = self.all.get_mut(&query).ok_or_else(destroyed)?;
         if *kind == QueryKind::Timestamp {
-            counting.reset(gl);
+            counting.reset(&mut self.spares);
         }
         match counting.channel {
             Some(channel) => self.cut(gl, channel, |running| running.retain(|&other| other != query)),
-            None => counting.stamp(gl),
+            None => counting.stamp(gl, &mut self.spares),
         }
         Ok(())
     }
@@ -145,27 +156,28 @@ impl Queries {
     /// Ends a channel's segment, changes which queries run, and begins the next.
     fn cut(&mut self, gl: &Gl, index: usize, change: impl FnOnce(&mut Vec<Query>)) {
         let channel = &mut self.channels[index];
-        if let Some(segment) = channel.open.take().map(Arc::new) {
+        if let Some(segment) = channel.open.take() {
             gl.EndQuery(TARGETS[index]);
             for query in &channel.running {
                 let Some((_, counting)) = self.all.get_mut(query) else { continue };
                 if counting.segments.len() > MOST_SEGMENTS {
-                    counting.add_up(gl, counting.segments.iter().take_while(|name| is_available(gl, ***name)).count());
+                    let finished = counting.segments.iter().take_while(|name| is_available(gl, ***name)).count();
+                    counting.add_up(gl, &mut self.spares, finished);
                 }
                 counting.segments.push(segment.clone());
             }
-            Arc::into_inner(segment).into_iter().for_each(|name| gl.delete(Kind::Query, name));
+            self.spares.give_back(Some(index), segment);
         }
         change(&mut channel.running);
         if !self.paused && !channel.running.is_empty() {
-            gl.BeginQuery(TARGETS[index], *channel.open.insert(gl.create(Kind::Query)));
+            gl.BeginQuery(TARGETS[index], **channel.open.insert(self.spares.take(gl, Some(index))));
         }
     }
 }
 
 impl GlesQueue {
     pub(super) fn read_query(&mut self, query: Query, wait: bool) -> Result<Option<u64>> {
-        let (_, counting) = self.queries.get(query)?;
+        let (_, counting) = self.queries.all.get_mut(&query).ok_or_else(destroyed)?;
         // Asking flushes what the answer waits for (ES 3.2 §4.2.1).
         if !counting.segments.iter().all(|segment| is_available(&self.gl, **segment)) {
             if !wait {
@@ -173,12 +185,7 @@ impl GlesQueue {
             }
             self.counters.waits += 1;
         }
-        counting.add_up(&self.gl, counting.segments.len());
+        counting.add_up(&self.gl, &mut self.queries.spares, counting.segments.len());
         Ok(Some(if counting.channel == Some(SAMPLES) { counting.total.min(1) } else { counting.total }))
-    }
-
-    pub(super) fn drop_queries(&mut self) {
-        let all: Vec<_> = self.queries.all.keys().copied().collect();
-        all.into_iter().for_each(|query| self.queries.destroy(&self.gl, query));
     }
 }

@@ -7,8 +7,8 @@ use mgl_hal::*;
 
 use super::GlesQueue;
 use super::narrow::Wide;
-use super::textures::zeros;
 use super::uploads::Rows;
+use super::zeros::zeroed;
 use crate::formats;
 
 impl GlesQueue {
@@ -23,7 +23,7 @@ impl GlesQueue {
         self.gl.settle()?;
         self.before_host_read();
         self.counters.waits += 1;
-        self.framebuffers.in_pass = false;
+        self.end_pass();
         for layer in 0..layers {
             let data = &mut data[layer as usize * rows.layer_stride..];
             self.bind_source(texture.target(region.texture, region.level, region.origin[2] + layer))?;
@@ -34,7 +34,7 @@ impl GlesQueue {
             }
             let wide = Wide::of(format, region.aspects);
             let wide_row = width as usize * wide.bytes;
-            let mut texels = zeros(wide_row * height as usize)?;
+            let mut texels = zeroed(wide_row.saturating_mul(height as usize))?;
             // SAFETY: there is room for the region in that layout.
             unsafe { self.pack(region, wide.layout, width as usize, texels.as_mut_ptr()) };
             for (from, to) in texels.chunks(wide_row).zip(data.chunks_mut(rows.stride)) {
@@ -66,7 +66,7 @@ impl GlesQueue {
                 };
                 self.gl.BindBuffer(glow::PIXEL_PACK_BUFFER, 0);
             } else if let Some(buffer) = destination.buffer {
-                let mut texels = zeros(rows.bytes * rows.count)?;
+                let mut texels = zeroed(rows.bytes * rows.count)?;
                 let tight = MemoryLayout { row_bytes: rows.bytes as u64, layer_bytes: texels.len() as u64 };
                 self.download(
                     &TextureRegion { origin: [x, y, z + layer], size: [width, height, 1], ..*region },

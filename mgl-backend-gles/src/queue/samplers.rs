@@ -7,7 +7,7 @@ use crate::enums;
 use crate::gl::{Gl, Kind};
 
 /// What a view asks of its sampler.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Sampling(u8);
 
 impl Sampling {
@@ -15,10 +15,6 @@ impl Sampling {
     pub(super) const NEAREST: Self = Self(1);
     /// An sRGB texture is read as its linear twin.
     pub(super) const SKIP_DECODE: Self = Self(2);
-
-    pub(super) fn bits(self) -> u8 {
-        self.0
-    }
 
     pub(super) fn set(&mut self, flag: Self, on: bool) {
         self.0 |= if on { flag.0 } else { 0 };
@@ -30,8 +26,14 @@ impl Sampling {
 }
 
 impl GlesQueue {
-    #[inline]
-    pub(super) fn sampler_name(&mut self, sampler: Sampler, sampling: Sampling) -> Result<u32> {
+    #[inline(never)]
+    pub(super) fn bind_sampler(&mut self, unit: u32, sampler: Option<Sampler>, sampling: Sampling) -> Result<()> {
+        let name = sampler.map_or(Ok(0), |sampler| self.sampler_name(sampler, sampling))?;
+        self.gl.BindSampler(unit, name);
+        Ok(())
+    }
+
+    fn sampler_name(&mut self, sampler: Sampler, sampling: Sampling) -> Result<u32> {
         let sampler = &self.samplers.get(&self.shared.samplers, sampler)?.shared;
         let (gl, most_anisotropy) = (&self.gl, self.shared.capabilities.limits.anisotropy);
         sampler.names[usize::from(sampling.0)].get_or_make(|| {

@@ -8,11 +8,20 @@ use super::GlesQueue;
 use crate::gl::Kind;
 use crate::{enums, formats, objects};
 
-/// Zeroed memory, or an error where `vec!` would abort.
-pub(super) fn zeros<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
-    let size = count.saturating_mul(size_of::<T>());
-    bytemuck::try_zeroed_vec(count)
-        .map_err(|()| Error::new(ErrorKind::OutOfMemory, format!("no memory for {size} bytes")))
+/// A layer of more bytes is zeroed by a clear, which costs a tiling GPU a render pass; a smaller one by an upload.
+const MOST_UPLOADED_ZEROS: u64 = 256 << 10;
+
+/// What a queue knows of a texture.
+#[derive(Default)]
+pub(super) struct Notes {
+    /// Whether a framebuffer may hold it.
+    pub(super) is_attached: bool,
+    /// Set by the first upload to a texture that is plain.
+    pub(super) plain: Option<super::uploads::Plain>,
+}
+
+fn is_multisample(dimension: Dimension) -> bool {
+    matches!(dimension, Dimension::D2Multisample | Dimension::D2MultisampleArray)
 }
 
 impl objects::Texture {
@@ -35,18 +44,19 @@ impl objects::Texture {
 impl GlesQueue {
     /// A texture, with its storage made.
     pub(super) fn texture(&mut self, handle: Texture) -> Result<Arc<objects::Texture>> {
-        self.texture_to_fill(handle, None)
+        self.make_unless_made(handle, None)
     }
 
     /// As [`texture`](Self::texture), for a command that is about to overwrite a region of it.
-    pub(super) fn texture_to_fill(
-        &mut self,
-        handle: Texture,
-        filled: Option<&TextureRegion>,
-    ) -> Result<Arc<objects::Texture>> {
+    pub(super) fn texture_to_fill(&mut self, region: &TextureRegion) -> Result<Arc<objects::Texture>> {
+        self.framebuffers.discarded.clear();
+        self.make_unless_made(region.texture, Some(region))
+    }
+
+    fn make_unless_made(&mut self, handle: Texture, filled: Option<&TextureRegion>) -> Result<Arc<objects::Texture>> {
         let texture = self.textures.get(&self.shared.textures, handle)?.shared.clone();
         if texture.name.get() == 0 {
-            self.before_allocation();
+            self.tidy();
             let mut is_ours = false;
             texture.name.get_or_make(|| self.make_texture(&texture).inspect(|_| is_ours = true))?;
             if is_ours && self.quirks.contains(Quirks::DIRTY_STORAGE) {
@@ -66,7 +76,7 @@ impl GlesQueue {
                 gl.RenderbufferStorageMultisample(glow::RENDERBUFFER, samples, format, width, height);
                 return Ok(());
             }
-            self.borrow_unit(target, name);
+            self.borrow_unit(target, name, None);
             match dimension {
                 Dimension::D2Multisample => gl.TexStorage2DMultisample(target, samples, format, width, height, true),
                 Dimension::D2MultisampleArray => {
@@ -82,7 +92,7 @@ impl GlesQueue {
 
     /// Copies and images judge the bound texture's completeness by its own filters, which no format fails at nearest.
     pub(super) fn set_nearest(&self, dimension: Dimension) {
-        if !matches!(dimension, Dimension::D2Multisample | Dimension::D2MultisampleArray) {
+        if !is_multisample(dimension) {
             self.gl.TexParameteri(enums::target(dimension), glow::TEXTURE_MIN_FILTER, glow::NEAREST_MIPMAP_NEAREST);
             self.gl.TexParameteri(enums::target(dimension), glow::TEXTURE_MAG_FILTER, glow::NEAREST);
         }
@@ -91,7 +101,12 @@ impl GlesQueue {
     /// Zeroes a level, a layer at a time.
     fn wipe(&mut self, texture: &objects::Texture, level: &TextureRegion) -> Result<()> {
         let (format, [width, height, layers]) = (texture.desc.format, level.size);
-        if self.shared.capabilities.format(format).uses.contains(FormatUses::RENDER) {
+        let blocks = |side: u32| u64::from(side.div_ceil(format.block_edge()));
+        let row_bytes = blocks(width) * u64::from(format.block_bytes());
+        let layout = MemoryLayout { row_bytes, layer_bytes: row_bytes * blocks(height) };
+        let can_upload = format.aspects() == Aspects::COLOR && !is_multisample(texture.desc.dimension);
+        let can_clear = self.shared.capabilities.format(format).uses.contains(FormatUses::RENDER);
+        if can_clear && (!can_upload || layout.layer_bytes > MOST_UPLOADED_ZEROS) {
             return (0..layers).try_for_each(|layer| {
                 let targets = super::framebuffers::alone(texture.target(level.texture, level.level, layer));
                 let color_mask = u32::from(format.aspects() == Aspects::COLOR);
@@ -99,10 +114,7 @@ impl GlesQueue {
                 self.clear_targets(&Clear { targets, rect, color_mask, aspects, ..Clear::default() })
             });
         }
-        let blocks = |side: u32| u64::from(side.div_ceil(format.block_edge()));
-        let row_bytes = blocks(width) * u64::from(format.block_bytes());
-        let layout = MemoryLayout { row_bytes, layer_bytes: row_bytes * blocks(height) };
-        let data = zeros(layout.layer_bytes as usize)?;
+        let data = self.zeros.at_least(layout.layer_bytes.try_into().unwrap_or(usize::MAX))?;
         (0..layers).try_for_each(|layer| {
             self.upload(&TextureRegion { origin: [0, 0, layer], size: [width, height, 1], ..*level }, &layout, &data)
         })

@@ -2,12 +2,47 @@
 
 use mgl_hal::*;
 
+use super::zeros::zeroed;
 use super::{GlesQueue, differs};
+use crate::gl::Gl;
 use crate::{enums, formats, objects};
 
 /// The shadows of `UNPACK_ROW_LENGTH` and `UNPACK_IMAGE_HEIGHT`.
 #[derive(Default)]
 pub(super) struct Unpacking([u32; 2]);
+
+impl Unpacking {
+    /// Sets the texels from one row to the next (axis 0), or the rows from one layer to the next (axis 1).
+    #[inline]
+    fn set_stride(&mut self, gl: &Gl, axis: usize, stride: u32, tight: u32) {
+        if differs(&mut self.0[axis], if stride == tight { 0 } else { stride }) {
+            gl.PixelStorei([glow::UNPACK_ROW_LENGTH, glow::UNPACK_IMAGE_HEIGHT][axis], self.0[axis]);
+        }
+    }
+}
+
+/// A 2D texture of uncompressed colour. Games send those hundreds of small uploads a frame, so they have a short path.
+#[derive(Clone, Copy)]
+pub(super) struct Plain {
+    name: u32,
+    channels: u32,
+    ty: u32,
+    /// The bytes in a texel, as a power of two.
+    texel_shift: u32,
+}
+
+impl Plain {
+    fn of(texture: &objects::Texture) -> Option<Self> {
+        let TextureDesc { dimension, format, .. } = texture.desc;
+        let is_color = format.aspects() == Aspects::COLOR && !format.is_compressed();
+        (dimension == Dimension::D2 && is_color && format.block_bytes().is_power_of_two()).then(|| Self {
+            name: texture.name.get(),
+            channels: formats::channels(format),
+            ty: formats::host(format).ty,
+            texel_shift: format.block_bytes().ilog2(),
+        })
+    }
+}
 
 /// Where a region's rows of texels or blocks lie in memory.
 #[derive(Clone, Copy)]
@@ -29,14 +64,20 @@ impl Rows {
         let [columns, count] = [0, 1].map(|axis| region.size[axis].div_ceil(format.block_edge()) as usize);
         let (bytes, layers) = (columns * texel_bytes, region.size[2] as usize);
         // A stride that is never stepped may be anything.
-        let stride = if count > 1 { layout.row_bytes as usize } else { bytes.max(layout.row_bytes as usize) };
-        let layer_stride = if layers > 1 { layout.layer_bytes as usize } else { stride.saturating_mul(count) };
+        let [row_bytes, layer_bytes] =
+            [layout.row_bytes, layout.layer_bytes].map(|it| it.try_into().unwrap_or(usize::MAX));
+        let stride = match (count, layers) {
+            (1, 1) => bytes,
+            (1, _) => layer_bytes,
+            _ => row_bytes,
+        };
+        let layer_stride = if layers > 1 { layer_bytes } else { stride.saturating_mul(count) };
         Self { texel_bytes, bytes, stride, count, layer_stride, layers }
     }
 
     /// The bytes from the first texel to the last, if the layout is one that the host reads as we do.
     pub(super) fn span(&self) -> Option<usize> {
-        let is_regular = self.stride >= self.bytes
+        let is_regular = (self.bytes.max(1)..=i32::MAX as usize).contains(&self.stride)
             && self.stride.is_multiple_of(self.texel_bytes)
             && self.layer_stride.is_multiple_of(self.stride)
             && self.layer_stride >= self.stride.checked_mul(self.count)?;
@@ -49,21 +90,54 @@ impl Rows {
     }
 }
 
+/// GLES takes 24-bit depth as all 32 bits of a word.
+fn widen_depth(data: &[u8]) -> Result<Vec<u32>> {
+    let mut words = zeroed(data.len() / 4)?;
+    for (wide, &bytes) in words.iter_mut().zip(data.as_chunks().0) {
+        let depth = u32::from_ne_bytes(bytes);
+        *wide = depth << 8 | depth >> 16 & 0xFF;
+    }
+    Ok(words)
+}
+
 impl GlesQueue {
+    #[inline]
     pub(super) fn upload(&mut self, region: &TextureRegion, layout: &MemoryLayout, data: &[u8]) -> Result<()> {
+        let Some(plain) = self.textures.cached(region.texture).and_then(|entry| entry.local.plain) else {
+            return self.upload_any(region, layout, data);
+        };
+        let ([x, y, _], [width, height, _]) = (region.origin, region.size);
+        // It has 26 bits, so that nothing overflows, in the host either.
+        let stride = (layout.row_bytes >> plain.texel_shift) as u32 & 0x3FF_FFFF;
+        let texels = u64::from(stride) * u64::from(height.wrapping_sub(1)) + u64::from(width);
+        let is_regular = stride >= width && u64::from(stride) << plain.texel_shift == layout.row_bytes;
+        if !is_regular || height == 0 || texels << plain.texel_shift > data.len() as u64 {
+            return self.upload_any(region, layout, data);
+        }
+        self.framebuffers.discarded.clear();
+        self.borrow_unit(glow::TEXTURE_2D, plain.name, Some(region.texture));
+        self.unpacking.set_stride(&self.gl, 0, stride, width);
+        let (level, texels) = (region.level, data.as_ptr());
+        // SAFETY: the rows lie inside the data, as checked.
+        unsafe {
+            self.gl.TexSubImage2D(glow::TEXTURE_2D, level, x, y, width, height, plain.channels, plain.ty, texels)
+        };
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn upload_any(&mut self, region: &TextureRegion, layout: &MemoryLayout, data: &[u8]) -> Result<()> {
         if region.size.contains(&0) {
             return Ok(());
         }
-        let texture = self.texture_to_fill(region.texture, Some(region))?;
+        let texture = self.texture_to_fill(region)?;
+        self.textures.get(&self.shared.textures, region.texture)?.local.plain = Plain::of(&texture);
         if region.aspects != texture.desc.format.aspects() {
             return Err(Error::refused("OpenGL ES cannot write one aspect of a depth-stencil texture"));
         }
         let rows = Rows::new(texture.desc.format, region, layout);
         let data = &data[..rows.check(data.len())?];
-        // GLES takes 24-bit depth as all 32 bits of a word.
-        let widen = |word: &[u8; 4]| u32::from_ne_bytes(*word) << 8 | u32::from_ne_bytes(*word) >> 16 & 0xFF;
-        let widened: Option<Vec<u32>> =
-            (texture.desc.format == Format::Depth24).then(|| data.as_chunks().0.iter().map(widen).collect());
+        let widened = (texture.desc.format == Format::Depth24).then(|| widen_depth(data)).transpose()?;
         // SAFETY: the rows lie inside the data, as checked.
         unsafe { self.unpack(&texture, region, rows, widened.as_deref().map_or(data, bytemuck::cast_slice).as_ptr()) };
         Ok(())
@@ -75,7 +149,7 @@ impl GlesQueue {
         layout: &MemoryLayout,
         region: &TextureRegion,
     ) -> Result<()> {
-        let texture = self.texture_to_fill(region.texture, Some(region))?;
+        let texture = self.texture_to_fill(region)?;
         let rows = Rows::new(texture.desc.format, region, layout);
         rows.check(usize::MAX)?;
         self.bind_buffer(glow::PIXEL_UNPACK_BUFFER, source.buffer)?;
@@ -89,7 +163,7 @@ impl GlesQueue {
     /// `rows` has a span, which lies at `data`, or at that offset in the unpack buffer if one is bound.
     unsafe fn unpack(&mut self, texture: &objects::Texture, region: &TextureRegion, rows: Rows, data: *const u8) {
         let (format, target) = (texture.desc.format, enums::target(texture.desc.dimension));
-        self.borrow_unit(target, texture.name.get());
+        self.borrow_unit(target, texture.name.get(), Some(region.texture));
         let (gl, host, level) = (&self.gl, formats::host(format), region.level);
         let ([x, y, z], [width, height, depth]) = (region.origin, region.size);
         if format.is_compressed() {
@@ -115,13 +189,8 @@ impl GlesQueue {
             }
             return;
         }
-        let strides = [(rows.stride / rows.texel_bytes, width), (rows.layer_stride / rows.stride, height)];
-        let names = [glow::UNPACK_ROW_LENGTH, glow::UNPACK_IMAGE_HEIGHT];
-        for ((shadow, name), (stride, tight)) in self.unpacking.0.iter_mut().zip(names).zip(strides) {
-            if differs(shadow, if stride as u32 == tight { 0 } else { stride as u32 }) {
-                gl.PixelStorei(name, *shadow);
-            }
-        }
+        self.unpacking.set_stride(gl, 0, (rows.stride / rows.texel_bytes) as u32, width);
+        self.unpacking.set_stride(gl, 1, (rows.layer_stride / rows.stride) as u32, height);
         let (channels, planes) = (formats::channels(format), (0..depth).map_while(|layer| texture.plane(z + layer)));
         // SAFETY: as the caller promises.
         unsafe {

@@ -4,6 +4,7 @@ use mgl_hal::*;
 
 use super::{GlesQueue, bits, differs};
 use crate::enums;
+use crate::gl::Gl;
 
 pub(super) struct Shadow {
     /// Whether formats and buffers are set apart, as they can be from ES 3.1 on.
@@ -23,32 +24,56 @@ impl Shadow {
         Self { separate, restarts: false, enabled: 0, attributes, sources, divisors, index_buffer: None }
     }
 
-    pub(super) fn forget_buffers(&mut self) {
+    pub(super) fn forget_buffers(&mut self, gl: &Gl) {
+        for (index, _) in (0..).zip(&self.sources).filter(|(_, source)| self.separate && source.0.buffer.is_some()) {
+            gl.BindVertexBuffer(index, 0, 0, 0);
+        }
         (self.sources, self.index_buffer) = Default::default();
     }
 }
 
+fn is_normalized(format: VertexFormat) -> bool {
+    format.conversion == VertexConversion::Normalized
+}
+
 impl GlesQueue {
-    pub(super) fn set_vertices(&mut self, state: &State, layout_changed: bool) -> Result<()> {
+    #[inline(always)]
+    pub(super) fn set_vertices(&mut self, state: &State) -> Result<()> {
         let layout = &state.vertex_layout;
-        let enabled = std::mem::replace(&mut self.vertices.enabled, layout.locations);
-        bits(enabled & !layout.locations).for_each(|location| self.gl.DisableVertexAttribArray(location as u32));
-        bits(layout.locations & !enabled).for_each(|location| self.gl.EnableVertexAttribArray(location as u32));
+        if self.stale.contains(Changed::VERTEX_LAYOUT) {
+            self.set_layout(layout);
+        }
         if !self.vertices.separate {
-            return bits(layout.locations).try_for_each(|location| self.set_pointer(state, location));
+            return self.set_pointers(state);
         }
-        if layout_changed {
-            self.set_formats(layout);
-        }
-        for (index, &source) in state.vertex_buffers[..layout.buffer_count as usize].iter().enumerate() {
-            let stride = layout.strides[index];
+        for index in 0..(layout.buffer_count as usize).min(MAX_VERTEX_INPUTS) {
+            let (source, stride) = (state.vertex_buffers[index], layout.strides[index]);
             if self.vertices.sources[index] != (source, stride) {
                 let name = self.buffer_name(source.buffer)?;
-                self.gl.BindVertexBuffer(index as u32, name, source.offset as isize, stride.into());
                 self.vertices.sources[index] = (source, stride);
+                self.gl.BindVertexBuffer(index as u32, name, source.offset as isize, stride.into());
             }
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn set_layout(&mut self, layout: &VertexLayout) {
+        let enabled = std::mem::replace(&mut self.vertices.enabled, layout.locations);
+        for location in bits(enabled ^ layout.locations) {
+            match enabled >> location & 1 {
+                0 => self.gl.EnableVertexAttribArray(location as u32),
+                _ => self.gl.DisableVertexAttribArray(location as u32),
+            }
+        }
+        if self.vertices.separate {
+            self.set_formats(layout);
+        }
+    }
+
+    #[inline(never)]
+    fn set_pointers(&mut self, state: &State) -> Result<()> {
+        bits(state.vertex_layout.locations).try_for_each(|location| self.set_pointer(state, location))
     }
 
     fn set_formats(&mut self, layout: &VertexLayout) {
@@ -60,15 +85,7 @@ impl GlesQueue {
                 let (components, ty) = (format.components.into(), enums::vertex_type(format.ty));
                 match format.conversion {
                     VertexConversion::Integer => gl.VertexAttribIFormat(location, components, ty, offset.into()),
-                    other => {
-                        gl.VertexAttribFormat(
-                            location,
-                            components,
-                            ty,
-                            other == VertexConversion::Normalized,
-                            offset.into(),
-                        );
-                    }
+                    _ => gl.VertexAttribFormat(location, components, ty, is_normalized(format), offset.into()),
                 }
             }
             if old.is_none_or(|old| old.buffer != buffer) {
@@ -101,16 +118,7 @@ impl GlesQueue {
         let (stride, offset) = (stride.into(), source.offset as usize + offset as usize);
         match format.conversion {
             VertexConversion::Integer => self.gl.VertexAttribIPointer(location, components, ty, stride, offset),
-            other => {
-                self.gl.VertexAttribPointer(
-                    location,
-                    components,
-                    ty,
-                    other == VertexConversion::Normalized,
-                    stride,
-                    offset,
-                );
-            }
+            _ => self.gl.VertexAttribPointer(location, components, ty, is_normalized(format), stride, offset),
         }
         Ok(())
     }

@@ -19,8 +19,12 @@ pub(super) struct Served {
     /// 0 until its first use.
     pub(super) name: u32,
     pub(super) target: u32,
+    /// The texture, if `name` is its own host object.
+    pub(super) texture: Option<Texture>,
     pub(super) sampling: Sampling,
+    /// Whether the texture must be given `parameters` to serve as the view.
     pub(super) by_parameters: bool,
+    parameters: Parameters,
 }
 
 /// What a texture's parameters can say of a view. All zeros is the whole texture, as it starts.
@@ -70,21 +74,25 @@ fn is_one_layer(view: &ViewDesc) -> bool {
 }
 
 impl GlesQueue {
-    #[inline]
+    #[inline(always)]
     pub(super) fn serve(&mut self, view: View) -> Result<Served> {
-        let served = self.views.get(&self.shared.views, view)?.local;
-        if served.name == 0 { self.serve_first(view) } else { Ok(served) }
+        loop {
+            match self.views.cached(view) {
+                Some(entry) if entry.local.name != 0 => return Ok(entry.local),
+                _ => self.serve_first(view)?,
+            }
+        }
     }
 
     #[cold]
-    fn serve_first(&mut self, handle: View) -> Result<Served> {
+    fn serve_first(&mut self, handle: View) -> Result<()> {
         let view = self.views.get(&self.shared.views, handle)?.shared.clone();
         let served = match &view.of {
             Viewed::Texture(_, desc) => self.serve_texture(&view, desc)?,
             Viewed::Buffer(range, format) => {
                 let (gl, target, buffer) = (self.gl, glow::TEXTURE_BUFFER, self.buffer_name(range.buffer)?);
                 let fill = |name| {
-                    self.borrow_unit(target, name);
+                    self.borrow_unit(target, name, None);
                     let format = formats::host(*format).internal;
                     gl.TexBufferRange(target, format, buffer, range.offset as isize, range.size as isize);
                     Ok(())
@@ -97,7 +105,7 @@ impl GlesQueue {
             }
         };
         self.views.get(&self.shared.views, handle)?.local = served;
-        Ok(served)
+        Ok(())
     }
 
     fn serve_texture(&mut self, view: &objects::View, desc: &ViewDesc) -> Result<Served> {
@@ -112,7 +120,8 @@ impl GlesQueue {
             !is_whole || desc.format != own.format || parameters != Parameters::default()
         };
         let has_views = self.features.contains(Features::TEXTURE_VIEWS);
-        let mut served = Served { name: texture.name.get(), target: enums::target(own.dimension), ..Served::default() };
+        let (name, target) = (texture.name.get(), enums::target(own.dimension));
+        let mut served = Served { name, target, texture: Some(desc.texture), parameters, ..Served::default() };
         served.sampling.set(Sampling::NEAREST, !self.filters(desc));
         if !has_views {
             served.by_parameters = true;
@@ -126,10 +135,10 @@ impl GlesQueue {
             } else {
                 *desc
             };
-            served.target = enums::target(desc.dimension);
+            (served.target, served.texture) = (enums::target(desc.dimension), None);
             served.name = view.name.get_or_make(|| {
                 let name = self.make_view(&texture, &desc)?;
-                self.borrow_unit(served.target, name);
+                self.borrow_unit(served.target, name, None);
                 self.set_nearest(desc.dimension);
                 let rest = Parameters { first_level: 0, dropped_levels: 0, ..parameters };
                 rest.set(&self.gl, served.target, desc.levels, Parameters::default());
@@ -159,15 +168,15 @@ impl GlesQueue {
     }
 
     /// Makes the bound texture serve as this view of it.
-    pub(super) fn set_view_parameters(&mut self, view: View) -> Result<()> {
-        if let Viewed::Texture(texture, desc) = &self.views.get(&self.shared.views, view)?.shared.of {
-            let (old, new) = (texture.parameters(), Parameters::of(&texture.desc, desc));
-            if old != new {
-                texture.set_parameters(&self.gl, new);
-                self.shared.parameter_changes.fetch_add(1, Ordering::Relaxed);
-            }
+    #[inline(never)]
+    pub(super) fn set_view_parameters(&mut self, view: View) {
+        if let Some(entry) = self.views.cached(view)
+            && let Viewed::Texture(texture, desc) = &entry.shared.of
+            && texture.parameters() != entry.local.parameters
+        {
+            texture.set_parameters(&self.gl, entry.local.parameters);
+            self.bindings.forget_views_of(desc.texture);
         }
-        Ok(())
     }
 
     pub(super) fn bind_image(&mut self, unit: u32, handle: View) -> Result<()> {
@@ -196,10 +205,10 @@ impl GlesQueue {
         let first_level = old.first_level.min(image.first_level);
         let new = Parameters { first_level, dropped_levels: old.dropped_levels.min(image.dropped_levels), ..old };
         if old != new {
-            let texture = texture.clone();
-            self.borrow_unit(enums::target(texture.desc.dimension), texture.name.get());
+            let (texture, handle) = (texture.clone(), desc.texture);
+            self.borrow_unit(enums::target(texture.desc.dimension), texture.name.get(), Some(handle));
             texture.set_parameters(&self.gl, new);
-            self.shared.parameter_changes.fetch_add(1, Ordering::Relaxed);
+            self.bindings.forget_views_of(handle);
         }
         Ok(())
     }

@@ -16,6 +16,21 @@ fn a_buffer_starts_as_zeros_and_takes_each_kind_of_write() {
 }
 
 #[test]
+fn new_storage_of_any_size_has_zeros_around_its_first_write_and_nothing_of_a_dead_buffer() {
+    each_host(|rig| {
+        for size in [64, 64 << 10] {
+            let dead = rig.holding(&vec![0xAA; size]);
+            rig.device.destroy_buffer(dead);
+            let desc = BufferDesc { size: size as u64, uses: BufferUses::empty() };
+            let (buffer, mut expected) = (rig.device.create_buffer(&desc).unwrap(), vec![0; size]);
+            rig.queue.write_buffer(buffer, 5, &[1, 2], WriteMode::Ordered).unwrap();
+            expected[5..7].copy_from_slice(&[1, 2]);
+            assert!(rig.bytes(buffer, size) == expected, "{size}");
+        }
+    });
+}
+
+#[test]
 fn maps_are_aligned_and_keep_what_is_not_written() {
     each_host(|rig| {
         let mut kinds = vec![BufferUses::empty()];
@@ -88,6 +103,20 @@ fn every_buffer_format_on_offer_can_be_sampled() {
             );
             rig.state.textures[0].view = Some(rig.device.create_buffer_view(&range(buffer, 0, 48), format).unwrap());
             assert_eq!(rig.drawn(), [255; 4], "{format:?}");
+        }
+    });
+}
+
+#[test]
+fn constants_outlast_the_writes_that_are_staged_behind_them() {
+    each_host(|rig| {
+        rig.shade_constants(GREEN);
+        let buffer = rig.buffer(BufferUses::empty(), 64 << 10, &[1]);
+        for round in 1..24 {
+            assert_eq!(rig.drawn(), GREEN);
+            rig.queue.write_buffer(buffer, 1, &[round; 60 << 10], WriteMode::Ordered).unwrap();
+            rig.queue.flush().unwrap();
+            assert_eq!(rig.bytes(buffer, 2), [1, round]);
         }
     });
 }

@@ -216,3 +216,40 @@ fn a_target_that_takes_a_dead_ones_slot_is_not_mistaken_for_it() {
         }
     });
 }
+
+#[test]
+fn one_upload_after_another_keeps_to_its_own_rows_and_its_memory() {
+    each_host(|rig| {
+        let texture = rig.device.create_texture(&square(Format::R8Uint)).unwrap();
+        let mut write = |origin, row_bytes, data: &[u8]| {
+            rig.queue.write_texture(&region(texture, origin, [2, 2, 1]), &packed(row_bytes, 2), data)
+        };
+        write([0, 0, 0], 2, &[1, 2, 3, 4]).unwrap();
+        write([2, 0, 0], 3, &[5, 6, 0xEE, 7, 8]).unwrap();
+        write([0, 2, 0], 2, &[9, 10, 11, 12]).unwrap();
+        assert!(write([2, 2, 0], 3, &[1; 4]).is_err() && write([2, 2, 0], 1 << 26, &[1; 4]).is_err());
+        assert_eq!(rig.read(&whole(texture), 1), [1, 2, 5, 6, 3, 4, 7, 8, 9, 10, 0, 0, 11, 12, 0, 0]);
+    });
+}
+
+#[test]
+fn what_is_written_after_an_invalidation_is_kept_by_the_next_pass() {
+    each_host(|rig| {
+        rig.queue.invalidate(&whole(rig.target)).unwrap();
+        rig.fill(rig.target, RED);
+        rig.shade_constants(GREEN);
+        rig.draw_pixel(1);
+        assert_eq!(rig.bottom_row(), [RED, GREEN, RED, RED]);
+    });
+}
+
+#[test]
+fn targets_that_are_larger_than_they_are_said_to_be_keep_the_rest() {
+    each_host(|rig| {
+        rig.clear(RED);
+        (rig.state.targets.width, rig.state.scissors[0].width) = (2, 2);
+        rig.shade_constants(GREEN);
+        rig.draw();
+        assert_eq!(rig.bottom_row(), [GREEN, GREEN, RED, RED]);
+    });
+}

@@ -1,5 +1,7 @@
 use std::thread::scope;
 
+use mgl_hal::*;
+
 use crate::rig::*;
 
 #[test]
@@ -85,5 +87,36 @@ fn a_new_queue_draws_after_a_program_from_a_worker_thread_is_deleted() {
         rig.queue.flush().unwrap();
         next.queue.flush().unwrap();
         assert_eq!(next.drawn(), GREEN);
+    });
+}
+
+#[test]
+fn a_queue_outlives_threads_that_end_without_letting_go() {
+    each_host(|rig| {
+        rig.queue.release_thread().unwrap();
+        for color in [RED, GREEN, BLUE] {
+            // Only a join waits for the thread's destructors.
+            scope(|scope| scope.spawn(|| rig.clear(color)).join().unwrap());
+            scope(|scope| scope.spawn(|| assert_eq!(rig.color(), color)).join().unwrap());
+        }
+    });
+}
+
+#[test]
+fn a_queue_sees_a_buffer_that_another_has_orphaned_and_filled() {
+    each_host(|rig| {
+        let block = binding(BindingKind::UniformBlock, Stage::Fragment, Dimension::D2);
+        rig.shade("AT(1) layout(std140) uniform bound { uvec4 value; };", "vec4(value) / 255.", &[block]);
+        let buffer = rig.holding(bytemuck::cast_slice(&[RED.map(u32::from); 2]));
+        rig.state.uniform_blocks[0] = range(buffer, 0, 16);
+        assert_eq!(rig.drawn(), RED);
+        let mut other = rig.sibling();
+        let write = move || {
+            let green = GREEN.map(u32::from);
+            other.queue.write_buffer(buffer, 0, bytemuck::cast_slice(&green), WriteMode::Discard).unwrap();
+            other.device.wait_fence(other.queue.fence().unwrap(), u64::MAX).unwrap()
+        };
+        assert!(std::thread::spawn(write).join().unwrap());
+        assert_eq!(rig.drawn(), GREEN);
     });
 }
