@@ -1,24 +1,50 @@
 //! What the fuzz targets do with an input. `docs/fuzzing.md` says how to run them.
 //!
-//! The modules know nothing of libFuzzer, so that the ordinary tests can include them and run a few hundred inputs.
+//! The library knows nothing of libFuzzer, so the ordinary tests can run a few hundred inputs of each target.
 
-pub mod shaders;
+mod calls;
+mod device;
+mod panics;
+mod shaders;
+mod stored;
 
-/// Makes a program of a [`Target`](shaders::Target). Half of the mutations are its own, and half are libFuzzer's.
-#[macro_export]
-macro_rules! fuzz {
-    ($target:expr) => {
-        libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-            ($target.run)(input);
-        });
-        libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
-            if seed % 2 == 0 {
-                return libfuzzer_sys::fuzzer_mutate(data, size, most);
+pub use panics::Panic;
+
+/// One kind of input, and what is done with it.
+pub struct Target {
+    pub name: &'static str,
+    /// Panics if mgl mishandles the input, and says whether the input was valid to the end.
+    run: fn(&[u8]) -> bool,
+    /// Inputs that are valid.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+    /// Changes an input in a way that often leaves it valid.
+    pub mutate: fn(&mut fastrand::Rng, &[u8]) -> Vec<u8>,
+    /// Whether changing bytes at random is of use too.
+    pub takes_any_bytes: bool,
+}
+
+pub static TARGETS: [Target; 6] =
+    [shaders::PREPROCESSOR, shaders::GLSL, shaders::SPIRV, stored::BINARY, stored::CACHE, calls::CALLS];
+
+impl Target {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        TARGETS.iter().find(|target| target.name == name)
+    }
+
+    /// Says whether the input was valid to the end, or gives the first panic, even one that mgl caught.
+    pub fn run(&self, input: &[u8]) -> Result<bool, Panic> {
+        panics::watch(|| (self.run)(input))
+    }
+
+    /// Drops all the lines that are not needed for this panic.
+    pub fn shrink(&self, input: &[u8], panic: &Panic) -> Vec<u8> {
+        let mut lines: Vec<_> = input.split_inclusive(|&byte| byte == b'\n').collect();
+        for index in (0..lines.len()).rev() {
+            let line = lines.remove(index);
+            if !self.run(&lines.concat()).is_err_and(|other| other.place == panic.place) {
+                lines.insert(index, line);
             }
-            let mut mutant = ($target.mutate)(&mut fastrand::Rng::with_seed(seed.into()), &data[..size]);
-            mutant.truncate(most);
-            data[..mutant.len()].copy_from_slice(&mutant);
-            mutant.len()
-        });
-    };
+        }
+        lines.concat()
+    }
 }

@@ -36,7 +36,7 @@ pub const AGGREGATE_WORK: u64 = 1 << 22;
 pub const MEMBER_WEIGHT: u32 = 32;
 /// Choices and indices within the initializer of a local sampler, which is repeated at each use.
 pub const SAMPLER_NESTING: u32 = 5;
-/// Calls through subroutine uniforms, times the shader's functions: each call becomes a choice among them.
+/// Calls through subroutine uniforms, times the functions and subroutine types, which each call is a search among.
 pub const SUBROUTINE_CHOICES: usize = 1 << 18;
 /// Overloads of one function name.
 pub const OVERLOADS: usize = 256;

@@ -13,26 +13,18 @@ use mgl_ir::Stage;
 use mgl_transpile::{Code, Compiled, Shader, ShaderStage, Stages, compile, generate, link, sensitivity, specialize};
 use settings::{SETTINGS_BYTES, Settings};
 
-pub struct Target {
-    pub name: &'static str,
-    /// Panics if mgl mishandles the input, and says whether the input was valid to the end.
-    pub run: fn(&[u8]) -> bool,
-    /// Inputs that are valid.
-    pub seeds: fn() -> Vec<Vec<u8>>,
-    /// Changes an input in a way that often leaves it valid.
-    pub mutate: fn(&mut fastrand::Rng, &[u8]) -> Vec<u8>,
-}
+use crate::Target;
 
 pub const PREPROCESSOR: Target =
-    Target { name: "preprocessor", run: preprocessor, seeds: seeds::directives, mutate: mutate::text };
-pub const GLSL: Target = Target { name: "glsl", run: glsl, seeds: seeds::programs, mutate: mutate::text };
-pub const SPIRV: Target = Target { name: "spirv", run: spirv, seeds: seeds::modules, mutate: mutate::words };
-pub const TARGETS: [Target; 3] = [PREPROCESSOR, GLSL, SPIRV];
+    Target { name: "preprocessor", run: preprocessor, seeds: seeds::directives, mutate: mutate::text, ..GLSL };
+pub const GLSL: Target =
+    Target { name: "glsl", run: glsl, seeds: seeds::programs, mutate: mutate::text, takes_any_bytes: true };
+pub const SPIRV: Target = Target { name: "spirv", run: spirv, seeds: seeds::modules, mutate: mutate::words, ..GLSL };
 
 /// What starts a shader object of each stage, after the `@`.
 const MARKERS: [&str; 6] = ["vertex\n", "control\n", "evaluation\n", "geometry\n", "fragment\n", "compute\n"];
 
-fn objects(text: &[u8]) -> impl Iterator<Item = (ShaderStage, &[u8])> {
+pub fn objects(text: &[u8]) -> impl Iterator<Item = (ShaderStage, &[u8])> {
     text.split(|&byte| byte == b'@').filter_map(|part| {
         let mut stages = ShaderStage::ALL.iter().copied().zip(MARKERS);
         stages.find_map(|(stage, marker)| Some((stage, part.strip_prefix(marker.as_bytes())?)))

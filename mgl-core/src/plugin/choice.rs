@@ -2,20 +2,25 @@
 
 use mgl_hal::{self as hal, NativeDisplay};
 
-use super::discovery::{candidates, search_path};
+use super::discovery::{Candidate, search_path};
 use crate::context::features::{self, Support};
 use crate::context::{Device, Owner};
 use crate::surface::{AdapterReport, Report};
 use crate::{Config, CreateError};
 
-/// Opens the best adapter that will open.
+/// Opens the best of the candidates' adapters that will open.
 ///
 /// # Safety
 /// The display's connection outlives the device.
-pub(crate) unsafe fn open_best(config: &Config, display: &NativeDisplay, owner: Owner) -> Result<Device, CreateError> {
+pub(crate) unsafe fn open_best(
+    candidates: Vec<Candidate>,
+    config: &Config,
+    display: &NativeDisplay,
+    owner: Owner,
+) -> Result<Device, CreateError> {
     let mut skipped = Vec::new();
     let mut adapters = Vec::new();
-    for candidate in candidates(config) {
+    for candidate in candidates {
         // SAFETY: the caller vouches for the connection.
         let probe = |backend: std::sync::Arc<dyn hal::Backend>| match unsafe { backend.probe(display) } {
             Ok(found) if found.is_empty() => Err("it found no device".to_owned()),

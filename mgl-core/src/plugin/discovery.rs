@@ -23,7 +23,7 @@ const LINKED: &[(&str, Constructor)] = &[
 
 /// A backend, or why the file that should hold one was skipped.
 #[derive(Clone)]
-pub(super) struct Candidate {
+pub(crate) struct Candidate {
     pub origin: String,
     pub backend: Result<Arc<dyn Backend>, String>,
 }
@@ -53,7 +53,7 @@ pub(super) fn search_path(config: &Config) -> Vec<PathBuf> {
 
 /// Every backend that the configuration allows. Of two with one name, the first stands: those in the configured
 /// folders, then those linked in, then those beside mgl.
-pub(super) fn candidates(config: &Config) -> Vec<Candidate> {
+pub(crate) fn candidates(config: &Config) -> Vec<Candidate> {
     let mut found: Vec<(String, Candidate)> = Vec::new();
     let mut offer = |name: &str, origin: String, load: &dyn Fn() -> Result<Box<dyn Backend>, String>| {
         let taken = found.iter().any(|(other, candidate)| other == name && candidate.backend.is_ok());

@@ -9,5 +9,5 @@ mod fault_tests;
 mod tests;
 
 pub(crate) use choice::open_best;
-pub(crate) use discovery::own_file;
+pub(crate) use discovery::{Candidate, candidates, own_file};
 pub(crate) use exit::at_exit;

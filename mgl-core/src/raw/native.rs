@@ -7,6 +7,7 @@ use mgl_hal::{NativeDisplay, Platform, SurfaceDesc};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
 
 use crate::context::{Device, Owner};
+use crate::plugin::{Candidate, candidates, open_best};
 use crate::surface::{Display, FramebufferConfig, Surface, Window};
 use crate::{Config, CreateError};
 
@@ -63,7 +64,15 @@ impl Display {
 
     unsafe fn open(native: &NativeDisplay, config: &Config, owner: Owner) -> Result<Self, CreateError> {
         // SAFETY: the caller vouches for the connection.
-        Ok(Self { device: Arc::new(unsafe { crate::plugin::open_best(config, native, owner) }?) })
+        Ok(Self { device: Arc::new(unsafe { open_best(candidates(config), config, native, owner) }?) })
+    }
+
+    /// Opens the best device of one backend, without windows. It is for mgl's own tests.
+    #[doc(hidden)]
+    pub fn on_backend(backend: Box<dyn mgl_hal::Backend>, config: &Config) -> Result<Self, CreateError> {
+        let only = Candidate { origin: backend.name().as_str().into(), backend: Ok(backend.into()) };
+        // SAFETY: there is no connection.
+        Ok(Self { device: Arc::new(unsafe { open_best(vec![only], config, &NativeDisplay::default(), None) }?) })
     }
 }
 

@@ -137,7 +137,7 @@ impl Checker<'_> {
         self.dialect.require(gate, at, format_args!("the layout qualifier `{name}`"));
         let has_several = Ids::LOCAL_SIZE | Ids::FRAG_COORD;
         let repeats = |&(earlier, name): &(Ids, crate::ast::Name)| {
-            earlier == id && (!has_several.contains(id) || name.symbol == item.name.symbol)
+            earlier == id && (!has_several.contains(id) || self.text(name.symbol).eq_ignore_ascii_case(written))
         };
         if !declared.items.iter().any(repeats) {
             declared.items.push((id, item.name));

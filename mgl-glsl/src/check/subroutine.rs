@@ -66,9 +66,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_subroutine_choices(&self) -> Result<()> {
-        let choices = self.functions.subroutine_calls.saturating_mul(self.module.functions.len());
+        let searched = self.module.functions.len() + self.module.subroutine_types.len();
+        let choices = self.functions.subroutine_calls.saturating_mul(searched);
         let (limit, at) = (bounds::SUBROUTINE_CHOICES, Position::START);
-        ensure!(self, choices <= limit, at, "subroutine calls times functions exceed the limit of {limit}");
+        ensure!(
+            self,
+            choices <= limit,
+            at,
+            "subroutine calls times functions and subroutine types exceed the limit of {limit}"
+        );
         Ok(())
     }
 }

@@ -36,7 +36,7 @@ pub fn parse(tokens: &[Token], names: &Names<'_>, dialect: &Dialect<'_>) -> Resu
     while parser.peek().kind != Kind::End {
         let at = parser.peek().at;
         if parser.eat(Kind::Semicolon) {
-            dialect.require(gate!(460, 100), at, "a stray `;` outside functions");
+            dialect.advise(gate!(460, 100), at, "a stray `;` outside functions");
         } else {
             let declaration = parser.declaration()?;
             parser.unit.declarations.push(declaration);

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use mgl_ir::Stage;
+use rustc_hash::FxHashMap;
 
 use super::condition::Operands;
 use super::{Conditional, Macro, Meaning, Preprocessor};
@@ -143,9 +144,10 @@ impl Preprocessor<'_, '_, '_> {
             tolerate!(self, at, "GLSL has no strings, and so no operator `#`");
         }
         let mut body = body.to_vec();
+        let numbers: FxHashMap<_, _> = parameters.iter().flatten().copied().zip(0..).collect();
         for token in body.iter_mut().filter(|token| token.kind == Kind::Identifier) {
-            if let Some(index) = parameters.iter().flatten().position(|&parameter| parameter == token.symbol) {
-                (token.kind, token.symbol) = (Kind::Parameter, Symbol(index as u32));
+            if let Some(&number) = numbers.get(&token.symbol) {
+                (token.kind, token.symbol) = (Kind::Parameter, Symbol(number));
             }
         }
         let definition = Rc::new(Macro { parameters: parameters.map(|names| names.len()), body });

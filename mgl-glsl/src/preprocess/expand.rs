@@ -55,8 +55,8 @@ impl Preprocessor<'_, '_, '_> {
             Meaning::Macro(definition) => definition.clone(),
             meaning @ (Meaning::Line | Meaning::File) => {
                 let value = if let Meaning::Line = meaning { at.line } else { at.source.into() };
-                let number = self.number(value, at);
-                self.pending.push(number);
+                let number = self.symbol(value.to_string().into_bytes().into(), at)?;
+                self.pending.push(Token::new(Kind::Number, number, at));
                 return Ok(true);
             }
             _ => return Ok(false),

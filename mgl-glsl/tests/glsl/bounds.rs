@@ -123,6 +123,7 @@ fn what_grows_after_compiling_names_its_limit() {
         (wide_struct(9000) + &inlined_chain(8, "S a; next(t); next(t); r.x = a.m0;"), "250000 inlined operations"),
         (inlined_chain(20, &format!("{}next(t);", "if (v.x > r.x) ".repeat(30))), "limit of 512 levels"),
         (in_main("float p[1000000]; p[n[0]] = x; b = p == p && p != p;".into()), "limit of 2000000 instructions"),
+        (format!("const int k[] = {{ {} }}; {}", "1,".repeat(66_000), in_main("x = k[n[0]];".into())), "65535 words"),
     ];
     for (source, words) in cases {
         let outcome = translate(&source);
@@ -173,6 +174,12 @@ fn the_log_names_the_limit_that_is_exceeded() {
                 + &format!("void main() {{ {} }}", "u();".repeat(2000)),
             "limit of 262144",
         ),
+        (
+            levels(600, |n, _| format!("subroutine void T{n}();"))
+                + &format!("subroutine uniform T599 u; void main() {{ {} }}", "u();".repeat(600)),
+            "limit of 262144",
+        ),
+        ("__LINE__\n".repeat(270_000), "limit of 262144 different names and numbers"),
         (format!("void f(int{});", ", int".repeat(256)), "limit of 256 parameters"),
         (levels(300, |n, _| format!("void f(int[{n}]);")), "limit of 256 overloads"),
     ];

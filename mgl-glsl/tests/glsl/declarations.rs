@@ -133,3 +133,14 @@ fn only_the_first_uniform_blocks_can_define_a_structure() {
     accepts(Stage::Vertex, &["140: uniform B { struct S { int i; } s; };"]);
     rejects(Stage::Vertex, &[("150: uniform B { struct S { int i; } s; };", "cannot be defined within a block")]);
 }
+
+#[test]
+fn a_stray_semicolon_is_allowed_even_before_the_grammar_had_it() {
+    assert!(compile_case(Stage::Vertex, "110: uniform int i;;", &strict()).module.is_some());
+}
+
+#[test]
+fn a_layout_qualifier_in_other_letters_is_still_a_repeat() {
+    let source = "150: layout(origin_upper_left, Origin_Upper_Left) in vec4 gl_FragCoord;";
+    rejects(Stage::Fragment, &[(source, "overriding an earlier layout qualifier")]);
+}

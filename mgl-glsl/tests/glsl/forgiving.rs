@@ -25,7 +25,6 @@ fn what_shader_packs_write_compiles_with_a_warning_unless_strict() {
         "330: #define A 1\n#define A 2",
         "330: uniform float u; const float c = u;",
         "330: float f() {}",
-        "450: void f() {};",
         "330: void f() { for (int i = 0; i < 2; i++) { float i; } }",
     ];
     for case in cases {

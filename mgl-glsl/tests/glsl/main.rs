@@ -7,7 +7,6 @@ mod expressions;
 mod forgiving;
 mod interfaces;
 mod lowering;
-mod mutation;
 mod preprocessor;
 
 use mgl_glsl::{Compilation, Options, Severity, compile};

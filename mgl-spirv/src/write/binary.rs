@@ -125,6 +125,9 @@ impl Binary {
         for mut section in [self.entry, self.names, self.decorations, self.declarations, self.functions] {
             all.append(&mut section);
         }
-        if all.overflowed { refuse("a value has more parts than one instruction can list") } else { Ok(all.words) }
+        if all.overflowed {
+            return refuse(format!("an array, a structure or a switch exceeds the limit of {} words", u16::MAX));
+        }
+        Ok(all.words)
     }
 }

@@ -1,3 +1,0 @@
-#![no_main]
-
-mgl_fuzz::fuzz!(mgl_fuzz::shaders::SPIRV);
