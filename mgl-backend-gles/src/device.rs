@@ -116,6 +116,7 @@ impl Shared {
             kind: if is_renderbuffer { Kind::Renderbuffer } else { Kind::Texture },
             name: Default::default(),
             parameters: AtomicU64::new(0),
+            is_dirty: self.capabilities.quirks.contains(Quirks::DIRTY_STORAGE).into(),
         })
     }
 

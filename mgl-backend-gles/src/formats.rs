@@ -185,12 +185,8 @@ fn color_uses(parts: &Parts, format: Format, ty: u32) -> FormatUses {
         Encoding::Float => format != Rgb9E5Float && parts.has(parts::FLOAT_TARGETS),
         _ => true,
     };
-    let stores = match format {
-        Rgba32Float | Rgba16Float | R32Float | Rgba8Unorm | Rgba8Snorm | Rgba32Uint | Rgba16Uint | Rgba8Uint
-        | R32Uint | Rgba32Sint | Rgba16Sint | Rgba8Sint | R32Sint => parts.has(ES31),
-        Rgba8Srgb | R5G6B5Unorm | Rgba4Unorm | Rgb5A1Unorm | Rgb9E5Float => false,
-        _ => parts.has_all(&[ES31, parts::IMAGE_FORMATS]),
-    };
+    // The formats that a layout qualifier can name. `follow_features` takes away those that the host lacks.
+    let stores = !matches!(format, Rgba8Srgb | R5G6B5Unorm | Rgba4Unorm | Rgb5A1Unorm | Rgb9E5Float);
     let mut uses = FormatUses::SAMPLE | FormatUses::VOLUME;
     uses.set(FormatUses::FILTER, !integer && (ty != FLOAT || parts.has(parts::FLOAT_FILTER)));
     uses.set(FormatUses::RENDER | FormatUses::BLIT, renders);

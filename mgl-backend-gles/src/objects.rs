@@ -69,6 +69,8 @@ pub(crate) struct Texture {
     pub(crate) name: LazyName,
     /// The view that its own parameters now give, where they stand in for texture views; 0 for the whole texture.
     pub(crate) parameters: AtomicU64,
+    /// Whether it must still be cleared of another object's contents.
+    pub(crate) is_dirty: AtomicBool,
 }
 
 impl Texture {

@@ -118,25 +118,18 @@ impl Program {
         }
     }
 
-    /// The binary's format in four bytes, then the binary; nothing if the host has none.
     pub(crate) fn binary(&self, gl: &Gl) -> Vec<u8> {
-        if gl.integer(glow::NUM_PROGRAM_BINARY_FORMATS) == 0 {
-            return Vec::new();
-        }
-        let room = parameter(gl, self.name, glow::PROGRAM_BINARY_LENGTH);
-        let (mut bytes, mut length, mut format) = (vec![0; 4 + room as usize], 0, 0);
-        // SAFETY: the room is as stated.
-        unsafe { gl.GetProgramBinary(self.name, room, &mut length, &mut format, bytes[4..].as_mut_ptr()) };
-        bytes[..4].copy_from_slice(&format.to_le_bytes());
-        bytes.truncate(if length == 0 { 0 } else { 4 + length as usize });
-        bytes
+        binary_of(gl, self.name)
     }
 }
 
 impl Instances {
     fn claim(&mut self, gl: &Gl, owner: &Arc<()>) -> Result<u32> {
         let free = self.claims.iter().position(|claim| claim.1.strong_count() == 0);
-        let name = free.map_or_else(|| self.source.link(gl), |free| Ok(self.claims.swap_remove(free).0))?;
+        let free = free.map(|free| self.claims.swap_remove(free).0);
+        // This is the draw thread, so another queue's binary is better than a compile.
+        let copy = || from_binary(gl, &binary_of(gl, self.claims.first()?.0));
+        let name = free.or_else(copy).map_or_else(|| self.source.link(gl), Ok)?;
         self.claims.push((name, Arc::downgrade(owner)));
         Ok(name)
     }
@@ -195,7 +188,21 @@ fn compile(gl: &Gl, stage: Stage, code: &[u8]) -> u32 {
     shader
 }
 
-/// The program of what [`Program::binary`] gave, unless the host no longer takes it.
+/// The binary's format in four bytes, then the binary; nothing if the host has none.
+fn binary_of(gl: &Gl, program: u32) -> Vec<u8> {
+    if gl.integer(glow::NUM_PROGRAM_BINARY_FORMATS) == 0 {
+        return Vec::new();
+    }
+    let room = parameter(gl, program, glow::PROGRAM_BINARY_LENGTH);
+    let (mut bytes, mut length, mut format) = (vec![0; 4 + room as usize], 0, 0);
+    // SAFETY: the room is as stated.
+    unsafe { gl.GetProgramBinary(program, room, &mut length, &mut format, bytes[4..].as_mut_ptr()) };
+    bytes[..4].copy_from_slice(&format.to_le_bytes());
+    bytes.truncate(if length == 0 { 0 } else { 4 + length as usize });
+    bytes
+}
+
+/// The program of what [`binary_of`] gave, unless the host no longer takes it.
 fn from_binary(gl: &Gl, cached: &[u8]) -> Option<u32> {
     let (format, binary) = cached.split_first_chunk()?;
     let format = u32::from_le_bytes(*format);

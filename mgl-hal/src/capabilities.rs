@@ -1,6 +1,6 @@
 //! What a device can do, as plain data. Any of it can be masked off before the device is opened.
 
-use crate::{Format, Name, Stage, VertexFormat};
+use crate::{Format, Limits, Name, VertexFormat};
 
 bitflags::bitflags! {
     /// Optional abilities. What a device lacks, core emulates.
@@ -253,82 +253,6 @@ pub struct FormatSupport {
     pub uses: FormatUses,
     /// The sample counts of a target, each its own bit: 1 | 4 for one and four samples.
     pub sample_counts: u32,
-}
-
-/// What one shader stage may use. The constants block is not counted in `uniform_blocks`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(C)]
-#[allow(missing_docs)]
-pub struct StageLimits {
-    pub uniform_blocks: u32,
-    pub storage_blocks: u32,
-    pub textures: u32,
-    pub images: u32,
-    pub input_components: u32,
-    pub output_components: u32,
-}
-
-/// The most that a device takes. Sizes and alignments of buffers are in bytes; `uniform_blocks`, `storage_blocks`,
-/// `textures` and `images` count a whole program's slots. Ranges are the least and the greatest value.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-#[allow(missing_docs)]
-pub struct Limits {
-    pub buffer_size: u64,
-    pub texture_size: u32,
-    pub texture_3d_size: u32,
-    pub cube_size: u32,
-    pub texture_layers: u32,
-    pub buffer_view_texels: u32,
-    pub buffer_view_alignment: u32,
-    pub color_targets: u32,
-    pub target_size: u32,
-    pub target_layers: u32,
-    pub no_attachment_samples: u32,
-    pub viewport_size: u32,
-    pub viewport_subpixel_bits: u32,
-    pub subpixel_bits: u32,
-    pub vertex_attributes: u32,
-    pub vertex_buffers: u32,
-    pub vertex_stride: u32,
-    pub vertex_attribute_offset: u32,
-    pub uniform_block_size: u32,
-    pub uniform_block_alignment: u32,
-    pub storage_block_size: u32,
-    pub storage_block_alignment: u32,
-    pub constants_size: u32,
-    pub uniform_blocks: u32,
-    pub storage_blocks: u32,
-    pub textures: u32,
-    pub images: u32,
-    pub geometry_output_vertices: u32,
-    pub geometry_total_output_components: u32,
-    pub geometry_invocations: u32,
-    pub tessellation_level: u32,
-    pub patch_vertices: u32,
-    pub patch_components: u32,
-    pub tessellation_total_output_components: u32,
-    pub compute_invocations: u32,
-    pub compute_shared_bytes: u32,
-    pub feedback_buffers: u32,
-    pub feedback_components: u32,
-    pub interpolation_offset_bits: u32,
-    pub compute_group_count: [u32; 3],
-    pub compute_group_size: [u32; 3],
-    pub texel_offset: [i32; 2],
-    pub gather_offset: [i32; 2],
-    pub interpolation_offset: [f32; 2],
-    pub viewport_bounds: [f32; 2],
-    pub point_size: [f32; 2],
-    pub line_width: [f32; 2],
-    pub lod_bias: f32,
-    pub anisotropy: f32,
-    /// Indexed by [`Stage`].
-    pub stages: [StageLimits; Stage::COUNT],
-    /// For the backend itself: how many of a program's uniform blocks can move without a new binding.
-    pub movable_uniform_blocks: u32,
-    /// How many samplers may exist at once; 0 for any number.
-    pub samplers: u32,
 }
 
 /// The code that a backend takes.

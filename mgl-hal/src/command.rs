@@ -120,14 +120,18 @@ pub struct Clear {
 /// all of the format's aspects.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-#[allow(missing_docs)]
 pub struct Blit {
+    /// What is read.
     pub source: Target,
+    /// What is written.
     pub destination: Target,
     /// x0, y0, x1, y1; a pair in falling order mirrors.
     pub source_corners: [u32; 4],
+    /// As `source_corners`.
     pub destination_corners: [u32; 4],
+    /// Colour, or any of depth and stencil.
     pub aspects: Aspects,
+    /// For scaled colour that is not of integers.
     pub filter: Filter,
 }
 

@@ -1,6 +1,7 @@
 //! Finds the host's EGL libraries. They are loaded once, and never unloaded.
 
 use std::ffi::{OsStr, c_char, c_void};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -52,11 +53,13 @@ fn find() -> Result<Vec<Library>> {
     Ok(found)
 }
 
-/// Loads a library for good.
-pub(super) fn open(path: &OsStr) -> Result<&'static libloading::Library> {
+/// A library that is never unloaded.
+pub(super) type Loaded = ManuallyDrop<libloading::Library>;
+
+pub(super) fn open(path: &OsStr) -> Result<Loaded> {
     // SAFETY: it is a library of the system's graphics stack, or one that the user has named as such.
     match unsafe { libloading::Library::new(path) } {
-        Ok(library) => Ok(Box::leak(Box::new(library))),
+        Ok(library) => Ok(ManuallyDrop::new(library)),
         Err(error) => {
             let cause = std::error::Error::source(&error).unwrap_or(&error);
             Err(Error::refused(format!("cannot load {}: {cause}", path.display())))
@@ -68,14 +71,14 @@ pub(super) fn open(path: &OsStr) -> Result<&'static libloading::Library> {
 ///
 /// # Safety
 /// `F` is the function's type.
-pub(super) unsafe fn symbol<F: Copy>(library: &'static libloading::Library, name: &str) -> Result<F> {
+pub(super) unsafe fn symbol<F: Copy>(library: &Loaded, name: &str) -> Result<F> {
     // SAFETY: as the caller promises.
     unsafe { library.get::<F>(name) }.map(|symbol| *symbol).map_err(|_| Error::refused(format!("{name} is missing")))
 }
 
 impl Library {
     fn plain(path: &OsStr) -> Result<Self> {
-        let (library, name) = (open(path)?, path.display().to_string());
+        let (library, name) = (&open(path)?, path.display().to_string());
         // SAFETY: an address is only passed on, as what it is.
         let address = |name: &str| unsafe { symbol::<*const c_void>(library, name) }.ok();
         // Calls to these would come back to mgl.
@@ -97,7 +100,7 @@ impl Library {
 
     fn vendor(manifest: &Path) -> Result<Self> {
         let path: PathBuf = vendor::library_path(manifest)?;
-        let (get_platform_display, get_proc_address) = vendor::start(open(path.as_os_str())?)?;
+        let (get_platform_display, get_proc_address) = vendor::start(&open(path.as_os_str())?)?;
         // SAFETY: the vendor gives EGL's functions by name.
         let egl = unsafe {
             Egl::load(&|name, _| match name {

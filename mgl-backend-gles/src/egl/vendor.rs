@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use mgl_hal::{Error, Result};
 
 use super::context::binding;
-use super::library::{GetPlatformDisplay, GetProcAddress, symbol};
+use super::library::{GetPlatformDisplay, GetProcAddress, Loaded, symbol};
 use super::{Handle, OPENGL_ES_API};
 
 const ABI_VERSION: u32 = 2;
@@ -102,7 +102,7 @@ struct Imports {
 }
 
 /// Starts a vendor library.
-pub(super) fn start(library: &'static libloading::Library) -> Result<(GetPlatformDisplay, GetProcAddress)> {
+pub(super) fn start(library: &Loaded) -> Result<(GetPlatformDisplay, GetProcAddress)> {
     type Main = unsafe extern "C" fn(u32, &'static Exports, Handle, &mut Imports) -> u32;
     let mut imports = Imports::default();
     // SAFETY: `libeglabi.h` declares it so.

@@ -99,7 +99,7 @@ impl WaylandWindow {
     unsafe fn new(surface: usize) -> Result<Self> {
         static FUNCTIONS: OnceLock<Result<WaylandEgl>> = OnceLock::new();
         let load = || {
-            let library = open("libwayland-egl.so.1".as_ref())?;
+            let library = &open("libwayland-egl.so.1".as_ref())?;
             // SAFETY: `wayland-egl-core.h` declares them so.
             unsafe {
                 Ok(WaylandEgl {

@@ -1,6 +1,7 @@
 //! The storage of textures.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use mgl_hal::*;
 
@@ -57,12 +58,16 @@ impl GlesQueue {
         let texture = self.textures.get(&self.shared.textures, handle)?.shared.clone();
         if texture.name.get() == 0 {
             self.tidy();
-            let mut is_ours = false;
-            texture.name.get_or_make(|| self.make_texture(&texture).inspect(|_| is_ours = true))?;
-            if is_ours && self.quirks.contains(Quirks::DIRTY_STORAGE) {
-                let levels = (0..texture.desc.levels).map(|level| texture.whole_level(handle, level));
-                levels.filter(|level| Some(level) != filled).try_for_each(|level| self.wipe(&texture, &level))?;
+            texture.name.get_or_make(|| self.make_texture(&texture))?;
+        }
+        if texture.is_dirty.load(Ordering::Relaxed) && texture.is_dirty.swap(false, Ordering::Relaxed) {
+            let levels = (0..texture.desc.levels).map(|level| texture.whole_level(handle, level));
+            let wiped = levels.filter(|level| Some(level) != filled).try_for_each(|level| self.wipe(&texture, &level));
+            if wiped.is_err() {
+                texture.is_dirty.store(true, Ordering::Relaxed);
+                self.textures.get(&self.shared.textures, handle)?.local.plain = None;
             }
+            wiped?;
         }
         Ok(texture)
     }

@@ -230,3 +230,33 @@ fn a_dispatch_samples_what_was_cleared_before_it() {
         }
     });
 }
+
+#[test]
+fn indices_and_indirect_commands_that_leave_their_buffers_read_nothing_else() {
+    each_host(|rig| {
+        let vertex = "layout(location = 0) in vec4 tint; flat out vec4 shade;
+            void main() { gl_Position = vec4(0, 0, 0, 1); gl_PointSize = 4.; shade = tint; }";
+        let fragment = "flat in vec4 shade; out vec4 color; void main() { color = vec4(shade.rgb, 1); }";
+        let stages = [(Stage::Vertex, vertex), (Stage::Fragment, fragment)];
+        rig.state.program = Some(rig.compile(&stages, ProgramLayout::default(), &[]).unwrap());
+        let [before, own, after] = [RED, GREEN, RED].map(|color| rig.holding(&color.repeat(64)));
+        let layout = &mut rig.state.vertex_layout;
+        (layout.locations, layout.buffer_count, layout.strides[0]) = (1, 1, 4);
+        layout.attributes[0].format =
+            VertexFormat { ty: VertexType::U8, components: 4, conversion: VertexConversion::Normalized, bgra: false };
+        rig.state.vertex_buffers[0] = at(own, 0);
+        rig.assembly = Assembly { index_type: IndexType::U32, ..Assembly::default() };
+        for index in [64u32, 100, 1 << 30, u32::MAX - 1] {
+            rig.state.index_buffer = Some(rig.holding(&index.to_ne_bytes()));
+            rig.try_draw(0, 1).unwrap();
+            if rig.capabilities.has(Features::DRAW_INDIRECT) {
+                let arguments = at(rig.holding(bytemuck::cast_slice(&[1, 1, index, index, 0])), 0);
+                let (assembly, count) = (rig.assembly, BufferOffset::default());
+                let draw = IndirectDraw { assembly, arguments, stride: 20, draws: 1, count };
+                rig.submit(|queue, update| queue.draw_indirect(update, &draw)).unwrap();
+            }
+            assert_eq!(rig.color()[0], 0, "{index}");
+        }
+        [before, after].into_iter().for_each(|buffer| rig.device.destroy_buffer(buffer));
+    });
+}

@@ -2,6 +2,7 @@
 
 mod buffers;
 mod draws;
+mod memory;
 mod panics;
 mod profiles;
 mod rig;

@@ -25,6 +25,16 @@ impl log::Log for ErrorLog {
     fn flush(&self) {}
 }
 
+struct NamedOnFailure(Option<DeviceProfile>);
+
+impl Drop for NamedOnFailure {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            println!("it failed under the profile {:?}", self.0);
+        }
+    }
+}
+
 pub fn take_errors() -> Vec<String> {
     ERRORS.take()
 }
@@ -43,7 +53,6 @@ pub unsafe fn each_host_on(display: &NativeDisplay, test: impl Fn(&mut Rig)) {
         log::set_max_level(log::LevelFilter::Error);
     }
     for profile in [None, Some(Modern), Some(Mali), Some(Floor), Some(Gles30)] {
-        println!("as {profile:?}");
         // SAFETY: the entry is this crate's own.
         let backend = unsafe { plugin::load(mgl_backend_gles::plugin_entry) }.unwrap();
         // SAFETY: as the caller promises.
@@ -52,6 +61,7 @@ pub unsafe fn each_host_on(display: &NativeDisplay, test: impl Fn(&mut Rig)) {
         // SAFETY: as the caller promises.
         let device = checked(unsafe { backend.open(display, &adapter) }.unwrap(), &adapter.capabilities);
         let mut rig = Rig::new(device.into(), adapter.capabilities, ()).unwrap();
+        let _named = NamedOnFailure(profile);
         test(&mut rig);
         rig.queue.flush().unwrap();
         drop(rig);

@@ -116,7 +116,11 @@ impl Checker {
         let colors = targets.colors.iter().rposition(|target| target.texture.is_some()).map_or(0, |last| last + 1);
         at_most("the number of colour targets", colors as u32, limits.color_targets)?;
         at_most("a target's width or height", targets.width.max(targets.height), limits.target_size)?;
-        self.needs(&[(colors == 0 && targets.depth_stencil.texture.is_none(), F::NO_ATTACHMENTS)])?;
+        let is_empty = colors == 0 && targets.depth_stencil.texture.is_none();
+        self.needs(&[(is_empty, F::NO_ATTACHMENTS)])?;
+        if is_empty && targets.samples > 1 && limits.no_attachment_samples & targets.samples == 0 {
+            refuse(format_args!("a draw with no target cannot have {} samples", targets.samples))?;
+        }
         targets.colors.iter().chain([&targets.depth_stencil]).try_for_each(|target| {
             let Some(texture) = target.texture else { return Ok(()) };
             self.supports(target.format, FormatUses::RENDER)?;
