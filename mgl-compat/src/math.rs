@@ -19,7 +19,7 @@ pub(crate) fn product<const N: usize>(a: [f32; N], b: [f32; N]) -> [f32; N] {
 }
 
 pub(crate) fn scale<const N: usize>(a: [f32; N], by: f32) -> [f32; N] {
-    a.map(|value| value * by)
+    from_fn(|at| a[at] * by)
 }
 
 pub(crate) fn lerp<const N: usize>(a: [f32; N], b: [f32; N], t: f32) -> [f32; N] {
@@ -40,7 +40,8 @@ pub(crate) fn length(a: Vec3) -> f32 {
 
 /// A vector of no length stays as it is.
 pub(crate) fn normalize(a: Vec3) -> Vec3 {
-    if length(a) == 0.0 { a } else { scale(a, 1.0 / length(a)) }
+    let length = length(a);
+    if length == 0.0 { a } else { scale(a, 1.0 / length) }
 }
 
 pub(crate) fn xyz([x, y, z, _]: Vec4) -> Vec3 {
@@ -86,10 +87,11 @@ impl Matrix {
     /// A matrix whose upper left 3 by 3 turns normals: that of the inverse transpose, which is quick to find if this
     /// is affine.
     pub fn normal_matrix(&self) -> Self {
-        if self.transpose().0[3] != Self::IDENTITY.0[3] {
+        let [x, y, z, w] = self.0;
+        if [x[3], y[3], z[3], w[3]] != Self::IDENTITY.0[3] {
             return self.inverse().transpose();
         }
-        let [x, y, z, _] = self.0.map(xyz);
+        let (x, y, z) = (xyz(x), xyz(y), xyz(z));
         let determinant = dot(x, cross(y, z));
         if determinant == 0.0 {
             return Self::IDENTITY;
@@ -108,23 +110,28 @@ impl Matrix {
         self.inverse().0.map(|column| dot(plane, column))
     }
 
-    pub fn scaling(by: Vec3) -> Self {
-        Self(Self::IDENTITY.0.map(|column| product(column, extend(by, 1.0))))
+    /// Multiplies from the right by a scaling.
+    pub fn scale(&mut self, by: Vec3) {
+        self.0.iter_mut().zip(by).for_each(|(column, by)| *column = scale(*column, by));
     }
 
-    pub fn rotation(degrees: f32, axis: Vec3) -> Self {
+    /// Multiplies from the right by a counter-clockwise rotation.
+    pub fn rotate(&mut self, degrees: f32, axis: Vec3) {
         if length(axis) == 0.0 {
-            return Self::IDENTITY;
+            return;
         }
-        let axis = normalize(axis);
+        let [x, y, z] = normalize(axis);
         let (sin, cos) = f64::from(degrees).to_radians().sin_cos();
-        let turn = |unit: Vec3| {
-            let along = scale(axis, dot(axis, unit));
-            let across = add(unit, scale(along, -1.0));
-            extend(add(along, add(scale(across, cos as f32), scale(cross(axis, unit), sin as f32))), 0.0)
-        };
-        let [x, y, z, w] = Self::IDENTITY.0;
-        Self([turn(xyz(x)), turn(xyz(y)), turn(xyz(z)), w])
+        let (sin, cos, [a, b, c, w]) = (sin as f32, cos as f32, self.0);
+        // Written so, the axis of a rotation about x, y or z stays exactly as it is.
+        let (diagonal, rest) = (|along: f32| along * along + (1.0 - along * along) * cos, 1.0 - cos);
+        let turned = |[x, y, z]: Vec3| from_fn(|row| a[row] * x + b[row] * y + c[row] * z);
+        self.0 = [
+            turned([diagonal(x), x * y * rest + z * sin, x * z * rest - y * sin]),
+            turned([x * y * rest - z * sin, diagonal(y), y * z * rest + x * sin]),
+            turned([x * z * rest + y * sin, y * z * rest - x * sin, diagonal(z)]),
+            w,
+        ];
     }
 
     pub fn ortho([left, right, bottom, top, near, far]: [f64; 6]) -> Self {
@@ -155,7 +162,7 @@ impl Matrix {
 impl Mul<Vec4> for &Matrix {
     type Output = Vec4;
 
-    #[inline]
+    #[inline(always)]
     fn mul(self, [x, y, z, w]: Vec4) -> Vec4 {
         let [a, b, c, d] = self.0;
         from_fn(|row| a[row] * x + b[row] * y + c[row] * z + d[row] * w)
@@ -167,6 +174,7 @@ impl Mul for &Matrix {
 
     #[inline]
     fn mul(self, other: Self) -> Matrix {
-        Matrix(other.0.map(|column| self * column))
+        let [x, y, z, w] = other.0;
+        Matrix([self * x, self * y, self * z, self * w])
     }
 }

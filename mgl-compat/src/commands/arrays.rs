@@ -47,6 +47,7 @@ const STATIC_COUNTS: [u32; 6] = {
 
 impl ClientArray {
     /// The format of an array, or the error of its pointer command (compatibility profile table 10.3).
+    #[inline(always)]
     fn format(self, size: u32, ty: T) -> Result<AttribFormat> {
         let is_float = matches!(ty, T::F16 | T::F32 | T::F64);
         let is_wide = matches!(ty, T::I16 | T::I32 | T::Fixed | T::I2_10_10_10 | T::U2_10_10_10);
@@ -104,6 +105,7 @@ impl InterleavedFormat {
 /// The conventional vertex arrays (compatibility profile §10.3). Lists hold none of these commands.
 pub trait ClientArrays: Sealed {
     /// Chooses the unit, counted from 0, that [`ClientArray::TexCoord`] means.
+    #[inline]
     fn client_active_texture(&mut self, unit: u32) -> Result<()> {
         Attribute::tex_coord(unit)?;
         self.layer().state.client_unit = unit;
@@ -111,6 +113,7 @@ pub trait ClientArrays: Sealed {
     }
 
     /// Turns an array on or off.
+    #[inline]
     fn set_client_state(&mut self, array: ClientArray, enabled: bool) -> Result<()> {
         let layer = self.layer();
         let slot = layer.slot(array);
@@ -128,6 +131,7 @@ pub trait ClientArrays: Sealed {
     }
 
     /// Makes an array read the bound array buffer at an offset: `glVertexPointer` and its kin.
+    #[inline(always)]
     fn array_pointer(&mut self, array: ClientArray, size: u32, ty: T, stride: u32, offset: usize) -> Result<()> {
         let layer = self.layer();
         layer.gl.set_array(layer.slot(array), array.format(size, ty)?, stride, offset)
@@ -170,6 +174,7 @@ impl Layer<'_> {
         Some(self.gl.array(self.slot(array)).offset)
     }
 
+    #[inline(always)]
     fn slot(&self, array: ClientArray) -> usize {
         match array {
             ClientArray::Vertex => Attribute::POSITION.slot(),

@@ -4,7 +4,7 @@ use crate::layer::Sealed;
 use crate::math::extend;
 use crate::state::{Changes, MatrixMode, MatrixStack};
 use crate::{Layer, Matrix};
-use mgl_state::{Result, require};
+use mgl_state::{Result, gl_error, require};
 
 /// Matrices and clip planes (compatibility profile §12.1, §13.7).
 pub trait Transforms: Sealed {
@@ -47,12 +47,18 @@ pub trait Transforms: Sealed {
 
     /// Multiplies by a scaling.
     fn scale(&mut self, by: [f32; 3]) -> Result<()> {
-        self.mult_matrix(Matrix::scaling(by).0)
+        self.layer().edit_stack(move |stack| {
+            stack.top.scale(by);
+            Ok(())
+        })
     }
 
     /// Multiplies by a counter-clockwise rotation.
     fn rotate(&mut self, degrees: f32, axis: [f32; 3]) -> Result<()> {
-        self.mult_matrix(Matrix::rotation(degrees, axis).0)
+        self.layer().edit_stack(move |stack| {
+            stack.top.rotate(degrees, axis);
+            Ok(())
+        })
     }
 
     /// Multiplies by a parallel projection. The planes are left, right, bottom, top, near and far.
@@ -114,14 +120,27 @@ impl Layer<'_> {
     #[inline]
     fn edit_stack(&mut self, edit: impl Fn(&mut MatrixStack) -> Result<()> + Send + Sync + 'static) -> Result<()> {
         self.command(move |layer: &mut Layer<'_>| {
-            let unit = layer.active_unit();
-            let (stack, changes) = layer.state.matrices.select(layer.state.settings.matrix_mode, unit)?;
-            // Coordinates skip a texture matrix that is the identity.
-            let is_skipped = |stack: &MatrixStack| changes == Changes::TEXTURE_MATRIX && stack.top == Matrix::IDENTITY;
-            let was_skipped = is_skipped(stack);
-            edit(stack)?;
-            layer.state.changes |= changes.and_keys(was_skipped != is_skipped(stack));
-            Ok(())
+            if layer.state.settings.matrix_mode == MatrixMode::Modelview {
+                layer.state.changes |= Changes::MODELVIEW;
+                return edit(&mut layer.state.matrices.modelview);
+            }
+            layer.edit_other_stack(&edit)
         })
+    }
+
+    #[inline(never)]
+    fn edit_other_stack(&mut self, edit: &dyn Fn(&mut MatrixStack) -> Result<()>) -> Result<()> {
+        let (unit, state) = (self.active_unit(), &mut *self.state);
+        if state.settings.matrix_mode == MatrixMode::Projection {
+            state.changes |= Changes::PROJECTION;
+            return edit(&mut state.matrices.projection);
+        }
+        let stack = state.matrices.texture.get_mut(unit);
+        let stack = stack.ok_or_else(|| gl_error!(InvalidOperation, "texture unit {unit} has no matrix"))?;
+        // Coordinates skip a texture matrix that is the identity.
+        let was_skipped = stack.top == Matrix::IDENTITY;
+        edit(stack)?;
+        state.changes |= Changes::TEXTURE_MATRIX.and_keys(was_skipped != (stack.top == Matrix::IDENTITY));
+        Ok(())
     }
 }

@@ -12,12 +12,14 @@ use mgl_state::Result;
 pub trait Vertices: Sealed {
     /// Opens a primitive.
     fn begin(&mut self, mode: Primitive) -> Result<()> {
-        self.layer().record(Node::Begin(mode))
+        let mut layer = self.layer();
+        if layer.state.is_recording() { layer.record(Node::Begin(mode)) } else { layer.open_primitive(mode) }
     }
 
     /// Closes the primitive.
     fn end(&mut self) -> Result<()> {
-        self.layer().record(Node::End)
+        let mut layer = self.layer();
+        if layer.state.is_recording() { layer.record(Node::End) } else { layer.close_primitive() }
     }
 
     /// Sets an attribute: `glVertex`, `glColor`, `glTexCoord`, `glVertexAttrib` and their kin.

@@ -3,19 +3,11 @@
 //! The five older texture functions are rewritten as combiners, so that one generator serves them all.
 
 use super::glsl::Glsl;
+use super::textures::Sampled;
 use super::vertex::Wanted;
 use crate::state::{CombineFunction as Function, CombineOperand as Operand, CombineSource as Source, *};
 use mgl_state::format::BaseFormat;
 use mgl_state::texture::TextureTarget;
-
-/// What a unit's enabled and complete texture is like.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Sampled {
-    pub target: TextureTarget,
-    /// For a depth texture, what its depth texture mode makes it.
-    pub base: BaseFormat,
-    pub compares: bool,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct UnitKey {

@@ -6,6 +6,7 @@
 mod fragment;
 mod glsl;
 mod stages;
+mod textures;
 mod uniforms;
 mod vertex;
 

@@ -1,22 +1,22 @@
 //! What happens before each draw: choosing the generated stages, and bringing built-in uniforms up to date.
 
-use super::fragment::{FragmentKey, IMAGE_UNIT, ImagePart, Sampled};
+use super::fragment::{FragmentKey, IMAGE_UNIT, ImagePart};
 use super::glsl::UNIFORM_PREFIX;
+use super::textures::EnabledTextures;
 use super::uniforms::{BuiltinUniforms, Sources};
 use super::vertex::{VertexKey, Wanted};
 use crate::Layer;
 use crate::math::Vec4;
-use crate::state::{Changes, MAX_TEXTURE_UNITS, Switch};
+use crate::state::{Changes, Switch};
 use mgl_core::raw::StageProgram;
 use mgl_core::{ClampTarget, Context};
 use mgl_state::Result;
-use mgl_state::format::BaseFormat;
 use mgl_state::pipeline::PipelineState;
 use mgl_state::program::{ProgramFlags, Reflection, ShaderStage};
-use mgl_state::texture::{CompareMode, TextureTarget};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::hash::Hash;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
@@ -133,9 +133,6 @@ impl UserStages {
     }
 }
 
-/// A unit's enabled target, and the stamp that its texture had when it was last looked at.
-type EnabledTexture = (TextureTarget, Option<[u64; 2]>);
-
 #[derive(Default)]
 pub(crate) struct Stages {
     user: UserStages,
@@ -143,9 +140,7 @@ pub(crate) struct Stages {
     pub idle: bool,
     geometry: Geometry,
     clamps_fragments: bool,
-    /// For each unit up to the last that is enabled.
-    enabled: SmallVec<[Option<EnabledTexture>; MAX_TEXTURE_UNITS]>,
-    sampled: [Option<Sampled>; MAX_TEXTURE_UNITS],
+    textures: EnabledTextures,
     vertex: Generated<VertexKey>,
     fragment: Generated<FragmentKey>,
     /// Whether the clip planes in clip space follow the projection.
@@ -178,30 +173,6 @@ impl Stages {
 
     pub fn numbers_vertices(&self) -> bool {
         self.user.flags.contains(ProgramFlags::READS_VERTEX_ID)
-    }
-
-    /// Looks at the textures of the enabled units, and tells whether one is now of another kind.
-    fn poll_textures(&mut self, gl: &Context) -> bool {
-        let mut changed = false;
-        for ((unit, enabled), sampled) in (0..).zip(&mut self.enabled).zip(&mut self.sampled) {
-            let Some((target, stamp)) = enabled else { continue };
-            let now = Some(gl.sampled_texture_stamp(unit, *target));
-            if std::mem::replace(stamp, now) != now {
-                let now = gl.sampled_texture(unit, *target).map(|(format, parameters)| {
-                    let depth = format.base().has_depth();
-                    let base = BaseFormat::from_gl(parameters.depth_texture_mode.to_gl())
-                        .filter(|_| depth)
-                        .unwrap_or(format.base());
-                    Sampled {
-                        target: *target,
-                        base,
-                        compares: depth && parameters.sampler.compare_mode != CompareMode::None,
-                    }
-                });
-                changed |= std::mem::replace(sampled, now) != now;
-            }
-        }
-        changed
     }
 }
 
@@ -236,11 +207,9 @@ impl Layer<'_> {
             (stages.geometry, stages.clamps_fragments, state.changes) = (geometry, clamps, Changes::all());
         }
         if state.changes.contains(Changes::TEXTURE_TARGETS) {
-            stages.enabled = state.settings.units.iter().map(|unit| Some((unit.target()?, None))).collect();
-            stages.enabled.truncate(stages.enabled.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
-            stages.sampled = Default::default();
+            stages.textures.choose(&state.settings.units);
         }
-        if !stages.user.has_fragment && stages.poll_textures(gl) {
+        if !stages.user.has_fragment && stages.textures.poll(gl) {
             state.changes |= Changes::KEYS;
         }
         let switched = if state.changes.contains(Changes::KEYS) { self.select_stages()? } else { [false; 2] };
@@ -261,7 +230,7 @@ impl Layer<'_> {
         let mut fragment = match geometry {
             Geometry::Pixels { shaded: false, .. } => Some(FragmentKey::default()),
             _ => (!user.has_fragment)
-                .then(|| FragmentKey::new(settings, &stages.sampled, fixed_vertex, stages.clamps_fragments)),
+                .then(|| FragmentKey::new(settings, &stages.textures.sampled, fixed_vertex, stages.clamps_fragments)),
         };
         if let (Some(key), Geometry::Pixels { image, .. }) = (&mut fragment, geometry) {
             key.image = image;
@@ -322,10 +291,10 @@ impl Layer<'_> {
             clamps_fragments: stages.clamps_fragments,
             image_place: stages.image_place,
         };
-        let mut changed = false;
+        let mut written = Range { start: u32::MAX, end: 0 };
         for (current, switched) in [stages.vertex.current(), stages.fragment.current()].into_iter().zip(switched) {
             let Some((program, builtins)) = current else { continue };
-            changed |= builtins.update(if switched { Changes::all() } else { changes }, &sources, program.uniforms());
+            builtins.update(if switched { Changes::all() } else { changes }, &sources, program, &mut written);
         }
         let writer = &state.shared.builtins_writer;
         let is_overwritten = !stages.user.with_builtins.is_empty() && writer.load(Relaxed) != state.number;
@@ -333,10 +302,10 @@ impl Layer<'_> {
             writer.store(state.number, Relaxed);
         }
         for (values, builtins) in &stages.user.with_builtins {
-            changed |= builtins.update(if is_overwritten { Changes::all() } else { changes }, &sources, values);
+            builtins.update(if is_overwritten { Changes::all() } else { changes }, &sources, values, &mut written);
         }
-        if changed {
-            self.gl.uniforms_changed();
+        if !written.is_empty() {
+            self.gl.uniforms_changed(written);
         }
     }
 }

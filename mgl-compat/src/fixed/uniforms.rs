@@ -8,6 +8,7 @@ use crate::math::{Vec4, add, extend, product, saturate, xyz};
 use crate::state::{Changes, Light, MAX_LIGHTS, Material, Matrices, Settings};
 use mgl_state::pipeline::PipelineState;
 use mgl_state::program::{DataType, Reflection, UniformStorage, UniformValues};
+use std::ops::Range;
 
 /// All that built-in uniforms are computed from.
 pub(crate) struct Sources<'a> {
@@ -159,7 +160,6 @@ fn source(name: &str, field: &str) -> Option<Source> {
 struct Entry {
     compute: Compute,
     indices: Indices,
-    changes: Changes,
     offset: u32,
     column_stride: u32,
     columns: u8,
@@ -169,7 +169,8 @@ struct Entry {
 /// Where each built-in uniform of one program comes from.
 #[derive(Default)]
 pub(crate) struct BuiltinUniforms {
-    entries: Vec<Entry>,
+    /// The entries, by what they depend on.
+    groups: Vec<(Changes, Vec<Entry>)>,
     depends_on: Changes,
 }
 
@@ -187,13 +188,16 @@ impl BuiltinUniforms {
                 parts.next_if(|part| part.parse::<usize>().is_ok()).and_then(|part| part.parse().ok()).unwrap_or(0);
             let Some((compute, second, changes)) = source(name, parts.next().unwrap_or_default()) else { continue };
             this.depends_on |= changes;
+            let group = this.groups.iter().position(|group| group.0 == changes).unwrap_or_else(|| {
+                this.groups.push((changes, Vec::new()));
+                this.groups.len() - 1
+            });
             // Every array of built-ins is as long as that of the lights.
             for (element, index) in (0..uniform.elements()).zip(first..MAX_LIGHTS) {
                 let offset = offset + element * array_stride;
-                this.entries.push(Entry {
+                this.groups[group].1.push(Entry {
                     compute,
                     indices: (index, second),
-                    changes,
                     offset,
                     column_stride,
                     columns,
@@ -204,31 +208,44 @@ impl BuiltinUniforms {
         this
     }
 
-    /// Rewrites the uniforms that depend on `changes`, and tells whether any has a new value.
-    pub fn update(&self, changes: Changes, sources: &Sources<'_>, values: &UniformValues) -> bool {
+    /// Rewrites the uniforms that depend on `changes`, and widens `written` to their words.
+    #[inline]
+    pub fn update(&self, changes: Changes, sources: &Sources<'_>, values: &UniformValues, written: &mut Range<u32>) {
         if !self.depends_on.intersects(changes) {
-            return false;
+            return;
         }
-        let mut changed = false;
-        for entry in self.entries.iter().filter(|entry| entry.changes.intersects(changes)) {
-            let mut store = |column: u32, numbers: &Vec4| {
-                let words = bytemuck::cast_slice(&numbers[..entry.rows.into()]);
-                changed |= values.store_words(entry.offset + column * entry.column_stride, words);
-            };
-            match entry.compute {
-                Compute::Vector(compute) => store(0, &compute(sources, entry.indices)),
-                Compute::Matrix { matrix, inverse, transpose } => {
-                    let mut matrix = matrix(sources, entry.indices.0);
-                    if inverse {
-                        matrix = matrix.inverse();
-                    }
-                    if transpose {
-                        matrix = matrix.transpose();
-                    }
-                    (0..entry.columns.into()).zip(&matrix.0).for_each(|(column, numbers)| store(column, numbers));
-                }
+        for (_, entries) in self.groups.iter().filter(|group| group.0.intersects(changes)) {
+            for entry in entries {
+                let end = entry.write(sources, values);
+                *written = written.start.min(entry.offset)..written.end.max(end);
             }
         }
-        changed
+    }
+}
+
+impl Entry {
+    /// Stores its value, and tells where that ends.
+    #[inline]
+    fn write(&self, sources: &Sources<'_>, values: &UniformValues) -> u32 {
+        let store = |column: u32, numbers: &[f32]| {
+            let first = self.offset + column * self.column_stride;
+            values.store_words(first, bytemuck::cast_slice(numbers));
+            first + numbers.len() as u32
+        };
+        let rows = usize::from(self.rows);
+        let (mut matrix, inverse, transpose) = match self.compute {
+            Compute::Vector(compute) => return store(0, &compute(sources, self.indices)[..rows]),
+            Compute::Matrix { matrix, inverse, transpose } => (matrix(sources, self.indices.0), inverse, transpose),
+        };
+        if inverse {
+            matrix = matrix.inverse();
+        }
+        if transpose {
+            matrix = matrix.transpose();
+        }
+        if (self.columns, rows, self.column_stride) == (4, 4, 4) {
+            return store(0, matrix.0.as_flattened());
+        }
+        (0..self.columns.into()).zip(&matrix.0).fold(0, |_, (column, numbers)| store(column, &numbers[..rows]))
     }
 }

@@ -64,6 +64,9 @@ impl VertexRows {
                 P::TriangleFan if end - start > 2 => {
                     (start + 2..end).for_each(|last| list.extend_from_slice(&[start, last - 1, last]))
                 }
+                P::Quads => (start..end).step_by(4).for_each(|at| {
+                    list.extend_from_slice(&[at, at + 1, at + 3, at + 1, at + 2, at + 3]);
+                }),
                 P::Polygon if end - start > 2 => {
                     (start + 2..end).for_each(|last| list.extend_from_slice(&[last - 1, last, start]))
                 }

@@ -10,6 +10,8 @@ use mgl_core::{AttribFormat, AttribKind, AttribType, Context, IndexType, Primiti
 use mgl_state::Result;
 use mgl_state::pixels::zeroed;
 
+const MOST_INDEXED_QUAD_VERTICES: u32 = 1024;
+
 pub(crate) struct Mesh {
     /// The columns and runs, without the cells.
     pub rows: VertexRows,
@@ -81,9 +83,9 @@ impl Mesh {
             pack(&rows, column, packed, stride as usize, &mut bytes);
         }
 
-        // Core has indices ready for quads, but would work out those of the others at every draw.
-        let needs_indices =
-            rows.runs.len() > 1 || matches!(rows.runs[0].mode, Primitive::QuadStrip | Primitive::Polygon);
+        // Core would work out indices at every draw. Those that it has ready for quads serve large meshes better.
+        let is_shared = rows.runs[0].mode == Primitive::Quads && rows.count > MOST_INDEXED_QUAD_VERTICES;
+        let needs_indices = rows.runs.len() > 1 || rows.runs[0].mode.is_legacy() && !is_shared;
         let mut indices = Vec::new();
         let mut joined = needs_indices.then(|| rows.join_runs(&mut indices, bytes.len())).flatten();
         match &mut joined {

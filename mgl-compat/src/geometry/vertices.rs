@@ -197,7 +197,12 @@ impl VertexRows {
     /// Makes a vertex of the template.
     #[inline]
     pub fn emit(&mut self) {
-        self.cells.extend_from_slice(&self.template);
+        // A copy of a known length is a few moves, where any other is a call.
+        match self.template[..] {
+            [first, second] => self.cells.extend_from_slice(&[first, second]),
+            [first, second, third] => self.cells.extend_from_slice(&[first, second, third]),
+            _ => self.cells.extend_from_slice(&self.template),
+        }
         self.count += 1;
     }
 

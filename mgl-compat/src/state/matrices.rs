@@ -1,6 +1,6 @@
 //! The matrix stacks (compatibility profile §12.1.1).
 
-use super::{Changes, MAX_TEXTURE_UNITS};
+use super::MAX_TEXTURE_UNITS;
 use crate::Matrix;
 use mgl_state::{Result, gl_enum, gl_error, require};
 
@@ -34,12 +34,14 @@ impl MatrixStack {
         self.below.len() + 1
     }
 
+    #[inline]
     pub fn push(&mut self) -> Result<()> {
         require!(self.depth() < Self::MAX_DEPTH, StackOverflow, "the matrix stack is full");
         self.below.push(self.top);
         Ok(())
     }
 
+    #[inline]
     pub fn pop(&mut self) -> Result<()> {
         self.top = self.below.pop().ok_or_else(|| gl_error!(StackUnderflow, "the matrix stack has only one matrix"))?;
         Ok(())
@@ -51,19 +53,4 @@ pub(crate) struct Matrices {
     pub modelview: MatrixStack,
     pub projection: MatrixStack,
     pub texture: [MatrixStack; MAX_TEXTURE_UNITS],
-}
-
-impl Matrices {
-    /// A stack, and what depends on its top.
-    #[inline]
-    pub fn select(&mut self, mode: MatrixMode, unit: usize) -> Result<(&mut MatrixStack, Changes)> {
-        Ok(match mode {
-            MatrixMode::Modelview => (&mut self.modelview, Changes::MODELVIEW),
-            MatrixMode::Projection => (&mut self.projection, Changes::PROJECTION),
-            MatrixMode::Texture => {
-                require!(unit < MAX_TEXTURE_UNITS, InvalidOperation, "texture unit {unit} has no matrix");
-                (&mut self.texture[unit], Changes::TEXTURE_MATRIX)
-            }
-        })
-    }
 }

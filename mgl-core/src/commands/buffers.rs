@@ -102,6 +102,7 @@ impl Context {
         }
         if replace(&mut data.size, size) || !stays {
             buffer.publish(data);
+            self.images.buffer_changes += 1;
             self.shared_change(Dirty::BUFFERS);
         }
         let Some(storage) = data.storage.as_ref().filter(|_| !is_new || !contents.is_empty()) else { return Ok(()) };

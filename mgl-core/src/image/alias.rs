@@ -216,9 +216,9 @@ impl Context {
         let alias = Alias { mirror, storage, freshness: Freshness::Stale };
         list.push(alias.clone());
         original.aliases.any.store(true, Relaxed);
-        // What was resolved to the original must now come through here each time.
-        self.images.resolved.clear();
-        self.dirty |= Dirty::TEXTURES | Dirty::IMAGES;
+        self.images.aliases_made.0.fetch_add(1, Relaxed);
+        self.images.follow_aliases();
+        self.shared_change(Dirty::TEXTURES | Dirty::IMAGES);
         Ok(alias)
     }
 

@@ -85,7 +85,7 @@ impl BufferTexture {
     pub(super) fn view(&mut self, device: &Arc<Device>, texels: u32, format: Format) -> Result<Option<hal::View>> {
         let Some(storage) = self.storage_with(texels, format) else { return Ok(None) };
         let bytes = self.bytes(texels, format);
-        self.views.retain(|known| Arc::ptr_eq(&known.storage, &storage));
+        self.views.retain(|known| Arc::ptr_eq(&known.storage, &storage) && known.bytes == bytes);
         if let Some(known) = self.views.iter().find(|known| known.format == format && known.bytes == bytes) {
             return Ok(Some(known.view));
         }
@@ -95,16 +95,17 @@ impl BufferTexture {
 }
 
 impl Context {
+    /// What is sampled of a texture that has texels of the slot's type, and no `texture_bit` unless that can be cached.
     pub(super) fn resolve_buffer_texture(
         &mut self,
         texture: &mut BufferTexture,
         slot: &TextureSlot,
         needs: &mut TextureNeeds,
-    ) -> Result<hal::SampledView> {
+    ) -> Result<Option<(hal::SampledView, Option<u64>)>> {
         let capabilities = &self.device.capabilities;
         let (format, mut texels) = (texture.format, texture.texels(&capabilities.limits));
         let exact = format.exact_storage().filter(|_| texels > 0 && scalar_of(format) == slot.scalar);
-        let Some(mut exact) = exact else { return self.stand_in_texture(slot, needs) };
+        let Some(mut exact) = exact else { return Ok(None) };
         let has_views = capabilities.has(Features::BUFFER_VIEWS);
         let viewable = |format| has_views && capabilities.format(format).uses.contains(FormatUses::BUFFER_SAMPLE);
         *needs = TextureNeeds::default();
@@ -122,7 +123,8 @@ impl Context {
         needs.key.swizzle = format.base().is_legacy().then(|| shader_swizzle(swizzle));
 
         let sight = Sight { own: exact, shown: exact, texels: needs.texels, is_image: false };
-        let view = if viewable(exact) {
+        let is_in_place = viewable(exact);
+        let view = if is_in_place {
             texture.view(&self.device, needs.texels, exact)?
         } else {
             self.dirty |= Dirty::TEXTURES;
@@ -130,10 +132,7 @@ impl Context {
             let floats = [Format::R32Float, Format::Rg32Float, Format::Rgba32Float][exact.channels() as usize / 2];
             self.copied_buffer(texture, if has_views { Sight { shown: floats, ..sight } } else { sight }, false)?
         };
-        if view.is_none() {
-            return self.stand_in_texture(slot, needs);
-        }
         let sampler = (!has_views).then(|| self.device_sampler(&fetching_sampler(1))).transpose()?;
-        Ok(hal::SampledView { view, sampler })
+        Ok(view.map(|_| (hal::SampledView { view, sampler }, is_in_place.then_some(0))))
     }
 }

@@ -51,40 +51,106 @@ pub(crate) struct ResolvedImage {
     pub texels: u32,
 }
 
+fn declared_format(slot: &ImageSlot) -> Option<InternalFormat> {
+    slot.format.filter(|_| !slot.needs_format).and_then(|format| InternalFormat::from_gl(format.to_gl()))
+}
+
 fn exact(gl: InternalFormat) -> StoredFormat {
     StoredFormat { gl, device: gl.exact_storage().unwrap_or_default() }
 }
 
+/// All that a resolved image depends on.
+#[derive(Clone, Copy, PartialEq)]
+struct Inputs {
+    stamp: u64,
+    /// 0 unless it is a buffer texture.
+    buffer_changes: u64,
+    binding: ImageBinding,
+    slot: ImageSlot,
+}
+
+/// What a valid binding gives a slot.
+#[derive(Clone, Copy)]
+struct Found {
+    view: hal::View,
+    texels: u32,
+    texture: Option<hal::Texture>,
+    /// Whether it is no copy or alias, which each draw must bring up to date.
+    lasts: bool,
+}
+
+/// A direct-mapped cache, so that binding one image takes no lock for the others. Most contexts never fill it.
+#[derive(Default)]
+pub(super) struct ResolvedImages(Vec<Option<(Inputs, ResolvedImage, Option<hal::Texture>)>>);
+
+impl ResolvedImages {
+    const ENTRIES: usize = 256;
+
+    #[inline]
+    fn index(texture: &TextureObject, Inputs { binding, slot, .. }: &Inputs) -> usize {
+        let spread = |sum: u32, part: u32| sum.wrapping_mul(17).wrapping_add(part);
+        [binding.layer, binding.level, slot.unit, texture.name].into_iter().fold(0, spread) as usize % Self::ENTRIES
+    }
+}
+
 impl Context {
     /// What a slot uses of a unit. Through an invalid binding, loads give zeros and stores are lost.
+    #[inline]
     pub(crate) fn resolve_image(&mut self, unit: u32, slot: &ImageSlot) -> Result<ResolvedImage> {
-        let bound = self.images.image_units.get(unit as usize).cloned().unwrap_or_default();
-        let declared_format =
-            slot.format.filter(|_| !slot.needs_format).and_then(|format| InternalFormat::from_gl(format.to_gl()));
-        let mut format = declared_format.unwrap_or(bound.binding.format);
-        let mut resolved = None;
-        let own = bound.binding.format;
-        let widens = format.texel_bytes() > own.texel_bytes() && scalar_of(format) == scalar_of(own);
-        let agrees = scalar_of(format) == slot.scalar && (format.texel_bytes() == own.texel_bytes() || widens);
-        if let Some(texture) = bound.texture.as_ref().filter(|_| agrees) {
-            let mut data = texture.data();
-            resolved = match data.target {
-                TextureTarget::Buffer => self.buffer_image(&mut data, slot, bound.binding.format, format)?,
-                _ => match self.bound_image(texture, &mut data, &bound.binding, slot)? {
-                    Some(image) => Some((self.storage_view(unit, image, slot, bound.binding.format, format)?, 0)),
-                    None => None,
-                },
-            };
-        }
-        let (view, texels) = match resolved {
-            Some(resolved) => resolved,
-            None => {
-                format = declared_format.unwrap_or(format_of(slot.scalar));
-                let role = if slot.written { Role::Stored } else { Role::Loaded };
-                (self.stand_in(declared(slot.dimension), format, role)?, 0)
+        let images = &mut self.images;
+        let Some(ImageUnit { texture: Some(texture), binding, written }) = images.image_units.get_mut(unit as usize)
+        else {
+            return self.stand_in_image(slot);
+        };
+        let buffer_changes = if texture.target == TextureTarget::Buffer { images.buffer_changes } else { 0 };
+        let inputs = Inputs { stamp: texture.stamp.get(), buffer_changes, binding: *binding, slot: *slot };
+        let (resolved, device_texture) = match images.resolved_images.0.get(ResolvedImages::index(texture, &inputs)) {
+            Some(Some((known, resolved, device_texture))) if *known == inputs => (*resolved, *device_texture),
+            _ => {
+                let texture = texture.clone();
+                return self.resolve_image_anew(unit, &texture, inputs);
             }
         };
-        Ok(ResolvedImage { view, format: ImageFormat::try_from(format.to_gl())?, texels })
+        if slot.written {
+            *written = device_texture;
+        }
+        Ok(resolved)
+    }
+
+    #[inline(never)]
+    fn resolve_image_anew(&mut self, unit: u32, texture: &TextureObject, mut inputs: Inputs) -> Result<ResolvedImage> {
+        let Inputs { binding, slot, .. } = inputs;
+        let (own, format) = (binding.format, declared_format(&slot).unwrap_or(binding.format));
+        let widens = format.texel_bytes() > own.texel_bytes() && scalar_of(format) == scalar_of(own);
+        let agrees = scalar_of(format) == slot.scalar && (format.texel_bytes() == own.texel_bytes() || widens);
+        let data = &mut *texture.data();
+        let found = match data.target {
+            _ if !agrees => None,
+            TextureTarget::Buffer => self.buffer_image(data, &slot, own, format)?,
+            _ => (self.bound_image(texture, data, &binding, &slot)?)
+                .map(|image| self.storage_view(image, &slot, own, format))
+                .transpose()?,
+        };
+        let Some(found) = found else { return self.stand_in_image(&slot) };
+        let resolved = ResolvedImage { view: found.view, format: format.to_gl().try_into()?, texels: found.texels };
+        if slot.written {
+            self.images.image_units[unit as usize].written = found.texture;
+        }
+        if found.lasts {
+            inputs.stamp = texture.stamp.get();
+            let entries = &mut self.images.resolved_images.0;
+            entries.resize(ResolvedImages::ENTRIES, None);
+            entries[ResolvedImages::index(texture, &inputs)] = Some((inputs, resolved, found.texture));
+        }
+        Ok(resolved)
+    }
+
+    #[cold]
+    fn stand_in_image(&mut self, slot: &ImageSlot) -> Result<ResolvedImage> {
+        let format = declared_format(slot).unwrap_or(format_of(slot.scalar));
+        let role = if slot.written { Role::Stored } else { Role::Loaded };
+        let view = self.stand_in(declared(slot.dimension), format, role)?;
+        Ok(ResolvedImage { view, format: format.to_gl().try_into()?, texels: 0 })
     }
 
     fn buffer_image(
@@ -93,7 +159,7 @@ impl Context {
         slot: &ImageSlot,
         unit_format: InternalFormat,
         format: InternalFormat,
-    ) -> Result<Option<(hal::View, u32)>> {
+    ) -> Result<Option<Found>> {
         let fits = data.buffer.format.texel_bytes() == unit_format.texel_bytes();
         if !fits || TextureTarget::from(slot.gl_dimension) != TextureTarget::Buffer {
             return Ok(None);
@@ -109,7 +175,8 @@ impl Context {
             buffer.note_device_writes();
         }
         let is_widened = format.texel_bytes() != unit_format.texel_bytes();
-        let view = if has_views && !is_widened {
+        let lasts = has_views && !is_widened;
+        let view = if lasts {
             data.buffer.view(&self.device, texels, device_format)?
         } else {
             self.dirty |= Dirty::IMAGES;
@@ -117,7 +184,7 @@ impl Context {
             let sight = Sight { own, shown: device_format, texels, is_image: true };
             self.copied_buffer(&mut data.buffer, sight, slot.written)?
         };
-        Ok(view.map(|view| (view, texels)))
+        Ok(view.map(|view| Found { view, texels, texture: None, lasts }))
     }
 
     /// The texels that a unit binds, if the binding is valid and has the slot's shape.
@@ -147,24 +214,22 @@ impl Context {
         if is_multisample(own) != is_multisample(wanted) {
             return Ok(None);
         }
+        let is_flat = matches!(wanted, Dimension::D2 | Dimension::D2Multisample);
         if binding.layered && data.target.is_layered() {
-            let is_flat = matches!(wanted, Dimension::D2 | Dimension::D2Multisample);
             return Ok(if is_flat { Some(image.layers(0, 1)) } else { (own == wanted).then_some(image) });
         }
         let layer = if data.target.is_layered() { binding.layer } else { 0 };
-        let is_flat = matches!(wanted, Dimension::D2 | Dimension::D2Multisample);
         Ok((is_flat && layer < image.size[2]).then(|| image.layers(layer, 1)))
     }
 
     /// `format` is what the shader declares: the unit's, another of its size, or one with more channels.
     fn storage_view(
         &mut self,
-        unit: u32,
         image: Image,
         slot: &ImageSlot,
         unit_format: InternalFormat,
         format: InternalFormat,
-    ) -> Result<hal::View> {
+    ) -> Result<Found> {
         let dimension = declared(slot.dimension);
         let usage = Use {
             uses: TextureUses::STORAGE,
@@ -180,13 +245,12 @@ impl Context {
             let narrow = StoredFormat::choose(&self.device.capabilities, unit_format, original.shape.dimension)?;
             self.reach_alias(&image.seen_as(narrow), exact(format), usage)?
         };
-        if original.aliases.exist() {
+        let lasts = !original.aliases.exist();
+        if !lasts {
             // Stores through this slot must reach the others before the next draw.
             self.dirty |= Dirty::TEXTURES | Dirty::IMAGES;
         }
-        if slot.written {
-            self.images.image_units[unit as usize].written = Some(image.storage.handle);
-        }
-        image.view(Viewpoint { storage: true, ..Viewpoint::plain(dimension, Aspects::COLOR) })
+        let view = image.view(Viewpoint { storage: true, ..Viewpoint::plain(dimension, Aspects::COLOR) })?;
+        Ok(Found { view, texels: 0, texture: Some(image.storage.handle), lasts })
     }
 }

@@ -188,6 +188,7 @@ impl Context {
 
     /// Moves a texture into storage that has more uses. Some devices compress only textures that lack them, so they
     /// are not given until they are needed.
+    #[inline]
     pub(crate) fn add_uses(
         &mut self,
         texture: &TextureObject,

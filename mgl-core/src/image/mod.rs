@@ -83,6 +83,7 @@ pub(crate) struct SharedImages {
     textures: Arc<SharedTable<TextureObject>>,
     samplers: Arc<SharedTable<SamplerObject>>,
     renderbuffers: Arc<SharedTable<RenderbufferObject>>,
+    aliases_made: Arc<AtomicU64>,
 }
 
 /// One texture of each target, by [`TextureTarget::index`].
@@ -144,6 +145,11 @@ pub(crate) struct ImageState {
     pub clear_depth: f64,
     pub clear_stencil: i32,
     resolved: sampling::ResolvedTextures,
+    resolved_images: image_units::ResolvedImages,
+    /// How often a buffer may have got other storage. What is resolved to a buffer's view depends on it.
+    pub buffer_changes: u64,
+    /// How many aliases the share group has made, and how many it had when the caches were last cleared.
+    aliases_made: (Arc<AtomicU64>, u64),
     device_samplers: device_samplers::DeviceSamplers,
     stand_ins: stand_in::StandIns,
     unpacker: upload::Unpacker,
@@ -189,6 +195,9 @@ impl ImageState {
             clear_depth: 1.0,
             clear_stencil: 0,
             resolved: sampling::ResolvedTextures::new(),
+            resolved_images: Default::default(),
+            buffer_changes: 0,
+            aliases_made: (shared.aliases_made.clone(), 0),
             device_samplers: Default::default(),
             stand_ins: stand_in::StandIns::default(),
             unpacker: Default::default(),
@@ -201,8 +210,20 @@ impl ImageState {
         }
     }
 
-    /// Lets go of objects that another context may have deleted.
+    /// Forgets what was resolved if a storage has got an alias, since every use must then reach it anew.
+    fn follow_aliases(&mut self) {
+        let made = self.aliases_made.0.load(Ordering::Relaxed);
+        if std::mem::replace(&mut self.aliases_made.1, made) != made {
+            self.has_aliases = true;
+            self.resolved.clear();
+            self.resolved_images = Default::default();
+        }
+    }
+
+    /// Lets go of what another context may have deleted or replaced.
     pub fn forget_deleted(&mut self) {
+        self.buffer_changes += 1;
+        self.follow_aliases();
         self.textures.forget_deleted();
         self.samplers.forget_deleted();
         self.renderbuffers.forget_deleted();

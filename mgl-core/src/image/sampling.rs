@@ -1,7 +1,7 @@
 //! What a draw samples through each texture slot.
 //!
 //! This runs at every change of texture, so the answer is cached by everything that it depends on. A hit takes no
-//! lock. Buffer textures and storages with aliases can change without their texture knowing, and are never cached.
+//! lock. Copies of buffers and storages with aliases can change without their texture knowing, and are never cached.
 
 use mgl_hal::{self as hal, Aspects, Features, TextureUses};
 use mgl_state::format::{ComponentKind, InternalFormat};
@@ -10,11 +10,11 @@ use mgl_state::program::{Dimension, ScalarType};
 use mgl_state::texture::{DepthTextureMode, Filter, SamplerState, SrgbDecode, Swizzle, TextureTarget};
 use mgl_transpile::{Channel, TextureKey, TextureSlot};
 
-use super::{ImageState, StoredFormat, TextureUnit};
 use super::reach::Use;
 use super::sampler::Sampling;
 use super::storage::Viewpoint;
 use super::texture::{TextureData, TextureObject, dimension};
+use super::{ImageState, StoredFormat, TextureUnit};
 use crate::{Context, Result};
 
 /// What the shader must do for a texture slot, and the values behind its hidden constants.
@@ -38,7 +38,7 @@ pub(crate) struct UnitReader {
     target: Dimension,
     /// Spreads the ways of reading one texture over the cache.
     salt: u16,
-    /// The unit's bias, and the slot's kind.
+    /// The slot's kind, and the unit's bias or, for a buffer texture, the count of changes to buffers.
     manner: u64,
 }
 
@@ -127,8 +127,9 @@ impl Context {
     pub(crate) fn unit_reader(&self, unit: u32, slot: &TextureSlot) -> UnitReader {
         let seamless = self.pipeline.enabled.has(Capability::TextureCubeMapSeamless);
         let kind = (slot.scalar as u16) << 2 | u16::from(slot.shadow) << 1 | u16::from(!slot.filtered);
-        let bias = self.images.units.get(unit as usize).map_or(0, |unit| unit.lod_bias.to_bits());
-        let manner = u64::from(bias) << 32 | u64::from(kind) << 1 | u64::from(seamless);
+        let bias = || self.images.units.get(unit as usize).map_or(0, |unit| unit.lod_bias.to_bits());
+        let rest = if slot.gl_dimension == Dimension::Buffer { self.images.buffer_changes } else { bias().into() };
+        let manner = rest << 8 | u64::from(kind) << 1 | u64::from(seamless);
         UnitReader { unit, target: slot.gl_dimension, salt: (kind << 4 | slot.gl_dimension as u16) * 89, manner }
     }
 
@@ -147,12 +148,13 @@ impl Context {
         };
         let ((index, mut inputs), texture) = (reader.entry(bound), bound.textures[reader.target as usize].clone());
         let mut data = texture.data();
-        if data.target == TextureTarget::Buffer {
-            return Ok(resolved(self.resolve_buffer_texture(&mut data.buffer, slot, &mut needs)?, needs));
-        }
         self.gather_consistent(&texture, &mut data)?;
         inputs[0] = texture.stamp.get();
-        let (sampled, cacheable) = match self.resolve_levels(&texture, &mut data, unit, slot, &mut needs)? {
+        let found = match data.target {
+            TextureTarget::Buffer => self.resolve_buffer_texture(&mut data.buffer, slot, &mut needs)?,
+            _ => self.resolve_levels(&texture, &mut data, unit, slot, &mut needs)?,
+        };
+        let (sampled, cacheable) = match found {
             Some(resolved) => resolved,
             None => {
                 let sampled = self.stand_in_texture(slot, &mut needs)?;

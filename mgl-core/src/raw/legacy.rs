@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 use mgl_state::pipeline::{LegacyRaster, PipelineState};
-use mgl_state::program::{ProgramFlags, ShaderStages, UniformChange, UniformValues};
+use mgl_state::program::{ProgramFlags, ShaderStages, UniformValues};
 
 use crate::context::Dirty;
 use crate::program::Executable;
@@ -126,8 +126,8 @@ impl Context {
 
     /// Has the next draw take up words that were stored straight into a program's uniforms.
     #[inline]
-    pub fn uniforms_changed(&mut self) {
-        self.note_uniform_change(UniformChange::Words(0..u32::MAX));
+    pub fn uniforms_changed(&mut self, words: std::ops::Range<u32>) {
+        self.note_stale_words(words);
     }
 
     /// Whether every colour buffer that is drawn to is fixed-point.

@@ -147,6 +147,7 @@ pub(super) struct Description {
     base: BaseFormat,
     kind: ComponentKind,
     bits: [u8; 4],
+    uniform_bits: Option<u8>,
     srgb: bool,
     generic: bool,
     compression: Option<Compression>,
@@ -155,7 +156,9 @@ pub(super) struct Description {
 
 impl Description {
     pub(super) const fn new(base: BaseFormat, kind: ComponentKind, bits: [u8; 4]) -> Self {
-        Self { base, kind, bits, srgb: false, generic: false, compression: None, stands_for: None }
+        let any = bits[0] | bits[1] | bits[2] | bits[3];
+        let uniform_bits = if matches!(any, 8 | 16 | 32) { Some(any) } else { None };
+        Self { base, kind, bits, uniform_bits, srgb: false, generic: false, compression: None, stands_for: None }
     }
 
     pub(super) const fn srgb(self) -> Self {
@@ -163,7 +166,7 @@ impl Description {
     }
 
     pub(super) const fn blocks(self, compression: Compression) -> Self {
-        Self { compression: Some(compression), ..self }
+        Self { compression: Some(compression), uniform_bits: None, ..self }
     }
 
     pub(super) const fn picks(self, sized: InternalFormat) -> Self {
@@ -313,9 +316,7 @@ impl InternalFormat {
 
     /// The size of every component, if they are alike and whole bytes.
     pub(super) fn uniform_bits(self) -> Option<u8> {
-        let bits = self.bits().into_iter().max()?;
-        let alike = self.bits().iter().all(|&own| own == 0 || own == bits);
-        (alike && matches!(bits, 8 | 16 | 32) && self.compression().is_none()).then_some(bits)
+        self.description().uniform_bits
     }
 
     /// The client format and type whose bytes are this format's texels exactly, if there is such a pair.

@@ -8,6 +8,7 @@ use super::{BaseFormat, ComponentKind as K, InternalFormat as F};
 use crate::pixels::TexelLayout;
 use mgl_hal::{Encoding, Format as H};
 use smallvec::SmallVec;
+use std::sync::LazyLock;
 
 /// The format of `channels` components of `bits` each, in the order red, green, blue, alpha.
 fn plain(channels: u32, bits: u8, encoding: Encoding) -> Option<H> {
@@ -20,6 +21,12 @@ fn plain(channels: u32, bits: u8, encoding: Encoding) -> Option<H> {
 impl F {
     /// The device format that has exactly this format's bits, if there is one. Buffer views and image units use it.
     pub fn exact_storage(self) -> Option<H> {
+        static EXACT: LazyLock<[Option<H>; F::ALL.len()]> =
+            LazyLock::new(|| std::array::from_fn(|index| F::ALL[index].find_exact_storage()));
+        EXACT[self.index()]
+    }
+
+    fn find_exact_storage(self) -> Option<H> {
         Some(match self.sized() {
             F::Rgb565 => H::R5G6B5Unorm,
             F::Rgba4 => H::Rgba4Unorm,

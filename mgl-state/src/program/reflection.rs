@@ -65,8 +65,6 @@ pub struct Reflection {
     pub color_outputs: u32,
     /// The size of `gl_ClipDistance` in the last stage before rasterisation.
     pub clip_distances: u32,
-    /// The size of `gl_CullDistance` in the last stage before rasterisation.
-    pub cull_distances: u32,
     /// A bit for each element of `gl_TexCoord` that the fragment stage reads.
     pub tex_coords_read: u32,
 }
@@ -78,62 +76,46 @@ bitflags::bitflags! {
     pub struct ProgramFlags: u64 {
         /// Writes `gl_PointSize`.
         const WRITES_POINT_SIZE = 1;
-        /// Writes `gl_ClipVertex`.
-        const WRITES_CLIP_VERTEX = 1 << 1;
         /// Writes `gl_Layer`.
-        const WRITES_LAYER = 1 << 2;
+        const WRITES_LAYER = 1 << 1;
         /// Writes `gl_ViewportIndex`.
-        const WRITES_VIEWPORT_INDEX = 1 << 3;
+        const WRITES_VIEWPORT_INDEX = 1 << 2;
         /// Writes `gl_FrontColor` or another of compatibility's colour varyings.
-        const WRITES_LEGACY_COLORS = 1 << 4;
+        const WRITES_LEGACY_COLORS = 1 << 3;
         /// The fragment stage reads `gl_Color` or `gl_SecondaryColor`.
-        const READS_LEGACY_COLORS = 1 << 5;
+        const READS_LEGACY_COLORS = 1 << 4;
         /// Writes `gl_FragColor`, which goes to every draw buffer.
-        const WRITES_FRAG_COLOR = 1 << 6;
+        const WRITES_FRAG_COLOR = 1 << 5;
         /// Writes `gl_FragDepth`.
-        const WRITES_FRAG_DEPTH = 1 << 7;
+        const WRITES_FRAG_DEPTH = 1 << 6;
         /// Writes `gl_SampleMask`.
-        const WRITES_SAMPLE_MASK = 1 << 8;
+        const WRITES_SAMPLE_MASK = 1 << 7;
         /// Has an output with `index = 1`.
-        const DUAL_SOURCE = 1 << 9;
-        /// Reads `gl_FragCoord`.
-        const READS_FRAG_COORD = 1 << 10;
-        /// Declares `gl_FragCoord` with `origin_upper_left`.
-        const FRAG_COORD_UPPER_LEFT = 1 << 11;
+        const DUAL_SOURCE = 1 << 8;
         /// Reads `gl_PointCoord`.
-        const READS_POINT_COORD = 1 << 12;
+        const READS_POINT_COORD = 1 << 9;
         /// Reads `gl_FrontFacing`.
-        const READS_FRONT_FACING = 1 << 13;
+        const READS_FRONT_FACING = 1 << 10;
         /// Runs once a sample: reads `gl_SampleID` or `gl_SamplePosition`, or has a `sample` input.
-        const PER_SAMPLE = 1 << 14;
-        /// Reads `gl_NumSamples`.
-        const READS_NUM_SAMPLES = 1 << 15;
-        /// Reads `gl_DepthRange`.
-        const READS_DEPTH_RANGE = 1 << 16;
+        const PER_SAMPLE = 1 << 11;
         /// Reads `gl_VertexID`.
-        const READS_VERTEX_ID = 1 << 17;
-        /// Reads `gl_InstanceID`.
-        const READS_INSTANCE_ID = 1 << 18;
-        /// Reads `gl_BaseVertex`, `gl_BaseInstance` or `gl_DrawID`.
-        const READS_DRAW_PARAMETERS = 1 << 19;
+        const READS_VERTEX_ID = 1 << 12;
         /// Reads `gl_PrimitiveID` or `gl_PrimitiveIDIn`.
-        const READS_PRIMITIVE_ID = 1 << 20;
+        const READS_PRIMITIVE_ID = 1 << 13;
         /// The fragment stage has a flat input, so the provoking vertex matters.
-        const FLAT_INPUTS = 1 << 21;
-        /// May discard a fragment.
-        const DISCARDS = 1 << 22;
+        const FLAT_INPUTS = 1 << 14;
         /// Declares `early_fragment_tests`.
-        const EARLY_FRAGMENT_TESTS = 1 << 23;
+        const EARLY_FRAGMENT_TESTS = 1 << 15;
         /// Stores to a buffer or an image, or changes an atomic counter.
-        const SIDE_EFFECTS = 1 << 24;
+        const SIDE_EFFECTS = 1 << 16;
         /// Uses doubles.
-        const USES_DOUBLES = 1 << 25;
+        const USES_DOUBLES = 1 << 17;
         /// Emits to a vertex stream other than 0.
-        const USES_STREAMS = 1 << 26;
+        const USES_STREAMS = 1 << 18;
         /// Has one of compatibility's built-in uniforms.
-        const BUILTIN_UNIFORMS = 1 << 27;
+        const BUILTIN_UNIFORMS = 1 << 19;
         /// The fragment stage reads `gl_FogFragCoord`.
-        const READS_FOG_COORD = 1 << 28;
+        const READS_FOG_COORD = 1 << 20;
     }
 }
 

@@ -164,11 +164,14 @@ impl UniformValues {
         difference != 0
     }
 
-    /// Stores words of the default block with no check of type, and tells whether any differed. This is how
+    /// Stores words of the default block with no check of type. This is how
     /// built-in uniforms, which have no location, get their values.
     #[inline]
-    pub fn store_words(&self, first: u32, words: &[u32]) -> bool {
-        store(self.words.get(first as usize..).unwrap_or_default(), words.iter().copied())
+    pub fn store_words(&self, first: u32, words: &[u32]) {
+        let cells = self.words.get(first as usize..).and_then(|cells| cells.get(..words.len()));
+        if let Some(cells) = cells {
+            cells.iter().zip(words).for_each(|(cell, &word)| cell.store(word, Relaxed));
+        }
     }
 
     /// The unit at a position of [`Reflection::initial_units`].

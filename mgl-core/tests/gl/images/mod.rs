@@ -6,6 +6,7 @@ mod depth_stencil;
 mod errors;
 mod multisample;
 mod sampling;
+mod threads;
 mod transfers;
 mod views;
 mod wild;

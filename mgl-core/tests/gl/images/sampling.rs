@@ -204,3 +204,41 @@ fn a_bound_texture_outlasts_thousands_of_other_samplers() {
         Ok(())
     });
 }
+
+#[test]
+fn a_buffer_texture_follows_its_buffer_into_new_storage() {
+    from_version("3.3", |gl| {
+        let (buffer, texture) = (harness::buffer_of(gl, &[RED])?, gl.create_texture(TextureTarget::Buffer));
+        gl.texture_buffer(texture.into(), InternalFormat::Rgba8, Some(buffer), None)?;
+        gl.bind_texture_unit(0, Some(texture))?;
+        assert_eq!(shade(gl, "uniform samplerBuffer all;", "texelFetch(all, textureSize(all) - 1)")?, RED);
+        for (texels, last) in [(2, GREEN), (5000, BLUE), (2, WHITE)] {
+            let contents = [vec![BLACK; texels - 1], vec![last]].concat();
+            gl.buffer_data(buffer, contents.as_flattened(), BufferUsage::StreamDraw)?;
+            gl.draw_arrays(Primitive::Triangles, 0..3)?;
+            assert_eq!(pixel(gl, 0, 0)?, last);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn an_image_unit_follows_its_binding_and_its_texture() {
+    from_version("4.2", |gl| {
+        let (fixed, mutable) = (filled(gl, InternalFormat::Rgba8, 1, &[RED])?, gl.create_texture(TextureTarget::D2));
+        gl.bind_texture(TextureTarget::D2, Some(mutable))?;
+        let declaration = "#extension GL_ARB_shader_image_size : enable\nlayout(rgba8) readonly uniform image2D image;";
+        assert_eq!(shade(gl, declaration, "imageLoad(image, imageSize(image) - 1)")?[..3], [0; 3]);
+        for (width, last) in [(1, GREEN), (2, BLUE), (1, WHITE)] {
+            let pixels = [[last, BLACK], [BLACK, last]][width as usize - 1];
+            let (format, extent) = (InternalFormat::Rgba8, Extent::d2(width, 1));
+            gl.tex_image(TextureTarget::D2.into(), 0, format, extent, 0, Pixels::rgba8(pixels.as_flattened()))?;
+            for (texture, expected) in [(mutable, last), (fixed, RED), (mutable, last)] {
+                gl.bind_image_texture(0, Some(texture), ImageBinding::whole(format))?;
+                gl.draw_arrays(Primitive::Triangles, 0..3)?;
+                assert_eq!(pixel(gl, 0, 0)?, expected);
+            }
+        }
+        Ok(())
+    });
+}
