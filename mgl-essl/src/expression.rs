@@ -3,7 +3,7 @@
 use mgl_ir::{BinaryOp, BuiltIn, ExprId, ExprKind, Intrinsic, ScalarKind, Storage, Type, UnaryOp, VarId};
 
 use crate::extensions::Feature;
-use crate::types::member_name;
+use crate::types::push_member_name;
 use crate::{Version, Writer};
 
 impl Writer<'_> {
@@ -85,15 +85,15 @@ impl Writer<'_> {
         let module = self.module;
         let Some(member) = module.ty(base).members().get(index) else { return self.refuse("an unknown member") };
         let storage = module.root(base).map(|root| module[root].storage);
-        let name = match (member.qualifiers.builtin, storage) {
-            (Some(builtin), Some(Storage::Input | Storage::Output)) => {
-                self.builtin_name(builtin, storage == Some(Storage::Output)).into()
-            }
-            _ => member_name(member, index),
-        };
         self.operand(base);
         self.put(".");
-        self.put(&name);
+        match (member.qualifiers.builtin, storage) {
+            (Some(builtin), Some(Storage::Input | Storage::Output)) => {
+                let name = self.builtin_name(builtin, storage == Some(Storage::Output));
+                self.put(name);
+            }
+            _ => push_member_name(&mut self.text, member, index),
+        }
     }
 
     fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) {

@@ -88,21 +88,26 @@ impl Writer<'_> {
             Storage::Uniform | Storage::Buffer if variable.ty.is_block() => self.block_declaration(id, &name),
             Storage::Uniform | Storage::Buffer => self.uniform(variable, &name),
             Storage::Shared => format!("shared {}", self.declarator(&variable.ty, &name)),
-            _ if variable.qualifiers.flags.contains(Flags::CONST) && variable.initializer.is_some() => {
-                format!("const {}", self.initialized(variable, &name))
+            _ => {
+                let is_constant = variable.qualifiers.flags.contains(Flags::CONST) && variable.initializer.is_some();
+                self.put(if is_constant { "const " } else { "" });
+                return self.define(variable, &name);
             }
-            _ => self.initialized(variable, &name),
         };
         self.put(&(declaration + ";\n"));
     }
 
-    /// A private or local variable's declaration.
-    pub(crate) fn initialized(&mut self, variable: &Variable, name: &str) -> String {
-        let declarator = self.declarator(&variable.ty, name);
-        match variable.first_value() {
-            Some(value) => declarator + " = " + &self.capture(|this| this.literal(&value)),
-            None => declarator,
+    /// Prints a private or local variable's declaration.
+    pub(crate) fn define(&mut self, variable: &Variable, name: &str) {
+        self.put_declarator(&variable.ty, name);
+        if variable.starts_at_zero() {
+            self.put(" = ");
+            self.zero(&variable.ty);
+        } else if let Some(value) = variable.first_value() {
+            self.put(" = ");
+            self.literal(&value);
         }
+        self.put(";\n");
     }
 
     fn is_invariant(&self, variable: &Variable) -> bool {
@@ -209,8 +214,7 @@ impl Writer<'_> {
         let mut text = layout([Some(packing.into()), matrix_order(said), self.binding(variable)]);
         text += &if variable.storage == Storage::Buffer { memory(said.flags) + "buffer " } else { "uniform ".into() };
         let name = block.to_string();
-        text +=
-            &if is_verbatim(&name) { name } else { decorate(&name, format_args!("b{}", said.binding.unwrap_or(0))) };
+        text += &if is_verbatim(&name) { name } else { decorate(&name, "b", said.binding.unwrap_or(0).into()) };
         text += " {\n";
         for (index, member) in block.members().iter().enumerate() {
             let said = &member.qualifiers;

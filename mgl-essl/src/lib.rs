@@ -56,10 +56,12 @@ pub struct WriteError(String);
 
 /// Writes a linked, lowered module as the text of a shader.
 pub fn write(module: &Module, options: &Options) -> Result<String, WriteError> {
+    let has_gpu_shader5 = options.version == Version::Es320 || options.version == Version::Es310 && options.gpu_shader5;
     let mut writer = Writer {
         module,
         version: options.version,
-        has_gpu_shader5: options.version == Version::Es320 || options.version == Version::Es310 && options.gpu_shader5,
+        has_gpu_shader5,
+        says_precise: has_gpu_shader5 && module.expressions.iter().any(|(_, expr)| expr.precise),
         features: BTreeSet::new(),
         declarations: String::new(),
         structs: FxHashMap::default(),
@@ -67,8 +69,8 @@ pub fn write(module: &Module, options: &Options) -> Result<String, WriteError> {
         tables: FxHashMap::default(),
         helpers: BTreeSet::new(),
         names: vec![String::new(); module.variables.len()],
-        locals: BTreeSet::new(),
-        text: String::new(),
+        locals: Vec::new(),
+        text: String::with_capacity(8 * module.expressions.len()),
         depth: 0,
         error: module.entry.is_none().then(|| "the shader has no main function".into()),
     };
@@ -86,6 +88,8 @@ struct Writer<'a> {
     module: &'a Module,
     version: Version,
     has_gpu_shader5: bool,
+    /// Whether anything is precise, and that can be said.
+    says_precise: bool,
     features: BTreeSet<Feature>,
     /// Structs, constant tables and helpers, each added at its first use.
     declarations: String,
@@ -96,7 +100,7 @@ struct Writer<'a> {
     /// The name of each variable that code has mentioned.
     names: Vec<String>,
     /// The locals that the present function has mentioned.
-    locals: BTreeSet<mgl_ir::VarId>,
+    locals: Vec<mgl_ir::VarId>,
     text: String,
     depth: usize,
     /// The first fault. Writing goes on, so that printing need not return results.
@@ -108,6 +112,7 @@ impl Writer<'_> {
         self.error.get_or_insert_with(|| format!("{what} was not lowered"));
     }
 
+    #[inline]
     fn put(&mut self, text: &str) {
         self.text.push_str(text);
     }
@@ -124,7 +129,9 @@ impl Writer<'_> {
         self.put(name);
         self.put("(");
         for (index, item) in items.into_iter().enumerate() {
-            self.put(if index == 0 { "" } else { ", " });
+            if index > 0 {
+                self.put(", ");
+            }
             write(self, item);
         }
         self.put(")");

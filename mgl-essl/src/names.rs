@@ -7,16 +7,40 @@ use crate::extensions::Feature;
 
 const LONGEST_STEM: usize = 48;
 
-/// A user's name, made harmless and followed by `_` and the suffix.
-pub(crate) fn decorate(name: &str, suffix: impl std::fmt::Display) -> String {
-    let mut stem = String::new();
-    for word in name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
-        stem.extend([word, "_"]);
+/// Appends a user's name, made harmless and followed by `_`, a tag and a number.
+pub(crate) fn push_decorated(text: &mut String, name: &str, tag: &str, number: u64) {
+    let start = text.len();
+    for byte in name.bytes().take(LONGEST_STEM).chain([b'_']) {
+        if byte.is_ascii_alphanumeric() {
+            text.push(byte.into());
+        } else if text.len() > start && !text.ends_with('_') {
+            text.push('_');
+        }
     }
-    stem.truncate(LONGEST_STEM);
-    let is_reserved = ["gl_", "GL_", "mgl_"].iter().any(|prefix| stem.starts_with(prefix));
-    let lead = if is_reserved || !stem.starts_with(|c: char| c.is_ascii_alphabetic()) { "t" } else { "" };
-    format!("{lead}{}_{suffix}", stem.trim_end_matches('_'))
+    match text.as_bytes()[start..] {
+        [] => text.push_str("t_"),
+        [b'0'..=b'9', ..] | [b'g', b'l', b'_', ..] | [b'G', b'L', b'_', ..] | [b'm', b'g', b'l', b'_', ..] => {
+            text.insert(start, 't');
+        }
+        _ => {}
+    }
+    text.push_str(tag);
+    push_number(text, number);
+}
+
+/// The same, as a string of its own.
+pub(crate) fn decorate(name: &str, tag: &str, number: u64) -> String {
+    let mut text = String::with_capacity(name.len().min(LONGEST_STEM) + 8);
+    push_decorated(&mut text, name, tag, number);
+    text
+}
+
+/// Appends decimal digits, several times faster than `write!`.
+pub(crate) fn push_number(text: &mut String, number: u64) {
+    if number >= 10 {
+        push_number(text, number / 10);
+    }
+    text.push((b'0' + (number % 10) as u8).into());
 }
 
 /// Whether the linker chose this name for others to find.
@@ -41,17 +65,17 @@ impl Writer<'_> {
             {
                 return variable.name.to_string();
             }
-            Storage::Local => _ = self.locals.insert(id),
+            Storage::Local => self.locals.push(id),
             _ => {}
         }
-        decorate(&variable.name, id.index())
+        decorate(&variable.name, "", id.index() as u64)
     }
 
     pub(crate) fn function_name(&self, id: FunctionId) -> String {
         if Some(id) == self.module.entry {
             "main".into()
         } else {
-            decorate(&self.module[id].name, format_args!("f{}", id.index()))
+            decorate(&self.module[id].name, "f", id.index() as u64)
         }
     }
 

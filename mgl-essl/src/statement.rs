@@ -17,7 +17,7 @@ impl Writer<'_> {
         let module = self.module;
         let function = &module[id];
         let Some(body) = &function.body else { return self.refuse(format_args!("the undefined `{}`", function.name)) };
-        let head = format!("{} {}", self.type_name(&function.result), self.function_name(id));
+        let head = format!("{} {}", self.declarator(&function.result, ""), self.function_name(id));
         self.call(&head, &function.parameters, |this, &parameter| {
             this.put(match module[parameter].storage {
                 Storage::Parameter(Direction::Out) => "out ",
@@ -28,17 +28,16 @@ impl Writer<'_> {
                 _ => "",
             });
             let name = this.variable_name(parameter);
-            let declarator = this.declarator(&module[parameter].ty, &name);
-            this.put(&declarator);
+            this.put_declarator(&module[parameter].ty, &name);
         });
         self.put(" {\n");
         let code = self.capture(|this| this.block(body));
+        self.locals.sort_unstable();
         for local in std::mem::take(&mut self.locals) {
-            let name = self.variable_name(local);
-            let declaration = self.initialized(&module[local], &name);
-            self.put(&format!("  {declaration};\n"));
+            let name = std::mem::take(&mut self.names[local.index()]);
+            self.put("  ");
+            self.define(&module[local], &name);
         }
-        self.locals.clear();
         self.put(&code);
         if function.result != Type::Void
             && !matches!(body.last(), Some(Statement { kind: StatementKind::Return(_), .. }))
@@ -112,7 +111,7 @@ impl Writer<'_> {
     }
 
     fn is_precise(&self, value: ExprId) -> bool {
-        self.has_gpu_shader5 && any_expression(self.module, value, &mut |expr| self.module[expr].precise)
+        self.says_precise && any_expression(self.module, value, &mut |expr| self.module[expr].precise)
     }
 
     /// What comes before a statement's value.

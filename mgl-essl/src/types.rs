@@ -3,17 +3,36 @@
 //! A struct is named after a hash of its contents, so it has one name in every stage, as blocks that hold it need.
 //! 3.00 has no arrays of arrays, so there each inner array is wrapped in a struct whose only member is `e`.
 
+use std::fmt::Write;
 use std::hash::BuildHasher;
 
 use mgl_ir::{Constant, Dimension, Member, Scalar, ScalarKind, Type};
 use rustc_hash::FxBuildHasher;
 
 use crate::extensions::Feature;
-use crate::names::decorate;
+use crate::names::{decorate, push_decorated, push_number};
 use crate::{Version, Writer};
 
+pub(crate) fn push_member_name(text: &mut String, member: &Member, index: usize) {
+    push_decorated(text, &member.name, "m", index as u64);
+}
+
 pub(crate) fn member_name(member: &Member, index: usize) -> String {
-    decorate(&member.name, format_args!("m{index}"))
+    let mut name = String::new();
+    push_member_name(&mut name, member, index);
+    name
+}
+
+/// The name of a scalar or a vector that ESSL has.
+fn plain_name(ty: &Type) -> Option<&'static str> {
+    let names = match ty.kind().filter(|_| !ty.is_matrix())? {
+        ScalarKind::Bool => ["bool", "bvec2", "bvec3", "bvec4"],
+        ScalarKind::Int => ["int", "ivec2", "ivec3", "ivec4"],
+        ScalarKind::Uint => ["uint", "uvec2", "uvec3", "uvec4"],
+        ScalarKind::Float => ["float", "vec2", "vec3", "vec4"],
+        ScalarKind::Double => return None,
+    };
+    names.get(usize::from(ty.rows()) - 1).copied()
 }
 
 impl<'a> Writer<'a> {
@@ -36,8 +55,15 @@ impl<'a> Writer<'a> {
         [base.as_str(), if name.is_empty() { "" } else { " " }, name, &dimensions].concat()
     }
 
-    pub(crate) fn type_name(&mut self, ty: &Type) -> String {
-        self.declarator(ty, "")
+    /// Prints that. Most types are plain, and need no string of their own.
+    pub(crate) fn put_declarator(&mut self, ty: &Type, name: &str) {
+        match plain_name(ty) {
+            Some(plain) => self.text.extend([plain, if name.is_empty() { "" } else { " " }, name]),
+            None => {
+                let declarator = self.declarator(ty, name);
+                self.put(&declarator);
+            }
+        }
     }
 
     fn element_name(&mut self, ty: &Type) -> String {
@@ -72,7 +98,7 @@ impl<'a> Writer<'a> {
             None => vec![self.declarator(ty, "e")],
         };
         let stem = ty.as_struct().map_or("Array", |structure| &structure.name);
-        let name = decorate(stem, format_args!("s{:x}", FxBuildHasher.hash_one(&members)));
+        let name = decorate(stem, "s", FxBuildHasher.hash_one(&members));
         // Types that differ only in what ESSL does not print are one type here.
         if self.struct_names.insert(name.clone()) {
             self.declarations += &format!("struct {name} {{ {}; }};\n", members.join("; "));
@@ -88,10 +114,11 @@ impl<'a> Writer<'a> {
         parts: impl IntoIterator<Item = T>,
         mut write: impl FnMut(&mut Self, T),
     ) {
-        let name = self.type_name(ty);
-        match ty.element().filter(|element| self.is_wrapped(element)).map(|element| self.struct_name(&element)) {
-            Some(wrapper) => self.call(&name, parts, |this, part| this.call(&wrapper, [part], &mut write)),
-            None => self.call(&name, parts, write),
+        self.put_declarator(ty, "");
+        let wrapped = ty.as_array().map(|array| &array.element).filter(|element| self.is_wrapped(element));
+        match wrapped.map(|element| self.struct_name(element)) {
+            Some(wrapper) => self.call("", parts, |this, part| this.call(&wrapper, [part], &mut write)),
+            None => self.call("", parts, write),
         }
     }
 
@@ -112,6 +139,19 @@ impl<'a> Writer<'a> {
         self.put(&name);
     }
 
+    /// Prints the zero of a type without arrays. That of a struct stands in the text once.
+    pub(crate) fn zero(&mut self, ty: &Type) {
+        let Some(structure) = ty.as_struct() else { return self.literal(&Constant::splat(ty, 0.0)) };
+        let type_name = self.struct_name(ty);
+        let name = format!("mgl_zero_{type_name}");
+        if self.helpers.insert(name.clone()) {
+            let members = structure.members.iter().map(|member| &member.ty);
+            let value = self.capture(|this| this.call(&type_name, members, Self::zero));
+            self.declarations += &format!("const {type_name} {name} = {value};\n");
+        }
+        self.put(&name);
+    }
+
     pub(crate) fn literal(&mut self, constant: &Constant) {
         let values = &constant.values;
         match constant.ty {
@@ -127,15 +167,17 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn scalar(&mut self, value: Scalar) {
-        let text = match value {
-            Scalar::Bool(value) => value.to_string(),
-            Scalar::Int(i32::MIN) => "int(0x80000000u)".into(),
-            Scalar::Int(value) => value.to_string(),
-            Scalar::Uint(value) => format!("{value}u"),
-            Scalar::Float(value) if value.is_normal() || value == 0.0 => format!("{value:?}"),
-            Scalar::Float(value) => format!("uintBitsToFloat({:#x}u)", value.to_bits()),
+        // Writing to a string cannot fail.
+        let _ = match value {
+            Scalar::Bool(value) => write!(self.text, "{value}"),
+            Scalar::Int(i32::MIN) => return self.put("int(0x80000000u)"),
+            Scalar::Int(value @ 0..) => return push_number(&mut self.text, value as u64),
+            Scalar::Int(value) => write!(self.text, "{value}"),
+            Scalar::Uint(value) => write!(self.text, "{value}u"),
+            Scalar::Float(value) if value.to_bits() == 0 => return self.put("0.0"),
+            Scalar::Float(value) if value.is_normal() || value == 0.0 => write!(self.text, "{value:?}"),
+            Scalar::Float(value) => write!(self.text, "uintBitsToFloat({:#x}u)", value.to_bits()),
             Scalar::Double(_) => return self.refuse(Type::DOUBLE),
         };
-        self.put(&text);
     }
 }

@@ -162,6 +162,7 @@ impl<'a> Lexer<'a> {
         self.skip_while(is_word_byte);
     }
 
+    #[inline(always)]
     pub fn next(&mut self) -> Lexeme<'a> {
         let before = self.offset;
         self.skip_while(|byte| byte == b' ');
@@ -193,7 +194,7 @@ impl<'a> Lexer<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn punctuation(bytes: &[u8]) -> Kind {
     match bytes {
         [b'(', ..] => Kind::LeftParen,

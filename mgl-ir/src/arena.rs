@@ -54,8 +54,17 @@ impl<T> fmt::Debug for Id<T> {
 }
 
 /// A list that only grows, so its ids stay valid.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Arena<T>(Vec<T>);
+
+impl<T: Clone> Clone for Arena<T> {
+    /// A module is copied to be lowered, so the copy has room to grow.
+    fn clone(&self) -> Self {
+        let mut items = Vec::with_capacity(self.0.len() * 2);
+        items.extend_from_slice(&self.0);
+        Self(items)
+    }
+}
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
@@ -73,6 +82,11 @@ impl<T> Arena<T> {
     /// Makes room for more items.
     pub fn reserve(&mut self, more: usize) {
         self.0.reserve(more);
+    }
+
+    /// Gives back the room that is not used.
+    pub fn shrink_to_fit(&mut self) {
+        self.0.shrink_to_fit();
     }
 
     /// How many items were ever added.

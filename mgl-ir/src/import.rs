@@ -82,6 +82,8 @@ impl Module {
         let (mut copy, mut import) = (Module::new(self.stage), Import::new(self));
         (copy.version, copy.layout) = (self.version, self.layout.clone());
         (copy.extensions, copy.subroutine_types) = (self.extensions.clone(), self.subroutine_types.clone());
+        copy.expressions.reserve(self.expressions.len());
+        copy.variables.reserve(self.variables.len());
         for &global in &self.globals {
             import.variable(&mut copy, global);
         }

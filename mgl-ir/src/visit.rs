@@ -75,6 +75,53 @@ pub fn rewrite_expressions(module: &mut Module, mut replace: impl FnMut(&Builder
     });
 }
 
+/// [`rewrite_expressions`] for a pass that changes only what is, or holds, a node that `is_wanted`. Most statements hold
+/// none, and a sweep over the nodes finds that out several times faster than a rewrite.
+pub fn rewrite_around(
+    module: &mut Module,
+    is_wanted: impl Fn(&Module, ExprId) -> bool,
+    mut replace: impl FnMut(&Builder<'_>, ExprId) -> Option<ExprId>,
+) {
+    let Some(holders) = Holders::of(module, is_wanted) else { return };
+    rewrite_statements(module, |builder, mut statement| {
+        if holders.are_in(&statement) {
+            builder.rewrite_operands(&mut statement, &mut replace);
+        }
+        builder.push(statement);
+    });
+}
+
+/// The expressions that are, or hold, a node of some kind. Any that is made later is taken to.
+pub struct Holders(Vec<bool>);
+
+impl Holders {
+    /// `None` if there is no such node.
+    pub fn of(module: &Module, is_wanted: impl Fn(&Module, ExprId) -> bool) -> Option<Self> {
+        let first = module.expressions.ids().find(|&id| is_wanted(module, id))?;
+        let mut holds = vec![false; module.expressions.len()];
+        for id in (first.index()..holds.len()).map(ExprId::from_index) {
+            let mut found = is_wanted(module, id);
+            module[id].kind.for_each_operand(|operand| found |= holds[operand.index()]);
+            holds[id.index()] = found;
+        }
+        Some(Self(holds))
+    }
+
+    /// Whether an expression is one of them.
+    #[inline]
+    pub fn include(&self, expr: ExprId) -> bool {
+        self.0.get(expr.index()).is_none_or(|&holds| holds)
+    }
+
+    /// Whether any of a statement's own expressions is.
+    #[inline]
+    pub fn are_in(&self, statement: &StatementKind) -> bool {
+        let mut found = false;
+        statement.for_each_operand(|&operand| found |= self.include(operand));
+        found
+    }
+}
+
 /// Replaces the initialisers (`None`) and the body of each function by what `replace` gives the builder.
 pub fn rewrite_bodies(module: &mut Module, mut replace: impl FnMut(&Builder<'_>, Option<FunctionId>, Block)) {
     let mut rebuild = |module: &mut Module, function, body| {
@@ -281,9 +328,14 @@ impl Module {
 
     /// Puts an expression in the stead of each mention of some variables.
     pub fn substitute(&mut self, replacements: &FxHashMap<VarId, ExprId>) {
-        rewrite_expressions(self, |builder, expr| match builder.module()[expr].kind {
+        let replacement = |module: &Module, expr: ExprId| match module[expr].kind {
             ExprKind::Variable(variable) => replacements.get(&variable).copied(),
             _ => None,
-        });
+        };
+        rewrite_around(
+            self,
+            |module, expr| replacement(module, expr).is_some(),
+            |b, expr| replacement(&b.module(), expr),
+        );
     }
 }

@@ -17,7 +17,7 @@ use crate::lower::stage_io::{
     Outputs, attributes, colors, emit, fragment_inputs, fragment_tests, made_up, reassembly, sample_counter,
     system_values, varyings,
 };
-use crate::lower::{Context, MAX_EXPRESSIONS, Source, narrowing};
+use crate::lower::{Context, MAX_OPERATIONS, Source, is_too_large, narrowing};
 use crate::place::Usage;
 use crate::{Code, DeviceProgram, KeyFlags, Lacks, Language, Stages, Target, VariantKey, api_stage};
 
@@ -241,7 +241,7 @@ impl Generator<'_, '_> {
             .map_err(failure)?;
         self.pass("textures", module, |module| textures::lower(module, cx));
         self.pass("images", module, |module| images::lower(module, cx));
-        Ok(())
+        check_size(module)
     }
 
     fn lower_builtins(&mut self, shader: &mut Shader, is_last_before_raster: bool, clipping: &mut Clipping) -> Result {
@@ -295,7 +295,7 @@ impl Generator<'_, '_> {
     /// Finishes a stage, and gives the wiring of its inputs.
     fn connect_inputs(&mut self, shader: &mut Shader, producer: Option<&Shader>) -> Result<Wiring> {
         let (cx, module) = (self.cx, &mut shader.module);
-        let mut wiring = Wiring::default();
+        let (mut wiring, mut is_simplified) = (Wiring::default(), false);
         if let Some(Shader { module: earlier, outputs, .. }) = producer {
             // A control stage's invocations may read each other's outputs.
             let is_shared =
@@ -307,7 +307,7 @@ impl Generator<'_, '_> {
                 .filter(|(_, output)| output.is_written && output.variable.is_some_and(is_shared));
             let kept: Vec<_> = kept.map(|(index, _)| index).collect();
             wiring = Wiring::new(outputs, &varyings::read_leaves(module, earlier.stage), &kept, module.stage, cx)?;
-            self.pass("inputs", module, |module| {
+            is_simplified = self.pass("inputs", module, |module| {
                 varyings::lower(module, Storage::Input, earlier.stage, outputs, &wiring, cx)
             });
         } else if module.stage == Stage::Vertex {
@@ -317,7 +317,9 @@ impl Generator<'_, '_> {
         }
         check_size(module)?;
         self.pass("finish", module, |module| {
-            passes::simplify(module);
+            if !is_simplified {
+                passes::simplify(module);
+            }
             passes::clamp_indices(module);
         });
         if cx.lacks(Lacks::FLOAT64) {
@@ -328,15 +330,16 @@ impl Generator<'_, '_> {
         {
             self.pass("narrowing", module, narrowing::lower);
         }
+        check_size(module)?;
         Ok(wiring)
     }
 }
 
 fn check_size(module: &Module) -> Result {
-    if module.expressions.len() <= MAX_EXPRESSIONS {
+    if !is_too_large(module) {
         return passes::check_size(module).map_err(failure);
     }
-    Err(failure(format_args!("the {} shader exceeds the limit of {MAX_EXPRESSIONS} expressions", module.stage.name())))
+    Err(failure(format_args!("the {} shader exceeds the limit of {MAX_OPERATIONS} operations", module.stage.name())))
 }
 
 fn failure(error: impl Display) -> GenerateError {

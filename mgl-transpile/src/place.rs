@@ -1,7 +1,7 @@
 //! Places as paths from a variable, and which parts of each variable a stage uses.
 
 use mgl_ir::visit::for_each_statement;
-use mgl_ir::{ExprId, ExprKind, Module, Type, VarId};
+use mgl_ir::{Expr, ExprId, ExprKind, Module, Type, VarId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -10,6 +10,13 @@ use smallvec::SmallVec;
 pub enum Step {
     Constant(u32),
     Dynamic(ExprId),
+}
+
+impl Step {
+    /// `None` for a dynamic index.
+    pub fn constant(&self) -> Option<u32> {
+        if let Self::Constant(index) = *self { Some(index) } else { None }
+    }
 }
 
 /// A part of a variable, no smaller than a whole vector.
@@ -84,20 +91,30 @@ impl Used {
 
 impl Usage {
     pub fn of(module: &Module) -> Self {
-        let mut is_whole = vec![false; module.expressions.len()];
+        // `None` for a node that no code uses, and false for one of which only parts are taken.
+        let mut is_whole = vec![None; module.expressions.len()];
         for body in module.bodies() {
-            for_each_statement(body, &mut |s| s.kind.for_each_operand(|operand| is_whole[operand.index()] = true));
+            for_each_statement(body, &mut |s| {
+                s.kind.for_each_operand(|operand| is_whole[operand.index()] = Some(true))
+            });
         }
         let mut usage = Self::default();
         // Users come before their operands.
-        for expr in module.used_expressions().into_iter().rev() {
-            let (kind, place) = (&module[expr].kind, Place::of_global(module, expr));
+        for (expr, Expr { kind, .. }) in module.expressions.iter().rev() {
+            let Some(is_used_whole) = is_whole[expr.index()] else { continue };
+            if !matches!(kind, ExprKind::Variable(_) | ExprKind::Index(..) | ExprKind::Member(..)) {
+                kind.for_each_operand(|operand| is_whole[operand.index()] = Some(true));
+                continue;
+            }
+            let place = Place::of_global(module, expr);
             let extended = kind.base().filter(|_| place.is_some());
-            kind.for_each_operand(|&operand| is_whole[operand.index()] |= Some(operand) != extended);
-            if let Some(place) = place.filter(|_| is_whole[expr.index()]) {
-                let known = |step: &Step| if let Step::Constant(index) = *step { Some(index) } else { None };
+            kind.for_each_operand(|&operand| {
+                *is_whole[operand.index()].get_or_insert(false) |= Some(operand) != extended
+            });
+            if let Some(place) = place.filter(|_| is_used_whole) {
                 let variable = usage.0.entry(place.variable).or_default();
-                place.steps.iter().fold(variable, |used, step| used.parts.entry(known(step)).or_default()).whole = true;
+                place.steps.iter().fold(variable, |used, step| used.parts.entry(step.constant()).or_default()).whole =
+                    true;
             }
         }
         usage

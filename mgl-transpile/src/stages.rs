@@ -1,11 +1,12 @@
 //! The stages that a draw uses, which may come from several programs.
 
-use mgl_ir::{BuiltIn, ExprKind, Flags, ScalarKind, Stage, Storage};
+use mgl_ir::{BuiltIn, Flags, ScalarKind, Stage, Storage};
 use mgl_state::program::{ProgramFlags, ShaderStage};
 
 use crate::link::{LinkedStage, match_programs};
 use crate::lower::Source;
 use crate::lower::stage_io::system_values::reads_draw_values;
+use crate::lower::stage_io::varyings::interpolates;
 use crate::varying::{Leaf, attribute_leaves, leaves};
 use crate::{KeyFlags, Lacks, LinkError, Linked, Sensitivity, Target};
 
@@ -41,15 +42,11 @@ pub fn validate_interfaces(stages: &Stages) -> Result<(), LinkError> {
 }
 
 fn observes_samples(fragment: &LinkedStage) -> bool {
-    let module = &fragment.module;
     let interface = [Storage::Input, Storage::Output].into_iter().flat_map(|storage| fragment.active(storage));
     interface.flat_map(|(_, variable)| leaves(Stage::Fragment, variable)).any(|Leaf { qualifiers, .. }| {
         matches!(qualifiers.builtin, Some(BuiltIn::SampleId | BuiltIn::SamplePosition | BuiltIn::SampleMask))
             || qualifiers.flags.intersects(Flags::SAMPLE | Flags::CENTROID)
-    }) || module
-        .expressions
-        .iter()
-        .any(|(_, expr)| matches!(expr.kind, ExprKind::Intrinsic(which, _) if which.is_interpolation()))
+    }) || interpolates(&fragment.module)
 }
 
 /// What of a key can change the code of these stages.

@@ -83,7 +83,7 @@ impl Compilation {
         let (name, compiled, outcome, was_linked) = Default::default();
         let shader = Arc::new(LazyShader { input, options: options.clone(), name, compiled, outcome, was_linked });
         let (translator, lazy) = (translator.clone(), shader.clone());
-        Self { shader, outcome: Task::new(move || translator.figures.own_time.add(|| lazy.outcome(&translator))) }
+        Self { shader, outcome: Task::new(move || lazy.outcome(&translator)) }
     }
 
     /// Records the result of a compile that the caller has done itself.

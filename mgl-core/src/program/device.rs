@@ -1,6 +1,7 @@
 //! A device's translator, its workers and its own programs.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use mgl_hal as hal;
@@ -67,7 +68,7 @@ impl DevicePrograms {
 impl Context {
     /// The pipelines that this context's draws have had the driver compile, and the variants that any draw has.
     pub(crate) fn draw_compiles(&self) -> u64 {
-        self.queue.counters().compiles + self.device.programs.translator.figures.made_by_draws.get()
+        self.queue.counters().compiles + self.device.programs.translator.counts.made_by_draws.load(Ordering::Relaxed)
     }
 
     /// At the end of a frame, sees to it that what was compiled for it reaches the cache. Many programs never destroy
@@ -82,11 +83,13 @@ impl Context {
         }
     }
 
-    /// At the end of a context, writes to the cache and logs what the device's programs have cost.
+    /// At the end of a context, writes to the cache and logs how well it has served.
     pub(crate) fn finish_programs(&self) {
         let translator = &self.device.programs.translator;
         translator.save();
-        log::info!("programs: {} draw_compiles={}", translator.figures, self.draw_compiles());
+        let [translated, from_cache] =
+            [&translator.counts.translated, &translator.counts.from_cache].map(|count| count.load(Ordering::Relaxed));
+        log::info!("programs: translated={translated} from_cache={from_cache} draw_compiles={}", self.draw_compiles());
     }
 
     /// Whether a task is done. If it is not, a worker will do it.

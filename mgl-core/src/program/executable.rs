@@ -122,7 +122,7 @@ impl Link {
             failures: Mutex::default(),
         });
         let translator = translator.clone();
-        let reflected = Task::new(move || translator.figures.own_time.add(|| Executable::link(&translator, &program)));
+        let reflected = Task::new(move || Executable::link(&translator, &program));
         let first_phase = reflected.clone();
         let complete = Task::new(move || first_phase.get().iter().for_each(|executable| executable.variants.warm()));
         Self { reflected, complete }

@@ -10,7 +10,6 @@ mod compilation;
 mod device;
 mod dump;
 mod executable;
-mod figures;
 mod objects;
 mod preload;
 mod recipe;

@@ -66,7 +66,8 @@ impl Preloads {
 
     /// Tells whether this is the frame from which on the list is worth saving.
     pub fn count_frame(&self) -> bool {
-        self.frames.load(Ordering::Relaxed) < LEAST_FRAMES && self.frames.fetch_add(1, Ordering::Relaxed) == LEAST_FRAMES - 1
+        self.frames.load(Ordering::Relaxed) < LEAST_FRAMES
+            && self.frames.fetch_add(1, Ordering::Relaxed) == LEAST_FRAMES - 1
     }
 
     /// Writes the list, if it has changed.
@@ -86,7 +87,7 @@ impl Preloads {
 }
 
 fn make(translator: &Translator, name: u128, key: &VariantKey) -> Option<Arc<Variant>> {
-    let translation: Translation = translator.figures.own_time.add(|| translator.load(Some(name)))?;
+    let translation: Translation = translator.load(Some(name))?;
     let (_, code, driver_data) = translation.variants.iter().find(|variant| variant.0 == *key)?;
-    Variant::new(translator, key, code, driver_data).ok().map(Arc::new)
+    Variant::new(&translator.hal, key, code, driver_data).ok().map(Arc::new)
 }

@@ -3,6 +3,7 @@
 use std::hash::Hash;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Weak};
 
 use mgl_hal as hal;
@@ -12,15 +13,23 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::cache::Cache;
-use super::figures::Figures;
 use super::preload::Preloads;
 use super::{Recipe, Variants};
 use crate::Config;
 
+/// How many variants have come about in each way.
+#[derive(Default)]
+pub(super) struct Counts {
+    pub translated: AtomicU64,
+    pub from_cache: AtomicU64,
+    /// Those that a draw had the backend make, because no worker had.
+    pub made_by_draws: AtomicU64,
+}
+
 pub(crate) struct Translator {
     pub(super) hal: Arc<dyn hal::Device>,
     pub(super) target: Target,
-    pub(super) figures: Figures,
+    pub(super) counts: Counts,
     pub(super) preloads: Preloads,
     /// With a hash of this build of mgl, the driver and the target.
     cache: Option<(Cache, u128)>,
@@ -43,7 +52,7 @@ impl Translator {
         Self {
             hal: hal.clone(),
             target: target.clone(),
-            figures: Figures::default(),
+            counts: Counts::default(),
             preloads: Preloads::default(),
             cache: config.cache_dir.as_ref().and_then(open),
             dump_dir: config.dump_dir.clone(),

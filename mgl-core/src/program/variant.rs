@@ -7,8 +7,6 @@ use mgl_hal::{self as hal, BindingKind};
 use mgl_state::program::{Dimension, ShaderStages};
 use mgl_transpile::{DeviceProgram, Hidden, KeyFlags, Slot, VariantKey};
 
-use super::translator::Translator;
-
 pub(crate) struct Variant {
     device: Arc<dyn hal::Device>,
     pub handle: hal::Program,
@@ -59,7 +57,7 @@ fn bindings<T>(
 
 impl Variant {
     pub(super) fn new(
-        translator: &Translator,
+        device: &Arc<dyn hal::Device>,
         key: &VariantKey,
         code: &Arc<DeviceProgram>,
         cached: &[u8],
@@ -98,8 +96,8 @@ impl Variant {
         let mut inputs = xxhash_rust::xxh3::Xxh3Default::new();
         (&code.vertex_inputs, code.draw_values_input).hash(&mut inputs);
         Ok(Self {
-            handle: translator.figures.backend_time.add(|| translator.hal.create_program(&desc))?,
-            device: translator.hal.clone(),
+            handle: device.create_program(&desc)?,
+            device: device.clone(),
             code: code.clone(),
             inputs: inputs.digest(),
             color_outputs,

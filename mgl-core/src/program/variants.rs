@@ -113,7 +113,7 @@ impl Variants {
             |of: &Executable| stages.iter().position(|other| other.is_some_and(|other| other.id == of.id));
         let parts = stages.map(|stage| stage.map(|stage| (stage.variants.name, first_stage(stage))));
         let name = translator.name(("stages", parts));
-        let mut variants = Self::new(translator, name, translator.figures.own_time.add(|| translator.load(name)));
+        let mut variants = Self::new(translator, name, translator.load(name));
         for (stage, executable) in ShaderStage::ALL.iter().zip(stages) {
             executable.iter().for_each(|executable| variants.summary.add(executable.reflection(), stage.bit()));
         }
@@ -136,7 +136,7 @@ impl Variants {
             let entry = variants.entry(&key);
             entry.code.get_or_init(|| Ok(code));
             *entry.driver_data.lock() = driver_data;
-            translator.figures.from_cache.add();
+            translator.counts.from_cache.fetch_add(1, Ordering::Relaxed);
         }
         variants
     }
@@ -209,12 +209,12 @@ impl Variants {
 
     #[cold]
     fn generate<'a>(&self, entry: &'a Entry) -> &'a Result<Arc<DeviceProgram>> {
-        let Translator { target, figures, .. } = &*self.translator;
+        let Translator { target, counts, .. } = &*self.translator;
         let generate = |stages: &Stages| mgl_transpile::generate(stages, &entry.key, target).map_err(|error| error.0);
         let failed = |why| self.failure(gl_error!(InvalidOperation, "this device cannot run the program: {why}"), None);
         let code = entry.code.get_or_init(|| {
-            figures.translated.add();
-            figures.own_time.add(|| self.with_stages(generate)).map(Arc::new).map_err(failed)
+            counts.translated.fetch_add(1, Ordering::Relaxed);
+            self.with_stages(generate).map(Arc::new).map_err(failed)
         });
         self.unsaved.store(true, Ordering::Relaxed);
         code
@@ -230,9 +230,9 @@ impl Variants {
         let name = self.name.filter(|_| need == Need::UnannouncedDraw);
         let preload = name.and_then(|name| translator.preloads.claim(name, &entry.key));
         if need != Need::Link && preload.as_ref().is_none_or(|preload| preload.peek().is_none()) {
-            translator.figures.made_by_draws.add();
+            translator.counts.made_by_draws.fetch_add(1, Ordering::Relaxed);
         }
-        let create = || Variant::new(translator, &entry.key, code, &driver_data).map(Arc::new);
+        let create = || Variant::new(&translator.hal, &entry.key, code, &driver_data).map(Arc::new);
         let variant = match preload.and_then(|preload| preload.get().clone()).map_or_else(create, Ok) {
             Ok(variant) => Ok(variant),
             // These are not the program's fault, so they are not kept.
@@ -272,23 +272,23 @@ impl Variants {
         if self.name.is_none() {
             return;
         }
-        let Translator { hal, figures, .. } = &*self.translator;
         for entry in self.entries() {
             let Some(Ok(variant)) = entry.variant.get() else { continue };
-            let exported = figures.backend_time.add(|| hal.export_program(variant.handle)).unwrap_or_default();
+            let exported = self.translator.hal.export_program(variant.handle).unwrap_or_default();
             if !exported.is_empty() {
                 *entry.driver_data.lock() = exported.into();
                 self.unsaved.store(true, Ordering::Relaxed);
             }
         }
         if self.unsaved.swap(false, Ordering::Relaxed) {
-            figures.own_time.add(|| self.translator.store(self.name, &self.translation()));
+            self.translator.store(self.name, &self.translation());
         }
     }
 
     fn translation(&self) -> Translation {
-        let stored =
-            |entry: &Entry| Some((entry.key.clone(), entry.code.get()?.clone().ok()?, entry.driver_data.lock().clone()));
+        let stored = |entry: &Entry| {
+            Some((entry.key.clone(), entry.code.get()?.clone().ok()?, entry.driver_data.lock().clone()))
+        };
         let mut variants: Vec<_> = self.entries().filter_map(stored).collect();
         if variants.len() > MOST_STORED {
             variants.drain(1..variants.len() - MOST_STORED);

@@ -189,3 +189,19 @@ fn atomics_on_images_lose_no_update() {
         Ok(())
     });
 }
+
+#[test]
+fn a_staged_draw_that_would_keep_the_host_for_hours_is_refused() {
+    for &(backend, profile) in WITHOUT_GEOMETRY {
+        let mut config = config(backend);
+        config.device_profile = Some(profile.into());
+        run(builder(&config), |gl| {
+            let stages =
+                [(ShaderStage::Vertex, NUMBERED), (ShaderStage::Geometry, COLUMNS), (ShaderStage::Fragment, SHOWN)];
+            use_stages(gl, &stages)?;
+            let error = gl.draw_arrays_instanced(Primitive::Lines, 0..1000, 1 << 20, 0).unwrap_err();
+            assert!(error.message().contains("the limit of 268435456 vertices"), "{error}");
+            Ok(())
+        });
+    }
+}

@@ -97,7 +97,9 @@ pub fn check(unit: &Unit, names: &Names<'_>, dialect: &Dialect<'_>) -> Module {
         no_name: "".into(),
         function: None,
     };
-    checker.module.expressions.reserve(unit.expressions.len() / 2);
+    // More than is usual, since room that stays unused costs less than growing.
+    checker.module.expressions.reserve(unit.expressions.len() * 3 / 4);
+    checker.module.variables.reserve(unit.expressions.len() / 10);
     let (at, stage) = (Position::START, format!("a {} shader", dialect.stage.name()));
     match dialect.stage {
         Stage::Vertex | Stage::Fragment => {}

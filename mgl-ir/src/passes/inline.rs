@@ -29,7 +29,12 @@ pub fn inline(module: &mut Module, choose: impl Fn(&Module, FunctionId) -> bool)
     }
     let (mut added, mut sizes) = (0usize, vec![0; chosen.len()]);
     for caller in module.call_order() {
-        let Some(body) = module[caller].body.take() else { continue };
+        // Most functions call none of them.
+        let is_wanted = |s: &Statement| matches!(s.kind, StatementKind::Call { callee: Callee::Function(id), .. } if chosen[id.index()]);
+        let Some(body) = module[caller].body.take_if(|body| chosen[caller.index()] || any_statement(body, is_wanted))
+        else {
+            continue;
+        };
         let (before, mut expected) = (size(module, &body), added);
         let b = module.build(Default::default());
         b.rewrite_block(body, &mut |b, statement| match statement {

@@ -20,18 +20,21 @@ impl Soft<'_, '_> {
         let (kind, ty) = (b.kind(expr), b.ty(expr));
         let operands = kind.operands();
         let values = || operands.iter().map(|&operand| self.value(operand)).collect::<Vec<_>>();
-        let involves_doubles = has_doubles(&ty) || operands.iter().any(|&operand| has_doubles(&b.ty(operand)));
+        let involves_doubles = || has_doubles(&ty) || operands.iter().any(|&operand| has_doubles(&b.ty(operand)));
+        let unchanged = || b.map_operands(expr, |operand| self.lower(operand));
         match kind {
-            _ if !involves_doubles => b.map_operands(expr, |operand| self.lower(operand)),
-            ExprKind::Constant(constant) => b.constant(soft_constant(&constant)),
             ExprKind::Variable(variable) => b.var(variable),
-            ExprKind::Swizzle(..) => self.assemble(&ty, &self.components(expr)),
             ExprKind::Index(base, index) if self.is_scattered(base) => {
                 let ExprKind::Swizzle(vector, swizzle) = b.kind(base) else { return expr };
                 let order = swizzle.components().iter().map(|&component| Scalar::Int(component.into()));
                 let order = b.constant(Constant::new(b.ty(base).with_kind(ScalarKind::Int), order));
                 b.index(self.lower(vector), b.index(order, self.lower(index)))
             }
+            // These come first, since looking into a large struct at each use of a member would be slow.
+            ExprKind::Index(..) | ExprKind::Member(..) => unchanged(),
+            _ if !involves_doubles() => unchanged(),
+            ExprKind::Constant(constant) => b.constant(soft_constant(&constant)),
+            ExprKind::Swizzle(..) => self.assemble(&ty, &self.components(expr)),
             ExprKind::Unary(..) => self.each("negate", &ty, &values()),
             ExprKind::Binary(op, left, right) => self.binary(op, &ty, self.value(left), self.value(right)),
             ExprKind::Construct(_) if ty.kind().is_some() => self.construct(&ty, &values()),
@@ -39,7 +42,7 @@ impl Soft<'_, '_> {
                 b.construct(soft_type(&ty), &parts.iter().map(|&part| self.lower(part)).collect::<Vec<_>>())
             }
             ExprKind::Intrinsic(intrinsic, _) => self.intrinsic(intrinsic, &ty, values()),
-            _ => b.map_operands(expr, |operand| self.lower(operand)),
+            _ => unchanged(),
         }
     }
 

@@ -16,7 +16,8 @@ use std::sync::LazyLock;
 use mgl_ir::visit::rewrite_statements;
 use mgl_ir::{Builder, Direction, ExprId, ExprKind, Import, Module, ScalarKind, Stage, StatementKind, Type};
 
-use values::{soft_constant, soft_type};
+use self::values::{soft_constant, soft_type};
+use crate::lower::is_too_large;
 
 static LIBRARY: LazyLock<Module> = LazyLock::new(|| {
     let source = concat!(include_str!("arithmetic.glsl"), include_str!("functions.glsl"));
@@ -31,7 +32,8 @@ fn has_doubles(ty: &Type) -> bool {
 /// Replaces every double of a module.
 pub(crate) fn soften(module: &mut Module) {
     let declares_doubles = module.variables.iter().any(|(_, variable)| has_doubles(&variable.ty));
-    if !declares_doubles && !module.expressions.iter().any(|(_, expr)| has_doubles(&expr.ty)) {
+    // Parts are not looked into: there are many of them, and their whole has their doubles.
+    if !declares_doubles && !module.expressions.iter().any(|(_, it)| it.kind.base().is_none() && has_doubles(&it.ty)) {
         return;
     }
     // The old expressions keep their old types, and those say what each operation was.
@@ -42,7 +44,7 @@ pub(crate) fn soften(module: &mut Module) {
     module.functions.iter_mut().for_each(|(_, function)| function.result = soft_type(&function.result));
     let library = RefCell::new(Import::new(&LIBRARY));
     rewrite_statements(module, |b, statement| {
-        Soft { b, library: &library, done: RefCell::default() }.statement(statement)
+        Soft { b, library: &library, done: RefCell::default() }.statement(statement);
     });
 }
 
@@ -64,6 +66,9 @@ impl Soft<'_, '_> {
 
     fn statement(&self, mut statement: StatementKind) {
         let b = self.b;
+        if is_too_large(&b.module()) {
+            return;
+        }
         let mut copies = Vec::new();
         match &mut statement {
             StatementKind::Store { place, value } if self.is_scattered(*place) => {

@@ -5,7 +5,7 @@ use mgl_ir::visit::for_each_statement;
 use mgl_ir::{Callee, Module, StatementKind, Storage, Type};
 
 use super::{Result, require};
-use crate::lower::MAX_EXPRESSIONS;
+use crate::lower::MAX_OPERATIONS;
 use crate::varying::{interface_name, vertex_type};
 
 /// How many shader objects a program can have.
@@ -20,15 +20,18 @@ const MAX_SUBROUTINE_CHOICES: usize = 1 << 18;
 #[derive(Default)]
 pub struct Objects {
     count: usize,
-    nodes: usize,
+    operations: usize,
 }
 
 impl Objects {
     pub fn add(&mut self, object: &Module) -> Result {
         self.count += 1;
-        self.nodes += object.expressions.len() + object.variables.len() + object.functions.len();
+        self.operations += object.operations() + object.functions.len();
         require!(self.count <= MAX_SHADER_OBJECTS, "the program exceeds the limit of {MAX_SHADER_OBJECTS} shaders");
-        require!(self.nodes <= MAX_EXPRESSIONS, "the shaders exceed the limit of {MAX_EXPRESSIONS} expressions together");
+        require!(
+            self.operations <= MAX_OPERATIONS,
+            "the shaders exceed the limit of {MAX_OPERATIONS} operations together"
+        );
         Ok(())
     }
 }

@@ -17,8 +17,9 @@ pub fn match_stages(producer: &Module, consumer: &Module, separable: bool, warni
     let pair = Pair { producer, consumer, version: producer.version.number.max(consumer.version.number) };
     super::per_vertex::check_stages(producer, consumer, separable, warnings)?;
     let located = LazyCell::new(|| pair.located_outputs());
-    let is_covered_by_locations =
-        |input| leaves(consumer.stage, input).into_iter().all(|leaf| place(leaf).is_some_and(|at| located.contains(&at)));
+    let is_covered_by_locations = |input| {
+        leaves(consumer.stage, input).into_iter().all(|leaf| place(leaf).is_some_and(|at| located.contains(&at)))
+    };
     for (_, input) in consumer.globals_in(Storage::Input) {
         if is_builtin(input) {
             pair.check_builtin(input, warnings)?;

@@ -65,7 +65,11 @@ impl<'a> Merger<'a> {
                 module.subroutine_types.push(ty.clone());
                 module.subroutine_types.len() - 1
             });
-            require!(module.subroutine_types[position] == *ty, "the subroutine type `{}` is declared in two ways", ty.name);
+            require!(
+                module.subroutine_types[position] == *ty,
+                "the subroutine type `{}` is declared in two ways",
+                ty.name
+            );
         }
         let mut import = Import::new(object);
         self.add_globals(object, &mut import, warnings)?;
@@ -115,7 +119,8 @@ impl<'a> Merger<'a> {
             require!(module[twin].body.is_none() || function.body.is_none(), "the function `{name}` is defined twice");
             let callee = mgl_ir::Callee::Function;
             require!(
-                module[twin].result == function.result && module.directions(callee(twin)) == object.directions(callee(id)),
+                module[twin].result == function.result
+                    && module.directions(callee(twin)) == object.directions(callee(id)),
                 "the declarations of the function `{name}` disagree"
             );
             import.functions.insert(id, twin);

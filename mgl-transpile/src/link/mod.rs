@@ -79,6 +79,9 @@ impl LinkedStage {
         mgl_ir::passes::propagate_precise(&mut module);
         mgl_ir::passes::simplify(&mut module);
         module.globals = declared;
+        // It is kept for as long as the program.
+        module.expressions.shrink_to_fit();
+        module.variables.shrink_to_fit();
         Self { usage: Usage::of(&module), module, placements: FxHashMap::default() }
     }
 

@@ -15,10 +15,18 @@ use mgl_ir::{Builder, ExprId, Function, Module, ScalarKind, Span, Type};
 use mgl_state::program::ShaderStage;
 
 use self::constants::ConstantsBuilder;
-pub use self::relocate::MAX_EXPRESSIONS;
 use self::resources::Slots;
 use crate::link::LinkedStage;
 use crate::{Comparison, Hidden, KeyFlags, Lacks, Linked, Target, VariantKey};
+
+/// The size of a program's shaders together, and of one stage while it is lowered.
+pub const MAX_OPERATIONS: usize = 1 << 20;
+
+/// One access or call can become hundreds of nodes. Once this holds, a pass that multiplies them leaves the rest
+/// undone, and [`generate`](crate::generate) refuses the shader.
+pub fn is_too_large(module: &Module) -> bool {
+    module.operations() > MAX_OPERATIONS
+}
 
 /// What every pass of every stage shares.
 pub struct Context<'a> {

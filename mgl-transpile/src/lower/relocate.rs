@@ -3,28 +3,30 @@
 //! Uniforms go into arrays of words, and varyings into packed locations. Each such pass only says how one scalar or
 //! vector is read and written; taking apart whole structs, swizzled stores and `out` arguments is done here.
 
-use mgl_ir::visit::{Rewritten, rewrite_statements};
+use mgl_ir::visit::{Holders, Rewritten, rewrite_statements};
 use mgl_ir::{
     AtomicOp, AtomicTarget, Builder, Direction, ExprId, ExprKind, Intrinsic, Module, ScalarKind, StatementKind,
-    Storage, Type,
+    Storage, Type, VarId,
 };
 
+use super::is_too_large;
 use crate::place::{Place, Step};
 
 /// An array of more scalars than this is copied by a loop.
 const MAX_UNROLLED_SCALARS: u32 = 128;
-
-/// One access can cost nodes for each member or element. Past this many, accesses are dropped, and
-/// [`generate`](crate::generate) refuses the shader.
-pub const MAX_EXPRESSIONS: usize = 1 << 20;
 
 /// One of the `interpolateAt` functions, with its second operand.
 pub type Interpolant = (Intrinsic, Option<ExprId>);
 
 /// Where some variables go. Dynamic steps are `int`s or `uint`s that are cheap to use more than once.
 pub trait Relocation {
-    /// Whether this place moves.
-    fn owns(&self, place: &Place) -> bool;
+    /// Whether this global moves, wholly or in part.
+    fn moves(&self, variable: VarId) -> bool;
+
+    /// Whether this place within such a variable does.
+    fn owns(&self, _place: &Place) -> bool {
+        true
+    }
 
     /// Reads a scalar, a vector or an opaque value, or else a whole that [`is_leaf`](Self::is_leaf).
     fn load(&mut self, b: &Builder, place: &Place) -> ExprId;
@@ -61,14 +63,18 @@ pub struct Atomic {
 }
 
 pub fn relocate(module: &mut Module, relocation: &mut impl Relocation) {
-    rewrite_statements(module, |b, statement| {
-        Rewriter { b, relocation, done: Rewritten::default() }.statement(statement);
+    let moves = |module: &Module, expr: ExprId| matches!(module[expr].kind, ExprKind::Variable(id) if module[id].storage.is_global() && relocation.moves(id));
+    let Some(holders) = &Holders::of(module, moves) else { return };
+    rewrite_statements(module, |b, statement| match holders.are_in(&statement) {
+        true => Rewriter { b, relocation, holders, done: Rewritten::default() }.statement(statement),
+        false => b.push(statement),
     });
 }
 
 struct Rewriter<'a, 'm, R> {
     b: &'a Builder<'m>,
     relocation: &'a mut R,
+    holders: &'a Holders,
     done: Rewritten,
 }
 
@@ -123,7 +129,12 @@ impl<R: Relocation> Rewriter<'_, '_, R> {
         copies_back.into_iter().for_each(|(target, copy)| self.write(&target, copy));
     }
 
+    #[inline]
     fn expression(&mut self, expr: ExprId) -> ExprId {
+        if self.holders.include(expr) { self.holder(expr) } else { expr }
+    }
+
+    fn holder(&mut self, expr: ExprId) -> ExprId {
         if let Some(done) = self.done.get(expr) {
             return done;
         }
@@ -163,7 +174,7 @@ impl<R: Relocation> Rewriter<'_, '_, R> {
     /// The place that an expression names, if it moves. If it is `written`, its indices are evaluated now.
     fn place(&mut self, expr: ExprId, written: bool) -> Option<Place> {
         let place = Place::of_global(&self.b.module(), expr);
-        let mut place = place.filter(|place| self.relocation.owns(place))?;
+        let mut place = place.filter(|place| self.relocation.moves(place.variable) && self.relocation.owns(place))?;
         for step in &mut place.steps {
             if let Step::Dynamic(index) = step {
                 *index = self.index(*index, written);
@@ -203,7 +214,7 @@ impl<R: Relocation> Rewriter<'_, '_, R> {
     }
 
     fn read(&mut self, place: &Place) -> ExprId {
-        if self.b.module().expressions.len() > MAX_EXPRESSIONS {
+        if is_too_large(&self.b.module()) {
             return self.b.construct(place.ty.clone(), &[]);
         }
         if self.relocation.is_leaf(place) {
@@ -227,7 +238,7 @@ impl<R: Relocation> Rewriter<'_, '_, R> {
 
     fn write_kept(&mut self, target: &Target, value: ExprId) {
         let (b, place) = (self.b, &target.place);
-        if b.module().expressions.len() > MAX_EXPRESSIONS {
+        if is_too_large(&b.module()) {
             return;
         }
         if self.relocation.is_leaf(place) {
@@ -280,7 +291,7 @@ pub fn flat_index(b: &Builder, mut ty: Type, steps: &[Step]) -> ExprId {
                 Step::Dynamic(index) => dynamic = Some(sum(b, dynamic, b.convert(index, ScalarKind::Int))),
             }
         }
-        ty = ty.part(if let Step::Constant(index) = step { index } else { 0 }).unwrap_or(Type::Void);
+        ty = ty.part(step.constant().unwrap_or(0)).unwrap_or(Type::Void);
     }
     offset(b, dynamic, constant)
 }

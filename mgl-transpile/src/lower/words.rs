@@ -5,6 +5,7 @@
 
 use mgl_ir::layout::{Layout, Shape};
 use mgl_ir::{Builder, ExprId, Intrinsic, ScalarKind, Type};
+use smallvec::SmallVec;
 
 use super::relocate::{offset, sum};
 use crate::place::Step;
@@ -16,9 +17,9 @@ pub type Component = (ExprId, u8);
 
 /// The scalar or vector of some components, which have one kind.
 pub fn gather(b: &Builder, components: &[Component]) -> ExprId {
-    let runs: Vec<_> = (components.chunk_by(|a, b| a.0 == b.0))
+    let runs: SmallVec<[_; 4]> = (components.chunk_by(|a, b| a.0 == b.0))
         .map(|run| {
-            let indices: Vec<_> = run.iter().map(|(_, index)| *index).collect();
+            let indices: SmallVec<[_; 4]> = run.iter().map(|(_, index)| *index).collect();
             let whole = indices.iter().copied().eq(0..b.ty(run[0].0).rows());
             if whole { run[0].0 } else { b.swizzle(run[0].0, &indices) }
         })
@@ -137,7 +138,7 @@ impl Address {
                 *last_quad.insert(known.unwrap_or_else(|| (word / 4, b.index(array, offset(b, self.quads, word / 4)))));
             (quad, (word % 4) as u8)
         });
-        from_words(b, &words.collect::<Vec<_>>(), ty)
+        from_words(b, &words.collect::<SmallVec<[_; 8]>>(), ty)
     }
 }
 

@@ -98,7 +98,8 @@ fn code_flags(module: &Module) -> ProgramFlags {
             }
         });
     }
-    let doubles = module.used_expressions().into_iter().any(|expr| module.ty(expr).kind() == Some(ScalarKind::Double));
+    let is_double = |expr| module.ty(expr).kind() == Some(ScalarKind::Double);
+    let doubles = module.expressions.ids().any(is_double) && module.used_expressions().into_iter().any(is_double);
     flags.set_if(ProgramFlags::USES_DOUBLES, doubles);
     flags.set_if(ProgramFlags::EARLY_FRAGMENT_TESTS, module.layout.early_fragment_tests);
     flags

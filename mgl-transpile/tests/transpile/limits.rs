@@ -46,7 +46,13 @@ fn what_would_take_too_much_is_refused_with_its_limit() {
             main("subroutine void T(); subroutine uniform T t;".into(), "t();".repeat(600))
                 + &format!("\n[vertex 430] {}", numbered(600, |n| format!("void f{n}() {{}}"))),
         ),
-        ("limit of 128", main("void f0() {}".to_owned() + &numbered(130, |n| format!("void f{}() {{ f{n}(); }}", n + 1)), "f130();".into())),
+        (
+            "limit of 128",
+            main(
+                "void f0() {}".to_owned() + &numbered(130, |n| format!("void f{}() {{ f{n}(); }}", n + 1)),
+                "f130();".into(),
+            ),
+        ),
     ];
     for (limit, program) in cases {
         let log = failure(&program, Language::Essl320).unwrap_or_default();
@@ -70,4 +76,26 @@ fn the_deepest_shaders_translate_on_a_small_stack() {
             assert_eq!(failure(&format!("{head} {calls} void main() {{ {body} }}"), language), None, "{body}");
         }
     }
+}
+
+#[test]
+fn lowerings_that_multiply_code_stop_at_the_limit() {
+    let program = format!(
+        "[fragment 430] uniform dvec4 m; out vec4 c; void main() {{ dvec4 d = m; {} c = vec4(d); }}",
+        "d = d.wzyx * d + d;".repeat(20_000)
+    );
+    let log = failure(&program, Language::Essl300).unwrap_or_default();
+    assert!(log.contains("the limit of 1048576 operations"), "{log}");
+}
+
+#[test]
+fn the_zero_of_a_struct_is_written_once() {
+    let program = crate::linked(
+        "[vertex 330] struct S { vec2 a; int b; }; struct T { S s; S t; };
+        void main() { T x, y; x.s.b = y.t.b = gl_VertexID; gl_Position = vec4(x.t.a, y.s.a); }",
+    );
+    let (key, target) = (VariantKey::default(), Target::new(Language::Essl300));
+    let code = crate::validate::generate_valid(&Stages::of(&program), &key, &target).stages.remove(0).1;
+    let text = String::from_utf8_lossy(code.as_bytes());
+    assert_eq!([text.matches("(vec2(0.0), 0)").count(), text.matches(" = mgl_zero_T").count()], [1, 2], "{text}");
 }

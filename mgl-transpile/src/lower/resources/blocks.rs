@@ -129,8 +129,8 @@ impl Blocks {
 }
 
 impl Relocation for Blocks {
-    fn owns(&self, place: &Place) -> bool {
-        self.0.get(&place.variable).is_some_and(|moved| moved.layout.is_some())
+    fn moves(&self, variable: VarId) -> bool {
+        self.0.get(&variable).is_some_and(|moved| moved.layout.is_some())
     }
 
     fn load(&mut self, b: &Builder, place: &Place) -> ExprId {

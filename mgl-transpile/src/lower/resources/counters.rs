@@ -86,8 +86,8 @@ impl Counters<'_> {
 }
 
 impl Relocation for Counters<'_> {
-    fn owns(&self, place: &Place) -> bool {
-        matches!(self.source.stage.placements.get(&place.variable), Some(Placement::Counter(_)))
+    fn moves(&self, variable: VarId) -> bool {
+        matches!(self.source.stage.placements.get(&variable), Some(Placement::Counter(_)))
     }
 
     fn load(&mut self, b: &Builder, place: &Place) -> ExprId {

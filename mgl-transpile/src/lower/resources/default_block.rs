@@ -40,8 +40,8 @@ pub fn lower(module: &mut Module, source: Source, cx: &Context) {
 }
 
 impl Relocation for DefaultBlock<'_> {
-    fn owns(&self, place: &Place) -> bool {
-        self.homes.contains_key(&place.variable)
+    fn moves(&self, variable: VarId) -> bool {
+        self.homes.contains_key(&variable)
     }
 
     fn load(&mut self, b: &Builder, place: &Place) -> ExprId {

@@ -4,7 +4,7 @@
 //! whose `binding` is its first slot, and which still has GL's type.
 
 use mgl_ir::{Builder, ExprId, Module, Qualifiers, Storage, Type, VarId, Variable};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Claim, SlotKind};
 use crate::lower::relocate::{Relocation, flat_index, relocate};
@@ -16,34 +16,55 @@ use crate::{ImageSlot, TextureSlot};
 struct Lift<'a> {
     cx: &'a Context<'a>,
     source: Source<'a>,
+    /// The uniforms that are or hold samplers or images.
+    holding: FxHashSet<VarId>,
     /// By the unit of the first element.
     lifted: FxHashMap<u32, VarId>,
+    /// The same by the way to a place, since finding its unit takes a walk over its struct.
+    seen: FxHashMap<(VarId, Vec<Option<u32>>), VarId>,
 }
 
 pub fn lift(module: &mut Module, source: Source, cx: &Context) {
-    if source.stage.active(Storage::Uniform).any(|(_, uniform)| uniform.ty.contains_opaque()) {
-        relocate(module, &mut Lift { cx, source, lifted: FxHashMap::default() });
+    let holding = source.stage.active(Storage::Uniform).filter(|(_, uniform)| uniform.ty.contains_opaque());
+    let holding: FxHashSet<_> =
+        holding.map(|(id, _)| id).filter(|id| source.stage.placements.contains_key(id)).collect();
+    if !holding.is_empty() {
+        relocate(module, &mut Lift { cx, source, holding, lifted: FxHashMap::default(), seen: FxHashMap::default() });
     }
 }
 
 impl Relocation for Lift<'_> {
+    fn moves(&self, variable: VarId) -> bool {
+        self.holding.contains(&variable)
+    }
+
     fn owns(&self, place: &Place) -> bool {
-        place.ty.as_image().is_some() && self.source.stage.placements.contains_key(&place.variable)
+        place.ty.as_image().is_some()
     }
 
     fn load(&mut self, b: &Builder, place: &Place) -> ExprId {
         let declared = &self.source.stage.module[place.variable];
+        let path = (place.variable, place.steps.iter().map(Step::constant).collect());
+        let array = self.seen.get(&path).copied().unwrap_or_else(|| self.array_of(b, place));
+        self.seen.insert(path, array);
+        b.index(b.var(array), flat_index(b, declared.ty.clone(), &place.steps))
+    }
+}
+
+impl Lift<'_> {
+    /// The array that a place is lifted into.
+    fn array_of(&mut self, b: &Builder, place: &Place) -> VarId {
+        let declared = &self.source.stage.module[place.variable];
         let first =
             if let Placement::Default { unit, .. } = self.source.stage.placements[&place.variable] { unit } else { 0 };
         let (units, qualifiers) = sibling_units(declared, first, &place.steps);
-        let array = *self.lifted.entry(units[0]).or_insert_with(|| {
+        *self.lifted.entry(units[0]).or_insert_with(|| {
             let binding = Some(claim(&place.ty, &units, self.source, self.cx));
             let ty = Type::array(place.ty.clone(), units.len() as u32);
             let qualifiers =
                 Qualifiers { binding, flags: qualifiers.flags, format: qualifiers.format, ..Qualifiers::default() };
             b.add_variable(Variable::new(declared.name.clone(), ty, Storage::Uniform).with(qualifiers))
-        });
-        b.index(b.var(array), flat_index(b, declared.ty.clone(), &place.steps))
+        })
     }
 }
 

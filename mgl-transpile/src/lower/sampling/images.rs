@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::image_formats::Conversion;
 use super::{Element, buffer_position, device_type, image_atomics, in_cubes, with_row, without_row};
-use crate::lower::Context;
 use crate::lower::resources::SlotKind;
+use crate::lower::{Context, is_too_large};
 use crate::reflect::scalar_type;
 use crate::{Hidden, ImageFormat, Lacks};
 
@@ -51,6 +51,9 @@ pub fn lower(module: &mut Module, cx: &Context) {
     let mut images = Images { cx, declared: FxHashMap::default() };
     let mut lock = None;
     rewrite_statements(module, |b, mut statement| {
+        if is_too_large(&b.module()) {
+            return;
+        }
         b.rewrite_operands(&mut statement, &mut |b: &Builder, expr| images.expression(b, expr));
         let next = images.statement(b, &mut statement);
         if cx.lacks(Lacks::IMAGE_ATOMICS) {

@@ -1,6 +1,6 @@
 //! Declares the device's samplers, and rewrites each texture function for them.
 
-use mgl_ir::visit::rewrite_expressions;
+use mgl_ir::visit::rewrite_around;
 use mgl_ir::{
     Builder, Dimension, ExprId, ExprKind, ImageType, Lod, Module, ScalarKind, Stage, Storage, Texture, TextureOp, Type,
     VarId, Variable,
@@ -8,9 +8,9 @@ use mgl_ir::{
 use rustc_hash::FxHashMap;
 
 use super::{Element, buffer_position, device_type, with_row};
-use crate::lower::Context;
 use crate::lower::resources::SlotKind;
 use crate::lower::words::gather;
+use crate::lower::{Context, is_too_large};
 use crate::{Channel, Lacks, TextureKey};
 
 /// One call of a texture function, on its way from GL's form to the device's.
@@ -32,10 +32,13 @@ pub fn lower(module: &mut Module, cx: &Context) {
     let has_derivatives = module.stage == Stage::Fragment;
     let mut declared = FxHashMap::default();
     let mut comparisons = FxHashMap::default();
-    rewrite_expressions(module, |b, expr| {
+    let is_texture = |module: &Module, expr: ExprId| matches!(module[expr].kind, ExprKind::Texture(_));
+    rewrite_around(module, is_texture, |b, expr| {
         let texture =
             if let ExprKind::Texture(texture) = &b.module()[expr].kind { Some(texture.clone()) } else { None };
-        let Some(texture) = texture else { return apply_depth_mode(b, expr, &comparisons) };
+        let Some(texture) = texture.filter(|_| !is_too_large(&b.module())) else {
+            return apply_depth_mode(b, expr, &comparisons);
+        };
         let (element, ty) = (Element::of(b, texture.sampler)?, b.ty(texture.sampler));
         let (gl, device, slot) = (ty.as_image()?, device_type(&ty, cx.target), element.slot as u16);
         let key = cx.key.textures.iter().copied().find(|key| key.slot == slot);
@@ -79,13 +82,13 @@ pub fn hoist_choices(module: &mut Module) {
             _ => b.texture(Texture { sampler, ..texture.clone() }),
         }
     }
-    let is_choice = |expr: &mgl_ir::Expr| matches!(expr.kind, ExprKind::Conditional(..)) && expr.ty.is_opaque();
-    if module.expressions.iter().any(|(_, expr)| is_choice(expr)) {
-        rewrite_expressions(module, |b, expr| match b.kind(expr) {
-            ExprKind::Texture(texture) => Some(distribute(b, &texture, texture.sampler)),
-            _ => None,
-        });
-    }
+    let is_choice = |module: &Module, expr: ExprId| {
+        matches!(module[expr].kind, ExprKind::Conditional(..)) && module.ty(expr).is_opaque()
+    };
+    rewrite_around(module, is_choice, |b, expr| match b.kind(expr) {
+        ExprKind::Texture(texture) => Some(distribute(b, &texture, texture.sampler)),
+        _ => None,
+    });
 }
 
 fn declare(

@@ -75,8 +75,8 @@ impl Attributes<'_> {
 }
 
 impl Relocation for Attributes<'_> {
-    fn owns(&self, place: &Place) -> bool {
-        self.leaves.contains_key(&place.variable)
+    fn moves(&self, variable: VarId) -> bool {
+        self.leaves.contains_key(&variable)
     }
 
     fn load(&mut self, b: &Builder, place: &Place) -> ExprId {

@@ -69,7 +69,13 @@ impl Outputs {
 
     /// Adds a varying for [`extra_input`](super::extra_input).
     pub fn add(&mut self, name: &str, ty: Type, value: ExprId) {
-        let leaf = Leaf { path: Default::default(), name: name.into(), ty, qualifiers: Qualifiers::default(), is_resampled: false };
+        let leaf = Leaf {
+            path: Default::default(),
+            name: name.into(),
+            ty,
+            qualifiers: Qualifiers::default(),
+            is_resampled: false,
+        };
         self.list.push(Output { leaf, variable: None, value, flat_value: None, is_written: true });
     }
 }

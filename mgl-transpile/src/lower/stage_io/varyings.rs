@@ -25,10 +25,19 @@ fn varyings(
     module.globals_in(storage).filter(move |(_, variable)| variable.qualifiers.builtin.is_none_or(carried))
 }
 
+/// Whether a module has a call of an `interpolateAt` function, even one that is dead.
+pub fn interpolates(module: &Module) -> bool {
+    module
+        .expressions
+        .iter()
+        .any(|(_, it)| matches!(it.kind, ExprKind::Intrinsic(which, _) if which.is_interpolation()))
+}
+
 /// The leaves of its inputs that a stage reads.
 pub fn read_leaves(module: &Module, producer: Stage) -> Vec<Leaf> {
     let usage = Usage::of(module);
-    let resampled = module.used_expressions().into_iter().filter_map(|expr| match &module[expr].kind {
+    let used = if interpolates(module) { module.used_expressions() } else { Vec::new() };
+    let resampled = used.into_iter().filter_map(|expr| match &module[expr].kind {
         ExprKind::Intrinsic(intrinsic, operands) if intrinsic.is_interpolation() => module.root(operands[0]),
         _ => None,
     });
@@ -55,10 +64,20 @@ struct Varyings<'a> {
     variables: FxHashMap<VarId, Declared>,
     /// The device's variable for each location, and under `None` for the position.
     device: FxHashMap<Option<usize>, VarId>,
+    is_plain: bool,
 }
 
 /// Moves the inputs of a stage, or the outputs of a control stage. `outputs` are those of the stage that writes.
-pub fn lower(module: &mut Module, storage: Storage, producer: Stage, outputs: &Outputs, wiring: &Wiring, cx: &Context) {
+///
+/// Tells whether every read became just a read of the device's variables, which leaves nothing new to fold or drop.
+pub fn lower(
+    module: &mut Module,
+    storage: Storage,
+    producer: Stage,
+    outputs: &Outputs,
+    wiring: &Wiring,
+    cx: &Context,
+) -> bool {
     let stage = module.stage;
     let variables = varyings(module, storage, producer == Stage::Geometry).map(|(id, variable)| {
         let wired = |leaf: Leaf| {
@@ -82,7 +101,9 @@ pub fn lower(module: &mut Module, storage: Storage, producer: Stage, outputs: &O
     });
     let variables: FxHashMap<_, _> = variables.collect();
     module.globals.retain(|id| !variables.contains_key(id));
-    relocate(module, &mut Varyings { cx, wiring, storage, variables, device: FxHashMap::default() });
+    let mut varyings = Varyings { cx, wiring, storage, variables, device: FxHashMap::default(), is_plain: true };
+    relocate(module, &mut varyings);
+    varyings.is_plain
 }
 
 /// Chooses among the leaves that a path with dynamic steps can mean. `leaf` reads the one at a constant path.
@@ -118,7 +139,7 @@ fn first_dynamic(ty: &Type, steps: &[Step]) -> Option<(usize, ExprId, u32)> {
 }
 
 fn constant_path(steps: &[Step]) -> Vec<u32> {
-    steps.iter().map(|step| if let Step::Constant(index) = step { *index } else { 0 }).collect()
+    steps.iter().map(|step| step.constant().unwrap_or(0)).collect()
 }
 
 impl Declared {
@@ -159,9 +180,10 @@ impl Varyings<'_> {
         let declared = &self.variables[&place.variable];
         let ((vertex, steps), ty, vertices) = (declared.split(b, place), declared.ty.clone(), declared.vertices);
         select_leaf(b, &ty, steps, &mut |path| {
-            let Some((leaf, words)) = self.variables[&place.variable].leaf(path).cloned() else {
-                return b.zero(&place.ty);
-            };
+            let found = self.variables[&place.variable].leaf(path).cloned();
+            self.is_plain &=
+                at.is_none() && found.as_ref().is_some_and(|(leaf, words)| words.len() >= leaf.words() as usize);
+            let Some((leaf, words)) = found else { return b.zero(&place.ty) };
             if leaf.qualifiers.builtin == Some(BuiltIn::Position) && self.wiring.position {
                 return self.vector(b, None, vertex, vertices);
             }
@@ -232,8 +254,8 @@ fn unwritten(b: &Builder, leaf: &Leaf) -> ExprId {
 }
 
 impl Relocation for Varyings<'_> {
-    fn owns(&self, place: &Place) -> bool {
-        self.variables.contains_key(&place.variable)
+    fn moves(&self, variable: VarId) -> bool {
+        self.variables.contains_key(&variable)
     }
 
     fn load(&mut self, b: &Builder, place: &Place) -> ExprId {
