@@ -9,8 +9,8 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::{CheckedBitPattern, NoUninit};
 use mgl_hal::{
-    Blend, DepthStencil, Encoding, Features, Format, MAX_COLOR_TARGETS, Raster, Result, Stage, StencilFace, Topology,
-    VertexLayout,
+    Blend, DepthStencil, Encoding, Features, Format, MAX_COLOR_TARGETS, Raster, Result, Stage, StencilFace,
+    TargetBlend, Topology, VertexLayout,
 };
 
 use crate::convert;
@@ -60,6 +60,7 @@ impl PipelineState {
     }
 }
 
+#[inline]
 pub fn fixed_raster(features: Features, raster: &Raster) -> Raster {
     let mut fixed = *raster;
     if !features.contains(Features::DEPTH_NEGATIVE_ONE_TO_ONE) {
@@ -78,10 +79,8 @@ pub fn fixed_raster(features: Features, raster: &Raster) -> Raster {
     fixed
 }
 
-pub fn fixed_depth_stencil(features: Features, state: &DepthStencil) -> DepthStencil {
-    if features.contains(Features::DYNAMIC_STATE) {
-        return DepthStencil::default();
-    }
+/// Only for a device without `DYNAMIC_STATE`; any other fixes none of it.
+pub fn fixed_depth_stencil(state: &DepthStencil) -> DepthStencil {
     let face = |face| {
         if state.stencil_test { StencilFace { read_mask: 0, write_mask: 0, ..face } } else { StencilFace::default() }
     };
@@ -89,22 +88,21 @@ pub fn fixed_depth_stencil(features: Features, state: &DepthStencil) -> DepthSte
     DepthStencil { faces: state.faces.map(face), depth_compare, ..*state }
 }
 
-pub fn fixed_blend(features: Features, blend: &Blend) -> Blend {
-    let mut fixed = *blend;
-    if features.contains(Features::FULL_DYNAMIC_STATE) {
-        fixed.targets = Default::default();
-    } else {
-        for target in fixed.targets.iter_mut().filter(|target| !target.enabled) {
-            (target.color, target.alpha) = Default::default();
-        }
-    }
-    if !blend.logic_op_enabled {
-        fixed.logic_op = Default::default();
-    }
-    fixed
+/// What every device fixes of blending.
+#[inline]
+pub fn fixed_logic(blend: &Blend) -> Blend {
+    let logic_op = if blend.logic_op_enabled { blend.logic_op } else { Default::default() };
+    Blend { targets: Default::default(), logic_op_enabled: blend.logic_op_enabled, logic_op }
+}
+
+/// Only for a device without `FULL_DYNAMIC_STATE`.
+#[inline]
+pub fn fixed_target_blend(target: TargetBlend) -> TargetBlend {
+    if target.enabled { target } else { TargetBlend { write_mask: target.write_mask, ..Default::default() } }
 }
 
 /// With a dynamic topology a pipeline still knows what class of primitive it gets.
+#[inline]
 pub fn fixed_assembly(features: Features, topology: Topology, restart: bool) -> (Topology, bool) {
     use Topology::*;
     match topology {

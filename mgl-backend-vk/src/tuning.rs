@@ -32,7 +32,7 @@ impl Tuning {
             dynamic_offsets: !copies_sets && capabilities.limits.movable_uniform_blocks > 0,
             maps_all_buffers: physical.kind() != AdapterKind::Discrete,
             batch_work: if software { 1 << 15 } else { 1 << 17 },
-            pass_work: if software { 1 << 17 } else { 1 << 21 },
+            pass_work: if software { 5 << 14 } else { 1 << 21 },
             split_pass_work: if software { 1 << 14 } else { 1 << 21 },
             batches_in_flight: if software { 4 } else { 8 },
         }

@@ -198,6 +198,10 @@ impl Queue {
         (self.recorded, self.resources.held_bytes, self.most_work) = (0, 0, self.gpu.tuning.pass_work);
         if let Some(mut batch) = self.recording.take() {
             batch.last_stamp = self.resources.hazards.close_batch();
+            if !self.gpu.tuning.dynamic_offsets {
+                // Each position has its own set, which serves again if each frame starts from the same one.
+                self.constants.set_aside(batch.last_stamp);
+            }
             match batch.submit(&self.resources, semaphores) {
                 Ok(serial) => self.last_serial = serial,
                 Err(error) => {

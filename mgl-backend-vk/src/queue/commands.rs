@@ -34,13 +34,19 @@ impl Span {
     }
 
     #[inline]
+    pub fn copy<T: Copy>(list: &mut Vec<T>, items: &[T]) -> Self {
+        list.extend_from_slice(items);
+        Self { start: (list.len() - items.len()) as u32, len: items.len() as u32 }
+    }
+
+    #[inline]
     pub fn of<T>(self, list: &[T]) -> &[T] {
         &list[self.start as usize..][..self.len as usize]
     }
 }
 
 /// What the draws of a run have in common.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 pub struct Run {
     pub assembly: Assembly,
     pub instances: u32,
@@ -48,6 +54,12 @@ pub struct Run {
     /// Whether they may become one multi-draw, and whether one list of indices.
     pub merges: bool,
     pub joins: bool,
+}
+
+/// Compares in one instruction.
+#[inline(always)]
+pub fn is_same(one: Assembly, other: Assembly) -> bool {
+    bytemuck::cast::<_, u32>(one) == bytemuck::cast::<_, u32>(other)
 }
 
 /// What comes after the ranges before `ranges_end`: the commands before `commands_end`, then the bindings in `news`.
@@ -215,7 +227,10 @@ impl CommandList {
     /// Sets what the next draws have in common.
     #[inline]
     pub fn start_run(&mut self, run: Run) {
-        if std::mem::replace(&mut self.run, run) != run {
+        if !self.continues(run.assembly, run.instances, run.base_instance)
+            || (self.run.merges, self.run.joins) != (run.merges, run.joins)
+        {
+            self.run = run;
             self.push(Command::Run(run));
         }
     }
@@ -223,9 +238,14 @@ impl CommandList {
     /// Whether a draw has in common with the last one all that a run needs.
     #[inline(always)]
     pub fn is_like_last(&self, draw: &Draw<'_>) -> bool {
-        let Run { assembly, instances, base_instance, .. } = self.run;
-        let bits = bytemuck::cast::<Assembly, u32>;
-        bits(draw.assembly) == bits(assembly) && draw.instances == instances && draw.base_instance == base_instance
+        self.continues(draw.assembly, draw.instances, draw.base_instance)
+    }
+
+    #[inline(always)]
+    fn continues(&self, assembly: Assembly, instances: u32, base_instance: u32) -> bool {
+        is_same(assembly, self.run.assembly)
+            && instances == self.run.instances
+            && base_instance == self.run.base_instance
     }
 
     /// Adds a range to the run, if there is room for it below `most` ranges.

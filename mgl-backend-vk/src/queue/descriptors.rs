@@ -3,7 +3,7 @@
 //! Programs come back to the same combinations of resources in the same order in every frame, so each set remembers the
 //! one that followed it, and only a wrong guess takes a hash. It also remembers the last pass that bound it, whose
 //! hazards then need no second look. Keys hold only names that are never reused, so the set of a destroyed object is
-//! simply never found again, and is rewritten once it is old.
+//! simply never found again, and is rewritten once that is noticed or it is old.
 
 use std::hash::Hasher;
 use std::sync::Arc;
@@ -23,6 +23,8 @@ use crate::texture::View;
 
 /// Beyond this many sets of one layout, any that is idle is rewritten, however recent.
 const PLENTY_OF_SETS: usize = 4096;
+/// More than one, so that the search overtakes the sets that it adds when it fails.
+const ORPHAN_PROBES: usize = 3;
 const POOL_SIZES: std::ops::RangeInclusive<usize> = 2..=512;
 
 /// What one descriptor points to.
@@ -74,6 +76,10 @@ pub struct SetCache {
 #[inline]
 fn name(handle: Option<impl Handle>) -> u64 {
     handle.map_or(0, |handle| u64::from(handle.generation() + 1) << 32 | handle.slot() as u64)
+}
+
+fn named<H: Handle>(name: u64) -> H {
+    H::new(name as u32, ((name >> 32) as u32).wrapping_sub(1))
 }
 
 #[inline(always)]
@@ -231,7 +237,11 @@ impl SetCache {
     #[inline(never)]
     fn insert(&mut self, resources: &mut Resources, state: &State, hash: u64) -> Result<usize> {
         let Hazards { stale, finished, .. } = resources.hazards;
-        let index = match self.last_used_by(if self.entries.len() < PLENTY_OF_SETS { stale } else { finished }) {
+        let old = if self.entries.len() < PLENTY_OF_SETS { stale } else { finished };
+        let index = match self
+            .last_used_by(old)
+            .or_else(|| (0..ORPHAN_PROBES).find_map(|_| self.next_if_orphaned(resources)))
+        {
             Some(index) => index,
             None => {
                 let (set, index) = (self.allocate(&resources.shared.gpu)?, self.entries.len());
@@ -263,6 +273,20 @@ impl SetCache {
             None => self.oldest = stamp + 1,
         }
         found
+    }
+
+    /// Looks at one more entry, and gives it if it is idle and a texture of its has been destroyed.
+    fn next_if_orphaned(&mut self, resources: &mut Resources) -> Option<usize> {
+        let index = if self.hand < self.entries.len() { self.hand } else { 0 };
+        self.hand = (index + 1).min(self.entries.len());
+        let entry = self.entries.get(index).filter(|entry| entry.stamp <= resources.hazards.finished)?;
+        let mut views = self
+            .layout
+            .slots
+            .iter()
+            .filter(|slot| slot.kind == BindingKind::Texture)
+            .map(|slot| entry.keys[slot.index][0]);
+        views.any(|name| resources.views.cached(named(name)).is_none()).then_some(index)
     }
 
     fn allocate(&mut self, gpu: &Arc<Gpu>) -> Result<vk::DescriptorSet> {

@@ -10,11 +10,10 @@ use mgl_hal::{
 
 use super::Queue;
 use super::bindings::{BINDINGS, SET_GROUPS};
-use super::commands::{Command, Indirect, Run, Span};
+use super::commands::{self, Command, Indirect, Run, Span};
 use super::fixed_function::FIXED_FUNCTION;
 use super::hazards::PassUse;
 use crate::layout::SETS;
-use crate::render_pass;
 
 /// Groups of the backend's own, beside the seam's.
 pub const ASSEMBLY: Changed = Changed::from_bits_retain(1 << 29);
@@ -29,9 +28,12 @@ impl Queue {
         let (list, dirty) = (&mut self.pass.list, self.dirty | update.changed);
         match draw.ranges.get() {
             [range] if list.is_like_last(draw) => {
-                match dirty.is_empty() && list.try_extend_run(range, self.most_work) {
-                    true => Ok(()),
-                    false => self.draw_rebound(update, draw, range, dirty),
+                if dirty.is_empty() && list.try_extend_run(range, self.most_work) {
+                    Ok(())
+                } else if BINDINGS.contains(dirty) {
+                    self.draw_rebound(update, draw, range, dirty)
+                } else {
+                    self.draw_prepared(update, draw)
                 }
             }
             _ => self.draw_prepared(update, draw),
@@ -40,7 +42,7 @@ impl Queue {
 
     #[inline(never)]
     fn draw_rebound(&mut self, update: &Update<'_>, draw: &Draw<'_>, range: &DrawRange, dirty: Changed) -> Result<()> {
-        if BINDINGS.contains(dirty) && !self.is_full_for_pass() {
+        if !self.is_full_for_pass() {
             self.bind(update, dirty).inspect_err(|_| self.dirty = EVERYTHING)?;
             if !self.resources.hazards.conflict {
                 self.dirty = Changed::empty();
@@ -92,7 +94,8 @@ impl Queue {
         mut bind_more: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<T> {
         self.dirty |= update.changed;
-        if std::mem::replace(&mut self.assembly, assembly) != assembly {
+        if !commands::is_same(self.assembly, assembly) {
+            self.assembly = assembly;
             self.dirty |= ASSEMBLY | SCOPES | Changed::INDEX_BUFFER;
         }
         self.submit_if_full()?;
@@ -115,11 +118,11 @@ impl Queue {
         Ok(more)
     }
 
+    #[inline(always)]
     fn apply(&mut self, update: &Update<'_>) -> Result<()> {
         let state = update.state;
         if self.dirty.contains(Changed::TARGETS) {
-            self.enter_pass(&state.targets)?;
-            self.pass.operations.not_stored &= !render_pass::part_bits(&state.targets);
+            self.enter_pass_to_draw(&state.targets)?;
         }
         if self.dirty.contains(Changed::PROGRAM) {
             self.change_program(state)?;
@@ -128,7 +131,7 @@ impl Queue {
             self.apply_fixed_function(state);
         }
         if self.dirty.intersects(BINDINGS) {
-            self.bind(update, self.dirty)?;
+            self.bind_dirty(update)?;
         }
         // The pass that takes the draw may have fewer targets, and so need another pipeline.
         if self.resources.hazards.conflict && self.pass.has_work() {
@@ -147,7 +150,12 @@ impl Queue {
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
+    fn bind_dirty(&mut self, update: &Update<'_>) -> Result<()> {
+        self.bind(update, self.dirty)
+    }
+
+    #[inline(never)]
     fn change_program(&mut self, state: &State) -> Result<()> {
         let program = self.program_facts(state.program)?;
         let (old, list) = (&self.bound.program, &mut self.pass.list);

@@ -35,6 +35,7 @@ impl<'a> DynamicState<'a> {
         Self { gpu, commands, assembly: None, raster: None, depth_stencil: None, blend: None, values: None }
     }
 
+    #[inline(never)]
     pub fn assembly(&mut self, topology: Topology, restart: bool) {
         let (device, commands, new) = (&self.gpu.raw, self.commands, (topology, restart));
         // SAFETY: by the promise of `new`.
@@ -47,6 +48,7 @@ impl<'a> DynamicState<'a> {
         self.assembly = Some(new);
     }
 
+    #[inline(never)]
     pub fn raster(&mut self, new: Raster) {
         let Self { gpu, commands, .. } = *self;
         // SAFETY: by the promise of `new`.
@@ -69,6 +71,7 @@ impl<'a> DynamicState<'a> {
         self.raster = Some(new);
     }
 
+    #[inline(never)]
     pub fn depth_stencil(&mut self, new: DepthStencil) {
         let (device, commands, is_dynamic) = (&self.gpu.raw, self.commands, self.gpu.has(Features::DYNAMIC_STATE));
         // SAFETY: by the promise of `new`.
@@ -99,6 +102,7 @@ impl<'a> DynamicState<'a> {
         self.depth_stencil = Some(new);
     }
 
+    #[inline(never)]
     pub fn blend(&mut self, new: &'a Blend, count: usize) {
         let (dynamic, commands, old) = (&self.gpu.dynamic, self.commands, self.blend.replace(new));
         let targets = &new.targets[..count];
@@ -121,6 +125,7 @@ impl<'a> DynamicState<'a> {
         }
     }
 
+    #[inline(never)]
     pub fn values(&mut self, new: &'a Values) {
         let Self { gpu, commands, .. } = *self;
         let [units, slope, clamp] = new.depth_bias;

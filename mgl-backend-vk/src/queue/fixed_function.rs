@@ -5,14 +5,16 @@
 use ash::vk;
 use bytemuck::{NoUninit, bytes_of};
 use mgl_hal::{
-    Blend, Changed, DepthStencil, Features, FormatUses, MAX_VIEWPORTS, Raster, Rect, State, Topology, Values,
-    VertexLayout, Viewport,
+    Blend, Changed, DepthStencil, Features, MAX_VIEWPORTS, Raster, Rect, State, Topology, Values, VertexLayout,
+    Viewport,
 };
 
 use super::Queue;
 use super::commands::{Command, Span};
 use super::draw::{ASSEMBLY, PIPELINE};
+use super::framebuffers::Attachments;
 use crate::convert;
+use crate::gpu::Gpu;
 use crate::pipeline;
 use crate::render_pass::{DEPTH, STENCIL};
 
@@ -29,6 +31,31 @@ pub const FIXED_FUNCTION: Changed = Changed::TARGETS
 /// Vulkan has no empty viewport. This one is narrower than any device resolves.
 const LEAST_VIEWPORT_SIZE: f32 = 1.0 / (1 << 20) as f32;
 
+/// A vertex layout as the command that sets it takes it.
+#[derive(Default)]
+pub struct VertexInput {
+    pub bindings: Vec<vk::VertexInputBindingDescription2EXT<'static>>,
+    pub attributes: Vec<vk::VertexInputAttributeDescription2EXT<'static>>,
+}
+
+impl VertexInput {
+    fn new(gpu: &Gpu, layout: &VertexLayout) -> Self {
+        let bindings = convert::vertex_bindings(gpu, layout).map(|(binding, divisor)| {
+            vk::VertexInputBindingDescription2EXT::default()
+                .binding(binding.binding)
+                .stride(binding.stride)
+                .input_rate(binding.input_rate)
+                .divisor(divisor)
+        });
+        let attributes = convert::vertex_attributes(layout).map(
+            |vk::VertexInputAttributeDescription { location, binding, format, offset }| {
+                vk::VertexInputAttributeDescription2EXT { location, binding, format, offset, ..Default::default() }
+            },
+        );
+        Self { bindings: bindings.collect(), attributes: attributes.collect() }
+    }
+}
+
 /// The groups that the open pass's list has set.
 #[derive(Default)]
 pub struct Settings {
@@ -37,7 +64,8 @@ pub struct Settings {
     depth_stencil: Option<DepthStencil>,
     blend: Option<Blend>,
     values: Option<Values>,
-    vertex_layout: Option<VertexLayout>,
+    /// Its number among the queue's vertex inputs.
+    vertex_input: Option<u32>,
     viewports: (usize, [Viewport; MAX_VIEWPORTS]),
     scissors: (usize, [Rect; MAX_VIEWPORTS]),
 }
@@ -63,23 +91,22 @@ fn renew_list<T: Copy + PartialEq>((count, current): &mut (usize, [T; MAX_VIEWPO
 }
 
 impl Queue {
+    /// Each group's own function tells whether another pipeline is needed.
+    #[inline(always)]
     pub(super) fn apply_fixed_function(&mut self, state: &State) {
-        let (dirty, features) = (self.dirty, self.gpu.capabilities.features);
+        let dirty = self.dirty;
         let mut new_pipeline = false;
         if dirty.contains(Changed::TARGETS) {
-            new_pipeline |= self.selection.set_shape(&self.pass.attachments.shape);
+            new_pipeline |= self.apply_shape();
         }
-        if dirty.intersects(ASSEMBLY | Changed::VIEWPORTS | Changed::SCISSORS) {
-            let assembly = (self.assembly.topology, self.assembly.restart);
-            new_pipeline |= self
-                .selection
-                .set_assembly(pipeline::fixed_assembly(features, assembly.0, assembly.1), state.viewport_count);
-            if features.contains(Features::DYNAMIC_STATE)
-                && self.bound.settings.assembly.replace(assembly) != Some(assembly)
-            {
-                self.pass.list.push(Command::Assembly(assembly.0, assembly.1));
-            }
+        if dirty.intersects(ASSEMBLY | Changed::VIEWPORTS) {
+            new_pipeline |= self.apply_assembly(state.viewport_count);
+        }
+        if dirty.contains(Changed::VIEWPORTS) {
             self.apply_viewports(state);
+        }
+        if dirty.contains(Changed::SCISSORS) {
+            self.apply_scissors(state);
         }
         if dirty.contains(Changed::VERTEX_LAYOUT) {
             new_pipeline |= self.apply_vertex_layout(&state.vertex_layout);
@@ -87,118 +114,148 @@ impl Queue {
         if dirty.contains(Changed::RASTER) {
             new_pipeline |= self.apply_raster(&state.raster);
         }
-        if dirty.contains(Changed::DEPTH_STENCIL) && renew(&mut self.bound.settings.depth_stencil, &state.depth_stencil)
-        {
-            let DepthStencil { depth_test, depth_write, stencil_test, .. } = state.depth_stencil;
-            self.pass.operations.unread &= !(u16::from(depth_test) << DEPTH);
-            self.pass.operations.write(u16::from(depth_write) << DEPTH | u16::from(stencil_test) << STENCIL);
-            self.pass.list.push(Command::DepthStencil(state.depth_stencil));
-            new_pipeline |=
-                self.selection.set_depth_stencil(&pipeline::fixed_depth_stencil(features, &state.depth_stencil));
+        if dirty.contains(Changed::DEPTH_STENCIL) {
+            new_pipeline |= self.apply_depth_stencil(&state.depth_stencil);
         }
-        if dirty.contains(Changed::BLEND) && renew(&mut self.bound.settings.blend, &state.blend) {
+        if dirty.contains(Changed::BLEND) {
             new_pipeline |= self.apply_blend(&state.blend);
         }
-        if dirty.contains(Changed::VALUES) && self.bound.settings.values.replace(state.values) != Some(state.values) {
-            let span = Span::append(&mut self.pass.list.arguments.values, [state.values]);
-            self.pass.list.push(Command::Values(span));
+        if dirty.contains(Changed::VALUES) {
+            self.apply_values(&state.values);
         }
         if new_pipeline {
             self.dirty |= PIPELINE;
         }
     }
 
-    fn apply_viewports(&mut self, state: &State) {
-        let count = (state.viewport_count as usize).min(MAX_VIEWPORTS);
-        let (viewports, scissors) = (&state.viewports[..count], &state.scissors[..count]);
-        let (settings, list) = (&mut self.bound.settings, &mut self.pass.list);
-        if self.dirty.contains(Changed::VIEWPORTS) && renew_list(&mut settings.viewports, viewports) {
-            let [least, most] = self.gpu.limits().viewport_bounds_range;
-            let span = Span::append(
-                &mut list.arguments.viewports,
-                viewports.iter().map(|viewport| {
-                    let (x, y) = (viewport.x.max(least).min(most - 1.0), viewport.y.max(least).min(most - 1.0));
-                    let size = |size: f32, start: f32| size.min(most - start).max(LEAST_VIEWPORT_SIZE);
-                    let (width, height) = (size(viewport.width, x), size(viewport.height, y));
-                    vk::Viewport { x, y, width, height, min_depth: viewport.near, max_depth: viewport.far }
-                }),
-            );
-            list.push(Command::Viewports(span));
+    #[inline(never)]
+    fn apply_shape(&mut self) -> bool {
+        self.selection.set_shape(&self.pass.attachments.shape)
+    }
+
+    #[inline(never)]
+    fn apply_assembly(&mut self, viewports: u32) -> bool {
+        let (features, assembly) = (self.gpu.capabilities.features, (self.assembly.topology, self.assembly.restart));
+        if features.contains(Features::DYNAMIC_STATE)
+            && self.bound.settings.assembly.replace(assembly) != Some(assembly)
+        {
+            self.pass.list.push(Command::Assembly(assembly.0, assembly.1));
         }
-        if self.dirty.contains(Changed::SCISSORS) && renew_list(&mut settings.scissors, scissors) {
-            let span = Span::append(&mut list.arguments.scissors, scissors.iter().copied().map(convert::rect));
-            list.push(Command::Scissors(span));
+        self.selection.set_assembly(pipeline::fixed_assembly(features, assembly.0, assembly.1), viewports)
+    }
+
+    #[inline(never)]
+    fn apply_viewports(&mut self, state: &State) {
+        let viewports = &state.viewports[..(state.viewport_count as usize).min(MAX_VIEWPORTS)];
+        if !renew_list(&mut self.bound.settings.viewports, viewports) {
+            return;
+        }
+        let [least, most] = self.gpu.limits().viewport_bounds_range;
+        let converted = viewports.iter().map(|viewport| {
+            let (x, y) = (viewport.x.max(least).min(most - 1.0), viewport.y.max(least).min(most - 1.0));
+            let size = |size: f32, start: f32| size.min(most - start).max(LEAST_VIEWPORT_SIZE);
+            let (width, height) = (size(viewport.width, x), size(viewport.height, y));
+            vk::Viewport { x, y, width, height, min_depth: viewport.near, max_depth: viewport.far }
+        });
+        let span = Span::append(&mut self.pass.list.arguments.viewports, converted);
+        self.pass.list.push(Command::Viewports(span));
+    }
+
+    #[inline(never)]
+    fn apply_scissors(&mut self, state: &State) {
+        let scissors = &state.scissors[..(state.viewport_count as usize).min(MAX_VIEWPORTS)];
+        if renew_list(&mut self.bound.settings.scissors, scissors) {
+            let span =
+                Span::append(&mut self.pass.list.arguments.scissors, scissors.iter().copied().map(convert::rect));
+            self.pass.list.push(Command::Scissors(span));
         }
     }
 
+    #[inline(never)]
     fn apply_vertex_layout(&mut self, layout: &VertexLayout) -> bool {
-        if !renew(&mut self.bound.settings.vertex_layout, layout) {
-            return false;
-        }
         // It may use more buffers than the last one.
         self.dirty |= Changed::VERTEX_BUFFERS;
         if !self.gpu.has(Features::FULL_DYNAMIC_STATE) {
             return self.selection.set_vertex_layout(layout);
         }
-        let bindings = convert::vertex_bindings(&self.gpu, layout).map(|(binding, divisor)| {
-            vk::VertexInputBindingDescription2EXT::default()
-                .binding(binding.binding)
-                .stride(binding.stride)
-                .input_rate(binding.input_rate)
-                .divisor(divisor)
-        });
-        let attributes = convert::vertex_attributes(layout).map(
-            |vk::VertexInputAttributeDescription { location, binding, format, offset }| {
-                vk::VertexInputAttributeDescription2EXT { location, binding, format, offset, ..Default::default() }
-            },
-        );
-        let arguments = &mut self.pass.list.arguments;
-        let (bindings, attributes) =
-            (Span::append(&mut arguments.bindings, bindings), Span::append(&mut arguments.attributes, attributes));
-        self.pass.list.push(Command::VertexInput { bindings, attributes });
+        let input = self.vertex_inputs.select(layout, || VertexInput::new(&self.gpu, layout));
+        if self.bound.settings.vertex_input.replace(input.number) != Some(input.number) {
+            let arguments = &mut self.pass.list.arguments;
+            let bindings = Span::copy(&mut arguments.bindings, &input.derived.bindings);
+            let attributes = Span::copy(&mut arguments.attributes, &input.derived.attributes);
+            self.pass.list.push(Command::VertexInput { bindings, attributes });
+        }
         false
     }
 
+    #[inline(never)]
     fn apply_raster(&mut self, raster: &Raster) -> bool {
         let raster = Raster { dither: false, clip_distances: 0, ..*raster };
-        let old = self.bound.settings.raster;
+        let old = self.bound.settings.raster.as_ref().map(|old| (old.first_vertex_provokes, old.depth_clamp));
         if !renew(&mut self.bound.settings.raster, &raster) {
             return false;
         }
-        if old.is_some_and(|old| old.first_vertex_provokes != raster.first_vertex_provokes)
+        let (first_vertex_provoked, clamped) = old.unwrap_or((raster.first_vertex_provokes, raster.depth_clamp));
+        if first_vertex_provoked != raster.first_vertex_provokes
             && self.gpu.has(Features::LAST_PROVOKING_VERTEX)
             && self.gpu.physical.provoking.provoking_vertex_mode_per_pipeline == vk::FALSE
         {
             self.resources.hazards.conflict = true;
         }
+        // A software device clamps in its fragment shaders.
+        if clamped != raster.depth_clamp {
+            self.pass.list.weigh_more();
+        }
         if self.gpu.has(Features::DYNAMIC_STATE) {
             self.pass.list.push(Command::Raster(raster));
-        }
-        // A software device clamps in its fragment shaders.
-        if old.is_some_and(|old| old.depth_clamp != raster.depth_clamp) {
-            self.pass.list.weigh_more();
         }
         self.selection.set_raster(&pipeline::fixed_raster(self.gpu.capabilities.features, &raster))
     }
 
-    /// Leaves out the blending that the targets cannot do, and fills in what Vulkan wants of absent ones.
-    fn apply_blend(&mut self, blend: &Blend) -> bool {
-        let (capabilities, targets) = (&self.gpu.capabilities, &self.pass.targets.colors);
-        let mut usable = Blend { targets: Default::default(), ..*blend };
-        let mut first = None;
-        for (index, target) in targets.iter().enumerate().filter(|(_, target)| target.texture.is_some()) {
-            let mut own = blend.targets[index];
-            own.enabled &= capabilities.format(target.format).uses.contains(FormatUses::BLEND);
-            usable.targets[index] = own;
-            first = first.or((own.write_mask != 0).then_some(own));
+    #[inline(never)]
+    fn apply_depth_stencil(&mut self, new: &DepthStencil) -> bool {
+        if !renew(&mut self.bound.settings.depth_stencil, new) {
+            return false;
         }
-        if !capabilities.has(Features::INDEPENDENT_BLEND) {
+        self.pass.operations.unread &= !(u16::from(new.depth_test) << DEPTH);
+        self.pass.operations.write(u16::from(new.depth_write) << DEPTH | u16::from(new.stencil_test) << STENCIL);
+        self.pass.list.push(Command::DepthStencil(*new));
+        !self.gpu.has(Features::DYNAMIC_STATE) && self.selection.set_depth_stencil(&pipeline::fixed_depth_stencil(new))
+    }
+
+    /// Leaves out the blending that the targets cannot do, and fills in what Vulkan wants of absent ones.
+    #[inline(never)]
+    fn apply_blend(&mut self, blend: &Blend) -> bool {
+        let Attachments { shape, colors, blendable, .. } = &self.pass.attachments;
+        let mut usable = Blend { targets: Default::default(), ..*blend };
+        let logic = pipeline::fixed_logic(blend);
+        for (index, (usable, wanted)) in usable.targets.iter_mut().zip(&blend.targets).enumerate().take(*colors) {
+            if shape.has(index) {
+                *usable = *wanted;
+                usable.enabled &= blendable >> index & 1 != 0;
+            }
+        }
+        if !self.gpu.has(Features::INDEPENDENT_BLEND) {
+            let first = usable.targets.into_iter().find(|target| target.write_mask != 0);
             usable.targets.fill(first.unwrap_or_default());
         }
-        if capabilities.has(Features::FULL_DYNAMIC_STATE) {
-            let span = Span::append(&mut self.pass.list.arguments.blends, [usable]);
-            self.pass.list.push(Command::Blend(span));
+        if !renew(&mut self.bound.settings.blend, &usable) {
+            return false;
         }
-        self.selection.set_blend(&pipeline::fixed_blend(capabilities.features, &usable))
+        if self.gpu.has(Features::FULL_DYNAMIC_STATE) {
+            let span = Span::copy(&mut self.pass.list.arguments.blends, std::slice::from_ref(&usable));
+            self.pass.list.push(Command::Blend(span));
+            return self.selection.set_blend(&logic);
+        }
+        self.selection.set_blend(&Blend { targets: usable.targets.map(pipeline::fixed_target_blend), ..logic })
+    }
+
+    #[inline(never)]
+    fn apply_values(&mut self, values: &Values) {
+        if self.bound.settings.values.as_ref() != Some(values) {
+            self.bound.settings.values = Some(*values);
+            let span = Span::append(&mut self.pass.list.arguments.values, [*values]);
+            self.pass.list.push(Command::Values(span));
+        }
     }
 }

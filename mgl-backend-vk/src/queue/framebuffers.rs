@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk;
-use mgl_hal::{self as hal, Features, Result, Table, Targets};
+use mgl_hal::{self as hal, Features, FormatUses, Result, Table, Targets};
 use rustc_hash::FxHashMap;
 
 use crate::device::Shared;
@@ -19,6 +19,10 @@ const MOST_FRAMEBUFFERS: usize = 1024;
 #[derive(Clone, Copy, Default)]
 pub struct Attachments {
     pub shape: Shape,
+    /// One more than the last colour target's location.
+    pub colors: usize,
+    /// A bit for each part whose format can be blended.
+    pub blendable: u16,
     /// By part.
     pub views: [vk::ImageView; PARTS],
     /// Null with dynamic rendering.
@@ -34,9 +38,12 @@ pub struct Framebuffer {
 impl Framebuffer {
     fn new(shared: &Shared, targets: &Targets) -> Result<Self> {
         let gpu = &shared.gpu;
-        let mut attachments = Attachments { shape: Shape::of(targets), ..Default::default() };
+        let shape = Shape::of(targets);
+        let mut attachments = Attachments { shape, colors: shape.color_count(), ..Default::default() };
         let mut views = Vec::new();
         for (part, target) in render_pass::parts(targets) {
+            let uses = gpu.capabilities.format(target.format).uses;
+            attachments.blendable |= u16::from(uses.contains(FormatUses::BLEND)) << part;
             if part == STENCIL && attachments.shape.has(DEPTH) {
                 attachments.views[STENCIL] = attachments.views[DEPTH];
                 continue;

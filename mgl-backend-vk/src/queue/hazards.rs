@@ -98,9 +98,13 @@ impl Extents {
     }
 
     fn overlap(&self, extent: &Extent) -> bool {
-        let group = |index: usize| self.all[index * Self::GROUP..].iter().take(Self::GROUP);
-        let near = self.hulls.iter().enumerate().filter(|(_, hull)| hull.overlaps(extent));
-        near.flat_map(|(index, _)| group(index)).any(|earlier| earlier.overlaps(extent))
+        for (index, hull) in self.hulls.iter().enumerate() {
+            let mut group = self.all.iter().skip(index * Self::GROUP).take(Self::GROUP);
+            if hull.overlaps(extent) && group.any(|earlier| earlier.overlaps(extent)) {
+                return true;
+            }
+        }
+        false
     }
 
     fn clear(&mut self) {

@@ -1,7 +1,7 @@
-//! Joins a run of small draws into one list of indices.
+//! Joins a run of draws of one triangle each, or of two, into one list of indices.
 //!
-//! Text, particles and interfaces come as many draws of a few triangles each. A driver spends far more on starting each
-//! than the host does on writing out its indices, and most phones have no multi-draw.
+//! Text, particles and interfaces come as many such draws. A driver spends far more on starting each than the host does
+//! on writing out its indices, and most phones have no multi-draw.
 
 use bytemuck::Pod;
 use mgl_hal::{DrawRange, IndexType};
@@ -10,61 +10,56 @@ use mgl_hal::{DrawRange, IndexType};
 pub const MOST_RANGES: usize = 512;
 /// Fewer do not repay the two changes of index buffer.
 const LEAST_RANGES: usize = 8;
-/// A larger draw is worth its own command.
-const MOST_TRIANGLES: usize = 12;
 
-pub type Triangle = [u32; 3];
+/// The indices of the draws, in `room`. `None` unless there are many, all of one small size, inside `source`.
+pub fn join<'a>(ranges: &[DrawRange], ty: IndexType, source: &[u8], room: &'a mut Vec<u32>) -> Option<&'a [u32]> {
+    match ranges.get(LEAST_RANGES - 1)?.count {
+        3 => join_sized::<3>(ranges, ty, source, room),
+        6 => join_sized::<6>(ranges, ty, source, room),
+        _ => None,
+    }
+}
 
-/// The triangles of the draws, in `room`. `None` unless there are many draws, and each is small, is whole triangles,
-/// and has its indices inside `source`.
-pub fn join<'a>(
+fn join_sized<'a, const N: usize>(
     ranges: &[DrawRange],
     ty: IndexType,
     source: &[u8],
-    room: &'a mut Vec<Triangle>,
-) -> Option<&'a [Triangle]> {
-    if ranges.len() < LEAST_RANGES {
-        return None;
-    }
-    if room.len() < ranges.len() * MOST_TRIANGLES {
-        room.resize(ranges.len() * MOST_TRIANGLES, Triangle::default());
-    }
-    let count = match ty {
-        IndexType::None => fill(ranges, room, |_, at| Some([0, 1, 2].map(|corner| (at as u32).wrapping_add(corner)))),
-        IndexType::U8 => fill_from::<u8>(ranges, room, source),
-        IndexType::U16 => fill_from::<u16>(ranges, room, source),
-        IndexType::U32 => fill_from::<u32>(ranges, room, source),
-    };
-    Some(&room[..count.filter(|&count| count != 0)?])
+    room: &'a mut Vec<u32>,
+) -> Option<&'a [u32]> {
+    room.resize(room.len().max(ranges.len() * N), 0);
+    let joined = &mut room[..ranges.len() * N];
+    let draws = joined.as_chunks_mut::<N>().0;
+    match ty {
+        IndexType::None => {
+            fill(ranges, draws, |range| Some(std::array::from_fn(|at| range.first.wrapping_add(at as u32))))
+        }
+        IndexType::U8 => fill_from::<u8, N>(ranges, draws, source),
+        IndexType::U16 => fill_from::<u16, N>(ranges, draws, source),
+        IndexType::U32 => fill_from::<u32, N>(ranges, draws, source),
+    }?;
+    Some(joined)
 }
 
-fn fill_from<T: Pod + Into<u32>>(ranges: &[DrawRange], room: &mut [Triangle], source: &[u8]) -> Option<usize> {
+fn fill_from<T: Pod + Into<u32>, const N: usize>(
+    ranges: &[DrawRange],
+    draws: &mut [[u32; N]],
+    source: &[u8],
+) -> Option<()> {
     let indices: &[T] = bytemuck::try_cast_slice(&source[..source.len() - source.len() % size_of::<T>()]).ok()?;
-    let starts = indices.len().checked_sub(2)?;
-    fill(ranges, room, |range, at| {
-        let index = |corner: usize| indices[at as usize + corner].into().wrapping_add_signed(range.base_vertex);
-        (at < starts as u64).then(|| [index(0), index(1), index(2)])
+    fill(ranges, draws, move |range| {
+        let own = indices.get(range.first as usize..(range.first as usize).checked_add(N)?)?;
+        Some(std::array::from_fn(|at| own[at].into().wrapping_add_signed(range.base_vertex)))
     })
 }
 
-/// Gives the count. `triangle` gives the one that starts at a vertex or an index.
 #[inline(never)]
-fn fill(
+fn fill<const N: usize>(
     ranges: &[DrawRange],
-    room: &mut [Triangle],
-    triangle: impl Fn(&DrawRange, u64) -> Option<Triangle>,
-) -> Option<usize> {
-    let (all, mut free) = (room.len(), room.iter_mut());
-    for range in ranges {
-        if range.count > 3 * MOST_TRIANGLES as u32 {
-            return None;
-        }
-        let (mut at, mut left) = (u64::from(range.first), range.count);
-        while left != 0 {
-            left = left.checked_sub(3)?;
-            *free.next()? = triangle(range, at)?;
-            at += 3;
-        }
+    draws: &mut [[u32; N]],
+    indices: impl Fn(&DrawRange) -> Option<[u32; N]>,
+) -> Option<()> {
+    for (draw, range) in draws.iter_mut().zip(ranges) {
+        *draw = indices(range).filter(|_| range.count as usize == N)?;
     }
-    Some(all - free.len())
+    Some(())
 }

@@ -2,7 +2,7 @@
 //!
 //! | File | Its part |
 //! |---|---|
-//! | `draw`, `bindings`, `fixed_function`, `pipelines`, `descriptors`, `scopes` | from the seam's state to a pass's commands |
+//! | `draw`, `bindings`, `fixed_function`, `pipelines`, `names`, `descriptors`, `scopes` | from the seam's state to a pass's commands |
 //! | `pass`, `clears`, `commands`, `framebuffers` | the open pass |
 //! | `replay`, `joining`, `dynamic_state`, `recorder` | its recording |
 //! | `buffers`, `textures`, `copies`, `dispatch`, `queries`, `present` | the other commands |
@@ -23,6 +23,7 @@ mod fixed_function;
 mod framebuffers;
 mod hazards;
 mod joining;
+mod names;
 mod pass;
 mod pipelines;
 mod present;
@@ -62,6 +63,7 @@ pub struct Queue {
     waiting_clears: Vec<clears::WaitingClear>,
     bound: bindings::Bound,
     selection: pipelines::Selection,
+    vertex_inputs: names::Names<VertexLayout, fixed_function::VertexInput>,
     scopes: scopes::Scopes,
     queries: queries::Queries,
 
@@ -104,6 +106,7 @@ impl Queue {
             waiting_clears: Vec::new(),
             bound: Default::default(),
             selection: Default::default(),
+            vertex_inputs: Default::default(),
             scopes: Default::default(),
             queries: Default::default(),
             recording: None,

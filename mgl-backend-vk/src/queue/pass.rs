@@ -11,7 +11,6 @@ use super::commands::CommandList;
 use super::draw::EVERYTHING;
 use super::framebuffers::Attachments;
 use super::hazards::{PassUse, Wait};
-use super::joining::Triangle;
 use super::recorder::Recorder;
 use super::replay::Replay;
 use crate::convert;
@@ -39,7 +38,7 @@ pub struct Pass {
     pub has_loop: bool,
     pub has_timestamp: bool,
     /// Kept for its capacity.
-    joined: Vec<Triangle>,
+    joined: Vec<u32>,
 }
 
 impl Pass {
@@ -136,6 +135,14 @@ impl Queue {
         Ok(())
     }
 
+    /// As [`enter_pass`](Self::enter_pass); what was invalidated of the targets is needed again.
+    #[inline(never)]
+    pub(super) fn enter_pass_to_draw(&mut self, targets: &Targets) -> Result<()> {
+        self.enter_pass(targets)?;
+        self.pass.operations.not_stored &= !render_pass::part_bits(targets);
+        Ok(())
+    }
+
     pub(super) fn end_pass(&mut self) -> Result<()> {
         if !self.resources.hazards.in_pass() {
             return Ok(());
@@ -162,7 +169,7 @@ impl Queue {
     fn record_pass(&mut self, wait: Wait) -> Result<()> {
         let commands = self.commands()?;
         let (gpu, pass) = (&self.gpu, &mut self.pass);
-        let Attachments { shape, views, framebuffer } = pass.attachments;
+        let Attachments { shape, colors, views, framebuffer, .. } = pass.attachments;
         let (operations, area, layers) = (pass.operations, convert::rect(area(&pass.targets)), pass.targets.layers);
         self.counters.passes += 1;
         for part in shape.attachments() {
@@ -190,7 +197,7 @@ impl Queue {
                 let mut info = vk::RenderingInfo::default()
                     .render_area(area)
                     .layer_count(layers)
-                    .color_attachments(&parts[..shape.color_count()]);
+                    .color_attachments(&parts[..colors]);
                 if shape.has(DEPTH) {
                     info = info.depth_attachment(&parts[DEPTH]);
                 }
@@ -215,8 +222,8 @@ impl Queue {
             }
             pass.list.finish();
             let mut upload = |indices: &[u8]| self.uploads.copy(&mut self.resources, indices).ok();
-            let counts = (shape.color_count(), layers);
-            Replay::new(Recorder::new(gpu, commands), counts, &mut pass.joined, &mut upload).record(&pass.list);
+            let recorder = Recorder::new(gpu, commands);
+            Replay::new(recorder, &pass.list, (colors, layers), &mut pass.joined, &mut upload).record();
             match framebuffer == vk::Framebuffer::null() {
                 true => gpu.raw.cmd_end_rendering(commands),
                 false => gpu.raw.cmd_end_render_pass(commands),

@@ -1,7 +1,5 @@
 //! From the state's groups to a pipeline, by way of a key of six small numbers.
 
-use std::hash::Hash;
-
 use ash::vk;
 use mgl_hal::{self as hal, Blend, Changed, DepthStencil, Raster, Result, Topology, Update, VertexLayout};
 use rustc_hash::FxHashMap;
@@ -9,51 +7,20 @@ use rustc_hash::FxHashMap;
 use super::Queue;
 use super::bindings::SET_GROUPS;
 use super::descriptors::SetCache;
+use super::names::{MOST_NAMES, Names};
 use crate::error::required;
 use crate::layout::SETS;
 use crate::pipeline::PipelineState;
 use crate::render_pass::Shape;
 
-/// Past this the names are forgotten, which costs each state one slow look-up.
-const MOST_NAMES: usize = 4096;
-
 type Key = [u32; 6];
-
-/// Gives each value of one group a number, and never gives a number twice.
-#[derive(Default)]
-struct Names<T> {
-    numbers: FxHashMap<T, u32>,
-    given: u32,
-}
-
-impl<T: Copy + Eq + Hash> Names<T> {
-    /// Sets a group and its number, and tells whether it changed.
-    #[inline]
-    fn set(&mut self, current: &mut T, number: &mut u32, new: &T) -> bool {
-        let changed = current != new;
-        if changed {
-            (*current, *number) = (*new, self.number(new));
-        }
-        changed
-    }
-
-    #[inline(never)]
-    fn number(&mut self, value: &T) -> u32 {
-        if self.numbers.len() >= MOST_NAMES {
-            self.numbers.clear();
-        }
-        *self.numbers.entry(*value).or_insert_with(|| {
-            self.given += 1;
-            self.given
-        })
-    }
-}
 
 /// The state that the next pipeline is for. Each setter tells whether it changed anything.
 #[derive(Default)]
 pub struct Selection {
-    state: PipelineState,
     key: Key,
+    assembly: (Topology, bool),
+    viewports: u32,
     shapes: Names<Shape>,
     vertex_layouts: Names<VertexLayout>,
     rasters: Names<Raster>,
@@ -62,28 +29,43 @@ pub struct Selection {
 }
 
 macro_rules! setters {
-    ($($setter:ident: $field:ident: $ty:ty, $names:ident, $word:literal;)+) => {$(
+    ($($setter:ident: $ty:ty, $names:ident, $word:literal;)+) => {$(
         #[inline]
         pub fn $setter(&mut self, new: &$ty) -> bool {
-            self.$names.set(&mut self.state.$field, &mut self.key[$word], new)
+            let number = self.$names.select(new, || ()).number;
+            std::mem::replace(&mut self.key[$word], number) != number
         }
     )+};
 }
 
 impl Selection {
     setters! {
-        set_shape: shape: Shape, shapes, 0;
-        set_vertex_layout: vertex_layout: VertexLayout, vertex_layouts, 1;
-        set_raster: raster: Raster, rasters, 2;
-        set_depth_stencil: depth_stencil: DepthStencil, depth_stencils, 3;
-        set_blend: blend: Blend, blends, 4;
+        set_shape: Shape, shapes, 0;
+        set_vertex_layout: VertexLayout, vertex_layouts, 1;
+        set_raster: Raster, rasters, 2;
+        set_depth_stencil: DepthStencil, depth_stencils, 3;
+        set_blend: Blend, blends, 4;
     }
 
     #[inline]
     pub fn set_assembly(&mut self, (topology, restart): (Topology, bool), viewports: u32) -> bool {
-        (self.state.topology, self.state.restart, self.state.viewports) = (topology, restart, viewports);
+        (self.assembly, self.viewports) = ((topology, restart), viewports);
         let word = topology as u32 | u32::from(restart) << 8 | viewports << 16;
         std::mem::replace(&mut self.key[5], word) != word
+    }
+
+    #[cold]
+    fn state(&self) -> PipelineState {
+        PipelineState {
+            shape: self.shapes.current().value,
+            vertex_layout: self.vertex_layouts.current().value,
+            raster: self.rasters.current().value,
+            depth_stencil: self.depth_stencils.current().value,
+            blend: self.blends.current().value,
+            topology: self.assembly.0,
+            restart: self.assembly.1,
+            viewports: self.viewports,
+        }
     }
 }
 
@@ -125,7 +107,7 @@ impl Queue {
     }
 
     /// The program's pipeline for the selection.
-    #[inline]
+    #[inline(never)]
     pub(super) fn pipeline(&mut self, handle: Option<hal::Program>) -> Result<vk::Pipeline> {
         let shared = &self.resources.shared;
         let entry = self.programs.get(&shared.programs, required(handle, "program")?)?;
@@ -136,7 +118,7 @@ impl Queue {
         let pipeline = match program.pipelines.get(&key) {
             Some(&pipeline) => pipeline,
             None => {
-                let (pipeline, compiled) = entry.shared.pipeline(shared, &self.selection.state)?;
+                let (pipeline, compiled) = entry.shared.pipeline(shared, &self.selection.state())?;
                 self.counters.compiles += u64::from(compiled);
                 if program.pipelines.len() >= MOST_NAMES {
                     program.pipelines.clear();

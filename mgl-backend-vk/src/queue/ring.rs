@@ -69,8 +69,10 @@ impl Ring {
         let size = if size > LARGEST_KEPT { size } else { size.next_power_of_two().max(BLOCK_SIZE) };
         self.set_aside(resources.hazards.now());
         let idle = self.full.iter().take_while(|(_, stamp)| *stamp <= resources.hazards.finished);
-        let fitting = idle.map(|(block, _)| block.size).position(|capacity| capacity == size);
-        let block = match fitting.and_then(|index| self.full.remove(index)) {
+        // The one that was made first, so that frames use the same blocks in the same order, and spare ones grow stale.
+        let fitting =
+            idle.enumerate().filter(|(_, (block, _))| block.size == size).min_by_key(|(_, (block, _))| block.id);
+        let block = match fitting.map(|(index, _)| index).and_then(|index| self.full.remove(index)) {
             Some((block, _)) => block,
             None => Block::new(&resources.shared.gpu, size, self.location)?,
         };
@@ -81,7 +83,8 @@ impl Ring {
         Ok(())
     }
 
-    fn set_aside(&mut self, stamp: u64) {
+    /// Ends the block, which was last used at `stamp`.
+    pub fn set_aside(&mut self, stamp: u64) {
         self.full.extend(self.current.take().map(|block| (block, stamp)));
         (self.used, self.capacity) = (0, 0);
     }

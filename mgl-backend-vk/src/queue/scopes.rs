@@ -44,6 +44,7 @@ impl Queue {
     }
 
     /// Declares the buffers that [`resume_scopes`](Self::resume_scopes) will use.
+    #[inline(never)]
     pub(super) fn bind_scope_buffers(&mut self) -> Result<()> {
         if let Some((value, _)) = self.scopes.condition {
             self.resources.bind_buffer(value.buffer, value.offset..value.offset + 4, PassUse::Read, SCOPES)?;
@@ -66,6 +67,7 @@ impl Queue {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn resume_scopes(&mut self) -> Result<()> {
         self.resume_queries()?;
         if let Some((value, inverted)) = self.scopes.condition {

@@ -60,3 +60,14 @@ fn what_a_burst_needed_is_freed_once_it_has_been_idle_for_long() {
     assert!(objects(&rig) > before);
     assert_eq!(after_idling(&mut rig), before);
 }
+
+#[test]
+fn the_sets_of_destroyed_textures_serve_new_ones() {
+    let validated = Validated::open(Setup::Baseline, NativeDisplay::default());
+    let mut rig = validated.rig();
+    let mut after = |count| {
+        (0..count).for_each(|_| draw_and_destroy(&mut rig));
+        objects(&rig)
+    };
+    assert_eq!(after(6), after(40));
+}
