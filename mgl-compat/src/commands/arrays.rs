@@ -3,7 +3,7 @@
 use crate::Layer;
 use crate::geometry::Attribute;
 use crate::layer::Sealed;
-use mgl_core::{AttribFormat, AttribKind, AttribType as T, Value};
+use mgl_core::{AttribFormat, AttribKind, AttribType, AttribType as T, Value};
 use mgl_state::{Result, gl, gl_enum, require};
 
 gl_enum! {
@@ -132,7 +132,14 @@ pub trait ClientArrays: Sealed {
 
     /// Makes an array read the bound array buffer at an offset: `glVertexPointer` and its kin.
     #[inline(always)]
-    fn array_pointer(&mut self, array: ClientArray, size: u32, ty: T, stride: u32, offset: usize) -> Result<()> {
+    fn array_pointer(
+        &mut self,
+        array: ClientArray,
+        size: u32,
+        ty: AttribType,
+        stride: u32,
+        offset: usize,
+    ) -> Result<()> {
         let layer = self.layer();
         layer.gl.set_array(layer.slot(array), array.format(size, ty)?, stride, offset)
     }

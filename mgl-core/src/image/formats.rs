@@ -2,7 +2,7 @@
 
 use mgl_hal::{self as hal, Aspects, Encoding, Format, FormatUses};
 use mgl_state::format::{BaseFormat, ComponentKind, InternalFormat};
-use mgl_state::pixels::TexelLayout;
+use mgl_state::pixels::{PixelFormat, PixelType, TexelLayout};
 use mgl_state::program::ScalarType;
 use mgl_state::{Result, gl_error};
 
@@ -22,6 +22,17 @@ const SRGB_TWINS: [(Format, Format); 10] = [
 /// The format that reads the same bits without the sRGB curve.
 pub(super) fn linear_twin(format: Format) -> Format {
     SRGB_TWINS.iter().find(|twins| twins.1 == format).map_or(format, |twins| twins.0)
+}
+
+/// The aspects that pixels of this format hold.
+#[inline]
+pub(crate) fn aspects_of(format: PixelFormat) -> Aspects {
+    match format {
+        PixelFormat::Depth => Aspects::DEPTH,
+        PixelFormat::Stencil => Aspects::STENCIL,
+        PixelFormat::DepthStencil => Aspects::DEPTH | Aspects::STENCIL,
+        _ => Aspects::COLOR,
+    }
 }
 
 /// A sized GL format, and the device format that its texels are kept or seen in.
@@ -86,12 +97,7 @@ impl StoredFormat {
 
     /// The aspects that GL sees. The device format may have more.
     pub fn aspects(self) -> Aspects {
-        let base = self.gl.base();
-        let mut aspects = Aspects::empty();
-        aspects.set(Aspects::COLOR, base.is_color());
-        aspects.set(Aspects::DEPTH, base.has_depth());
-        aspects.set(Aspects::STENCIL, base.has_stencil());
-        aspects
+        aspects_of(self.gl.client_format())
     }
 
     /// The colour channels that GL sees, with red as bit 0.
@@ -129,7 +135,7 @@ impl StoredFormat {
     /// The layout in which some aspects cross the seam. Compressed texels are handled as four floats.
     pub fn layout(self, aspects: Aspects) -> TexelLayout {
         TexelLayout::device(self.device, aspects)
-            .unwrap_or_else(|| TexelLayout::client(crate::PixelFormat::Rgba, crate::PixelType::Float))
+            .unwrap_or_else(|| TexelLayout::client(PixelFormat::Rgba, PixelType::Float))
     }
 
     /// Whether the device holds GL's own bits, perhaps with an unused alpha after them.

@@ -41,7 +41,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use mgl_state::pixels::{PixelStore, PixelTransfer};
 use mgl_state::texture::{SamplerState, TextureTarget};
 
-pub(crate) use self::formats::{StoredFormat, sample_counts, supported_samples};
+pub(crate) use self::formats::{StoredFormat, aspects_of, sample_counts, supported_samples};
 use self::framebuffer::{FramebufferObject, RenderbufferObject};
 pub(crate) use self::image_units::{ImageUnit, ResolvedImage};
 use self::sampler::SamplerObject;

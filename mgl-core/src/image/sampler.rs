@@ -169,7 +169,8 @@ fn compare(function: CompareFunc) -> hal::Compare {
     [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always][function.index()]
 }
 
-fn comparison(function: CompareFunc) -> Comparison {
+/// The translator's name for a comparison.
+pub(crate) fn comparison(function: CompareFunc) -> Comparison {
     use Comparison::*;
     [Never, Less, Equal, LessOrEqual, Greater, NotEqual, GreaterOrEqual, Always][function.index()]
 }

@@ -4,10 +4,9 @@ use mgl_state::pixels::Conversion;
 use mgl_state::{gl_error, require};
 
 use super::addressing::Crop;
-use super::texture_contents::aspects_of;
-use crate::image::Image;
 use crate::image::framebuffer::{Chosen, Side, Surfaces};
 use crate::image::texture::LevelShape;
+use crate::image::{Image, aspects_of};
 use crate::{Context, ImageCorner, ImageObject, InternalFormat, Region, Result, TextureTarget};
 
 impl Context {

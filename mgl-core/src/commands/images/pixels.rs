@@ -6,7 +6,7 @@ use mgl_state::pipeline::ClampTarget;
 use mgl_state::pixels::PackOptions;
 
 use super::addressing::Crop;
-use super::texture_contents::aspects_of;
+use crate::image::aspects_of;
 use crate::{
     Attachment, BufferMask, ClearValue, Context, Filter, FramebufferRef, PixelOperations, PixelStoreParameter,
     PixelsMut, Region, Result,

@@ -6,20 +6,12 @@ use mgl_state::pixels::{Conversion, ImageSpan, PackOptions, TexelLayout};
 use mgl_state::{gl_error, require};
 
 use super::addressing::{Addressed, Crop, has_pixels, require_cube_complete};
+use crate::image::aspects_of;
 use crate::image::texture::{TextureData, TextureObject};
 use crate::{
     Blocks, Context, Extent, ImageCorner, ImageTarget, InternalFormat, PixelDestination, PixelFormat, Pixels,
     PixelsMut, Region, Result, Texture, TextureContents, TextureRef, TextureTarget,
 };
-
-#[inline]
-pub(super) fn aspects_of(format: PixelFormat) -> Aspects {
-    let mut aspects = Aspects::empty();
-    aspects.set(Aspects::COLOR, format.is_color());
-    aspects.set(Aspects::DEPTH, format.has_depth());
-    aspects.set(Aspects::STENCIL, format.has_stencil());
-    aspects
-}
 
 /// What pixels of this format write of an image, if they can fill it.
 #[inline]
