@@ -12,6 +12,7 @@ pub mod dist;
 pub mod features;
 pub mod generate;
 pub mod host;
+pub mod memcheck;
 pub mod run;
 pub mod setup;
 pub mod stack;

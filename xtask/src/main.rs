@@ -2,7 +2,7 @@
 
 use clap::Parser;
 use std::process::ExitCode;
-use xtask::{api, bench, compare, conformance, cross, dependents, dist, features, generate, run, setup};
+use xtask::{api, bench, compare, conformance, cross, dependents, dist, features, generate, memcheck, run, setup};
 
 /// Builds, tests and measures mgl.
 #[derive(Parser)]
@@ -15,6 +15,7 @@ enum Task {
     Apk(cross::apk::Args),
     TestArm(cross::arm::Args),
     TestDependents(dependents::Args),
+    Memcheck(memcheck::Args),
     Conformance(conformance::Args),
     Compare(compare::Args),
     Bench(bench::Args),
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
         Task::Apk(args) => cross::apk::main(&args).map(done),
         Task::TestArm(args) => cross::arm::main(&args).map(done),
         Task::TestDependents(args) => dependents::main(&args).map(done),
+        Task::Memcheck(args) => memcheck::main(&args).map(done),
         Task::Features(args) => features::main(&args).map(done),
         Task::Api(args) => api::main(&args).map(done),
         Task::Compare(args) => compare::main(&args).map(done),

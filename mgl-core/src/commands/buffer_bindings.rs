@@ -138,6 +138,26 @@ impl Context {
         Ok(())
     }
 
+    /// Binds a valid range of a buffer that this context has looked up to a binding point of uniform blocks, and tells
+    /// whether it is that. A size of 0 is the whole buffer.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn try_bind_uniform_buffer(&mut self, index: u32, name: u32, offset: usize, size: usize) -> bool {
+        let BufferState { names, bound, indexed, .. } = &mut self.buffers;
+        let binding = indexed[IndexedTarget::Uniform.index()].get_mut(index as usize);
+        let (Some(binding), Some(object)) = (binding, names.known(name)) else { return false };
+        // If the alignment is no power of two, this only lets fewer offsets through.
+        let alignment = self.device.capabilities.limits.uniform_block_alignment as usize;
+        if offset != 0 && (offset | alignment) & alignment.wrapping_sub(1) != 0 {
+            return false;
+        }
+        rebind(&mut bound[BufferTarget::Uniform.index()], Some(object));
+        if binding.set(Some(object), (offset, size)) {
+            self.block_binding_changed(index);
+        }
+        true
+    }
+
     /// `glBindBufferBase` and `glBindBufferRange`.
     #[inline]
     pub(super) fn bind_at_index(
@@ -176,10 +196,9 @@ impl Context {
             Some(bindings) => &mut bindings[index],
             None => &mut self.feedback.bound_object_mut().bindings[index],
         };
-        if rebind(&mut binding.buffer, object) | ((binding.offset, binding.size) != range) {
-            (binding.offset, binding.size) = range;
+        if binding.set(object, range) {
             if target == IndexedTarget::Uniform {
-                self.dirty |= Dirty::UNIFORM_BLOCKS;
+                self.block_binding_changed(index as u32);
             } else {
                 object.iter().for_each(|buffer| buffer.note_device_writes());
                 self.dirty |= Dirty::STORAGE_BLOCKS;

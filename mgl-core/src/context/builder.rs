@@ -25,7 +25,7 @@ pub enum CreateError {
          3.0 driver (libegl-mesa0 and libgl1-mesa-dri), and keep mgl's plugins beside it or in MGL_PLUGIN_PATH."
     )]
     NoDevice(String),
-    /// A setting makes no sense.
+    /// A setting makes no sense, or asks for what the device lacks.
     #[error("{0}")]
     Config(String),
     /// The device does not offer the version, or OpenGL has no such version.
@@ -131,7 +131,7 @@ impl ContextBuilder {
         self.flag(ContextFlags::FORWARD_COMPATIBLE, forward_compatible)
     }
 
-    /// Reports robust buffer access. Every context has it where the device does.
+    /// Fails unless the device keeps what a draw reads and writes inside its buffers, and reports that it does.
     pub fn robust_access(self, robust: bool) -> Self {
         self.flag(ContextFlags::ROBUST_ACCESS, robust)
     }
@@ -212,6 +212,10 @@ impl ContextBuilder {
         let version = device.version;
         if let Some(wanted) = self.version.filter(|wanted| *wanted > version || !wanted.exists()) {
             return Err(CreateError::Version { wanted, offered: version });
+        }
+        let is_robust = device.capabilities.has(mgl_hal::Features::ROBUST_ACCESS);
+        if self.flags.contains(ContextFlags::ROBUST_ACCESS) && !is_robust {
+            return Err(CreateError::Config("robust buffer access was asked for, and this device has none".into()));
         }
         let extensions = extensions::offered(&device, self.profile);
         let compile_options = CompileOptions {

@@ -33,6 +33,8 @@ bitflags::bitflags! {
         const UNITS = 1 << 17;
         /// Another program is in use than at the last draw. Going back to that one clears this again.
         const USED_PROGRAM = 1 << 18;
+        /// The buffers at only some binding points of uniform blocks.
+        const BLOCK_BINDINGS = 1 << 19;
 
         /// Everything that holds a buffer's storage.
         const BUFFERS = Self::VERTEX_ARRAY.bits()

@@ -36,7 +36,7 @@ const WITH_4_6: &str = "
     ARB_cull_distance ARB_derivative_control ARB_draw_buffers_blend ARB_draw_indirect ARB_enhanced_layouts
     ARB_fragment_layer_viewport ARB_framebuffer_no_attachments ARB_gl_spirv ARB_gpu_shader5 ARB_gpu_shader_fp64
     ARB_indirect_parameters ARB_internalformat_query2 ARB_multi_draw_indirect ARB_pipeline_statistics_query
-    ARB_polygon_offset_clamp ARB_query_buffer_object ARB_robust_buffer_access_behavior ARB_robustness
+    ARB_polygon_offset_clamp ARB_query_buffer_object ARB_robustness
     ARB_sample_shading ARB_shader_atomic_counter_ops ARB_shader_atomic_counters ARB_shader_group_vote
     ARB_shader_image_load_store ARB_shader_image_size ARB_shader_precision ARB_shader_storage_buffer_object
     ARB_shader_subroutine ARB_shader_texture_image_samples ARB_spirv_extensions ARB_stencil_texturing
@@ -45,7 +45,10 @@ const WITH_4_6: &str = "
     ARB_texture_query_levels ARB_texture_query_lod ARB_texture_stencil8 ARB_texture_storage_multisample
     ARB_texture_view ARB_transform_feedback2 ARB_transform_feedback3 ARB_transform_feedback_instanced
     ARB_transform_feedback_overflow_query ARB_vertex_attrib_64bit ARB_vertex_type_10f_11f_11f_rev ARB_viewport_array
-    EXT_polygon_offset_clamp EXT_texture_filter_anisotropic KHR_robust_buffer_access_behavior KHR_robustness";
+    EXT_polygon_offset_clamp EXT_texture_filter_anisotropic KHR_robustness";
+
+/// What it has besides if the device keeps accesses inside their buffers.
+const WITH_ROBUST_ACCESS: &str = "ARB_robust_buffer_access_behavior KHR_robust_buffer_access_behavior";
 
 /// What the compatibility profile adds.
 const COMPATIBILITY: &str = "
@@ -63,9 +66,11 @@ const COMPATIBILITY: &str = "
 
 /// The names of the extensions, each with its `GL_`.
 pub(super) fn offered(device: &Device, profile: Profile) -> Vec<String> {
+    let has_4_6 = super::features::version(&device.capabilities) >= Version::new(4, 6);
     let lists = [
         (EVERYWHERE, true),
-        (WITH_4_6, super::features::version(&device.capabilities) >= Version::new(4, 6)),
+        (WITH_4_6, has_4_6),
+        (WITH_ROBUST_ACCESS, has_4_6 && device.capabilities.has(mgl_hal::Features::ROBUST_ACCESS)),
         (COMPATIBILITY, profile == Profile::Compatibility),
     ];
     let names = lists.into_iter().filter(|list| list.1).flat_map(|list| list.0.split_whitespace());

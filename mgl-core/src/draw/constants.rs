@@ -52,12 +52,9 @@ impl Context {
         let Some(place) = self.draw.constants.get_mut(first as usize..first as usize + words.len()) else {
             return false;
         };
-        let differs = |(old, new): (&[u32], &[u32])| match (<[u32; 4]>::try_from(old), <[u32; 4]>::try_from(new)) {
-            (Ok(old), Ok(new)) => old != new,
-            _ => old.iter().zip(new).any(|(old, new)| old != new),
-        };
         // A matrix's last column is the one that moves.
-        if place.rchunks(4).zip(words.rchunks(4)).any(differs) {
+        let last = words.len().saturating_sub(4);
+        if place[last..] != words[last..] || place[..last] != words[..last] {
             place.copy_from_slice(words);
             self.draw.changed |= Changed::CONSTANTS;
         }
@@ -86,7 +83,8 @@ impl Context {
             let mut stale = std::mem::replace(&mut draw.stale_words, NO_WORDS);
             let mut changed = dirty.contains(Dirty::PROGRAM);
             if changed {
-                draw.constants.resize(layout.words as usize, 0);
+                // They may be longer than the program's, and so are not cleared again at each change.
+                draw.constants.resize(draw.constants.len().max(layout.words as usize), 0);
                 stale = 0..u32::MAX;
                 let is_alone = self.programs.current.is_some() && matches!(self.programs.substitutes, [None, None]);
                 let leads = |target: &&Arc<Executable>| {
@@ -101,7 +99,12 @@ impl Context {
                 let end = (stale.end as usize).min(values.words().len());
                 let (first, start) = (stale.start as usize, start as usize);
                 if let Some(words) = draw.constants.get_mut(start.saturating_add(first)..start + end) {
-                    changed |= values.copy_words(first, words);
+                    if changed {
+                        // With nothing compared, this is only a copy.
+                        values.copy_words(first, words);
+                    } else {
+                        changed = values.copy_words(first, words);
+                    }
                 }
             }
             if changed {

@@ -2,9 +2,9 @@
 //!
 //! Commands set dirty bits. A draw that finds none, and whose primitive and index type have a direct route, passes
 //! the seam's state to the queue as it stands: no lock, allocation, hash or atomic write. One that finds only other
-//! textures and vertex arrays follows them in a few steps. Otherwise `prepare` brings the dirty groups up to date, and
-//! works out the routes again. What has no direct route goes through [`emulate`](crate::emulate), where one GL draw
-//! may become several.
+//! textures, vertex arrays and uniform buffers follows them in a few steps. Otherwise `prepare` brings the dirty groups
+//! up to date, and works out the routes again. What has no direct route goes through [`emulate`](crate::emulate), where
+//! one GL draw may become several.
 
 mod constants;
 mod fixed_function;
@@ -84,6 +84,12 @@ pub(crate) enum SampleCounting {
     Done,
 }
 
+/// One bit that stands for a unit or a binding point, and for a few others.
+#[inline(always)]
+fn index_bit(index: u32) -> u64 {
+    1 << (index % 64)
+}
+
 /// What the last draw or dispatch was prepared with.
 pub(crate) struct DrawState {
     pub changed: hal::Changed,
@@ -117,6 +123,7 @@ pub(crate) struct DrawState {
     /// The device's blend state for a program that writes every target.
     blend: hal::Blend,
     textures: textures::TextureSlots,
+    blocks: resources::UniformBlocks,
     pub images: Vec<ResolvedImage>,
     /// By storage slot, the words from the start of its range to its atomic counters.
     pub counter_offsets: [u8; hal::MAX_BLOCKS],
@@ -156,6 +163,7 @@ impl Default for DrawState {
             targets: DrawTargets::default(),
             blend: hal::Blend::default(),
             textures: Default::default(),
+            blocks: Default::default(),
             images: Vec::new(),
             counter_offsets: [0; hal::MAX_BLOCKS],
             routes: route::Routes::default(),

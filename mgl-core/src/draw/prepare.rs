@@ -18,12 +18,13 @@ const CONSTANTS: Dirty =
 const VERTEX_INPUT: Dirty = Dirty::VERTEX_ARRAY.union(Dirty::CURRENT_ATTRIBS);
 
 impl Context {
-    /// Takes up what changes between most draws, textures and vertex arrays, if that is all and is simple. What this
-    /// leaves half done stays dirty.
+    /// Takes up what changes between most draws, textures, vertex arrays and uniform buffers, if that is all and is
+    /// simple. What this leaves half done stays dirty.
     #[inline(always)]
     pub(super) fn follow_bindings(&mut self) -> bool {
         let dirty = self.dirty;
-        if !(Dirty::UNITS | Dirty::VERTEX_ARRAY).contains(dirty)
+        if !(Dirty::UNITS | Dirty::VERTEX_ARRAY | Dirty::BLOCK_BINDINGS).contains(dirty)
+            || dirty.contains(Dirty::BLOCK_BINDINGS) && !self.follow_block_bindings()
             || dirty.contains(Dirty::UNITS) && !self.follow_units()
             || dirty.contains(Dirty::VERTEX_ARRAY) && !(self.has_vertex_array() && self.follow_vertex_buffers())
         {
@@ -128,6 +129,10 @@ impl Context {
             self.draw.hal.targets = targets.hal;
             self.draw.changed |= Changed::TARGETS;
         }
+        if targets.empty {
+            // The routes lead to the old targets, which may be gone.
+            self.dirty |= Dirty::ROUTE;
+        }
         self.draw.targets = targets;
         self.dirty |= FIXED_FUNCTION | Dirty::KEY | Dirty::HIDDEN;
         Ok(())
@@ -170,8 +175,12 @@ impl Context {
     fn refresh_program(&mut self, mut dirty: Dirty) -> Result<Dirty> {
         if dirty.contains(Dirty::PROGRAM) {
             dirty |= SLOTS;
-        } else if dirty.contains(Dirty::UNITS) && !dirty.contains(Dirty::TEXTURES) && !self.follow_units() {
+        }
+        if dirty & (Dirty::UNITS | Dirty::TEXTURES) == Dirty::UNITS && !self.follow_units() {
             dirty |= Dirty::TEXTURES;
+        }
+        if dirty & (Dirty::BLOCK_BINDINGS | Dirty::UNIFORM_BLOCKS) == Dirty::BLOCK_BINDINGS && !self.follow_block_bindings() {
+            dirty |= Dirty::UNIFORM_BLOCKS;
         }
         let mut keys_changed = false;
         if dirty.intersects(SLOTS) {
@@ -198,7 +207,7 @@ impl Context {
             return Err(gl_error!(InvalidOperation, "no program with a compute stage is in use"));
         }
         self.draw.direct = [0; 4];
-        let own = SLOTS | Dirty::UNITS | Dirty::PROGRAM | Dirty::UNIFORMS;
+        let own = SLOTS | Dirty::UNITS | Dirty::BLOCK_BINDINGS | Dirty::PROGRAM | Dirty::UNIFORMS;
         let dirty = self.dirty & own;
         self.dirty -= own;
         // What the program makes dirty for draws stays so for the next one.

@@ -5,13 +5,54 @@ use std::sync::Arc;
 use mgl_hal::{self as hal, Changed};
 use mgl_transpile::{BlockSlot, BlockSource, DeviceProgram, Slot};
 
+use super::index_bit;
 use crate::commands::replace;
 use crate::context::Dirty;
 use crate::objects::buffer::{BufferStorage, IndexedBinding, padded};
 use crate::program::ActiveStages;
 use crate::{Context, IndexedTarget, Result};
 
+/// A slot of a uniform block, and the binding point that it was last filled from.
+struct UniformSlot {
+    index: usize,
+    binding: u32,
+    size: u64,
+}
+
+#[derive(Default)]
+pub(super) struct UniformBlocks {
+    slots: Vec<UniformSlot>,
+    /// The [`index_bit`] of each binding point that has another range by now.
+    stale_bindings: u64,
+    /// What a block that is longer than its buffer is padded with.
+    zeros: Vec<u8>,
+}
+
 impl Context {
+    /// Notes that another range is at a binding point of uniform blocks.
+    #[inline(always)]
+    pub(crate) fn block_binding_changed(&mut self, binding: u32) {
+        self.draw.blocks.stale_bindings |= index_bit(binding);
+        self.dirty |= Dirty::BLOCK_BINDINGS;
+    }
+
+    /// Takes up the changed binding points, if each that a block reads has the whole of it.
+    #[inline(always)]
+    pub(super) fn follow_block_bindings(&mut self) -> bool {
+        let (blocks, bindings) = (&mut self.draw.blocks, &self.buffers.indexed[IndexedTarget::Uniform.index()]);
+        for slot in blocks.slots.iter().filter(|slot| index_bit(slot.binding) & blocks.stale_bindings != 0) {
+            let range = bindings.get(slot.binding as usize).map(IndexedBinding::range).filter(|range| range.size >= slot.size);
+            let (Some(range), Some(place)) = (range, self.draw.hal.uniform_blocks.get_mut(slot.index)) else {
+                return false;
+            };
+            if replace(place, hal::BufferRange { size: slot.size, ..range }) {
+                self.draw.changed |= Changed::UNIFORM_BLOCKS;
+            }
+        }
+        blocks.stale_bindings = 0;
+        true
+    }
+
     /// Fills the slots of the dirty groups, and tells whether they call for another variant.
     #[inline]
     pub(super) fn refresh_slots(&mut self, dirty: Dirty) -> Result<bool> {
@@ -33,6 +74,8 @@ impl Context {
             keys_changed |= self.fill_images(stages, code)?;
         }
         if dirty.contains(Dirty::UNIFORM_BLOCKS) {
+            self.draw.blocks.slots.clear();
+            self.draw.blocks.stale_bindings = 0;
             for (index, slot) in code.uniform_blocks.iter().enumerate().take(hal::MAX_BLOCKS) {
                 let range = self.block_range(stages, slot, index)?;
                 if replace(&mut self.draw.hal.uniform_blocks[index], range) {
@@ -80,6 +123,9 @@ impl Context {
                 (IndexedTarget::AtomicCounter, binding, limits.storage_block_size)
             }
         };
+        if target == IndexedTarget::Uniform {
+            self.draw.blocks.slots.push(UniformSlot { index, binding, size: slot.resource.size.max(4).into() });
+        }
         let binding = self.buffers.indexed[target.index()].get(binding as usize);
         let mut range = binding.map(IndexedBinding::range).unwrap_or_default();
         let mut needed = u64::from(slot.resource.size.max(4));
@@ -119,7 +165,10 @@ impl Context {
         // The buffer may change without a dirty bit, so each draw copies it again.
         self.dirty |= Dirty::UNIFORM_BLOCKS;
         let alignment = self.device.capabilities.limits.uniform_block_alignment as usize;
-        let copy = self.stream_bytes(&vec![0; needed as usize], alignment, 0)?;
+        let mut zeros = std::mem::take(&mut self.draw.blocks.zeros);
+        zeros.resize(needed as usize, 0);
+        let copy = self.stream_bytes(&zeros, alignment, 0)?;
+        self.draw.blocks.zeros = zeros;
         self.device.check(self.queue.copy_buffer(&bound, &copy))?;
         Ok(hal::BufferRange { buffer: copy.buffer, offset: copy.offset, size: needed })
     }

@@ -4,6 +4,7 @@ use mgl_hal::{self as hal, Changed};
 use mgl_state::gl_error;
 use mgl_transpile::{DeviceProgram, TextureKey};
 
+use super::index_bit;
 use crate::commands::replace;
 use crate::context::Dirty;
 use crate::image::{TextureNeeds, UnitReader};
@@ -14,7 +15,7 @@ use crate::{Context, Result};
 #[derive(Clone, Copy, Default)]
 pub(super) struct TextureSlotState {
     index: usize,
-    /// The [`unit_bit`] of its unit.
+    /// The [`index_bit`] of its unit.
     unit_bit: u64,
     /// `None` if the shader does part of the sampling, so that another texture may call for another variant.
     plain: Option<UnitReader>,
@@ -25,23 +26,17 @@ pub(super) struct TextureSlotState {
 #[derive(Default)]
 pub(super) struct TextureSlots {
     pub slots: Vec<TextureSlotState>,
-    /// The [`unit_bit`] of each unit whose texture or sampler is another by now.
+    /// The [`index_bit`] of each unit whose texture or sampler is another by now.
     stale_units: u64,
     /// Whether the variant has hidden values that come from textures.
     pub are_in_constants: bool,
-}
-
-/// One bit that stands for a unit, and for a few others.
-#[inline(always)]
-fn unit_bit(unit: u32) -> u64 {
-    1 << (unit % 64)
 }
 
 impl Context {
     /// Notes that another texture or sampler is bound to a unit.
     #[inline(always)]
     pub(crate) fn unit_changed(&mut self, unit: u32) {
-        self.draw.textures.stale_units |= unit_bit(unit);
+        self.draw.textures.stale_units |= index_bit(unit);
         self.dirty |= Dirty::UNITS;
     }
 
@@ -75,8 +70,8 @@ impl Context {
         let (mut keys_changed, mut shares_a_unit, mut units) = (false, false, 0);
         for (index, slot) in code.textures[..count].iter().enumerate() {
             let unit = stages.of(slot.program).values.unit(slot.resource.unit);
-            shares_a_unit |= units & unit_bit(unit) != 0;
-            units |= unit_bit(unit);
+            shares_a_unit |= units & index_bit(unit) != 0;
+            units |= index_bit(unit);
             let reader = self.unit_reader(unit, &slot.resource);
             let resolved = match self.images.known_texture(&reader) {
                 Some(known) => *known,
@@ -85,7 +80,7 @@ impl Context {
             let state = &mut self.draw.textures.slots[index];
             keys_changed |= !(resolved.is_plain && state.plain.is_some()) && resolved.needs.key != state.needs.key;
             let plain = resolved.is_plain.then_some(reader);
-            *state = TextureSlotState { index, unit_bit: unit_bit(unit), plain, needs: resolved.needs };
+            *state = TextureSlotState { index, unit_bit: index_bit(unit), plain, needs: resolved.needs };
             if replace(&mut self.draw.hal.textures[index], resolved.sampled) {
                 self.draw.changed |= Changed::TEXTURES;
             }

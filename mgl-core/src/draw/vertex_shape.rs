@@ -3,6 +3,7 @@
 //! A world's chunks have thousands of vertex arrays and one shape. Shapes are interned, so a draw sees from one number
 //! that the array bound now is fed like the last.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use mgl_hal::Capabilities;
@@ -17,7 +18,7 @@ use crate::objects::vertex_array::{MAX_ATTRIBS, MAX_RELATIVE_OFFSET, SLOTS, Vert
 pub(super) const REMEMBERED: usize = 1024;
 
 /// One enabled array.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Array {
     slot: u8,
     /// Its own binding, or that of an earlier array which it is interleaved with.
@@ -30,6 +31,14 @@ pub(super) struct Array {
     pub offset: u16,
     pub stride: u16,
     pub divisor: u32,
+}
+
+impl Hash for Array {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let kind = [self.slot, self.format.ty() as u8, self.format.components() as u8, self.binding];
+        state.write_u64(u64::from(u32::from_ne_bytes(kind)) << 32 | u64::from(self.stride) << 16 | u64::from(self.offset));
+    }
 }
 
 impl Array {
@@ -81,10 +90,10 @@ fn describe(object: &VertexArrayObject, arrays: &mut Vec<Array>) -> bool {
         let joined = last.and_then(|last: usize| {
             let other = &object.bindings[last % SLOTS];
             let offset = own.offset.checked_sub(other.offset)?.saturating_add(attrib.offset as usize);
-            let is_interleaved = offset <= MAX_RELATIVE_OFFSET as usize
+            let is_interleaved = Arc::ptr_eq(own.buffer.as_ref()?, other.buffer.as_ref()?)
+                && offset <= MAX_RELATIVE_OFFSET as usize
                 && offset as u32 + attrib.format.bytes() <= own.stride
-                && (own.stride, own.divisor, 0) == (other.stride, other.divisor, other.offset % 4)
-                && Arc::ptr_eq(own.buffer.as_ref()?, other.buffer.as_ref()?);
+                && (own.stride, own.divisor, 0) == (other.stride, other.divisor, other.offset % 4);
             is_interleaved.then_some((last, offset as u32))
         });
         let (binding, offset) = joined.unwrap_or((attrib.binding, attrib.offset));

@@ -117,7 +117,10 @@ impl Context {
                 "this device has no polygon modes, so the edges and corners of polygons are not culled".into(),
             ),
         }
-        Some(Rewriting { pattern: style.pattern(mode), ty, restart, splits: restart.is_some() })
+        let last = &mut self.draw.emulation.last_pattern;
+        last.take_if(|last| (last.0, last.1) != (style, mode));
+        let pattern = last.get_or_insert_with(|| (style, mode, style.pattern(mode))).2;
+        Some(Rewriting { pattern, ty, restart, splits: restart.is_some() })
     }
 
     /// Reads a run's indices. Those beyond the element buffer are left out.

@@ -26,7 +26,7 @@ use mgl_hal::{Capabilities, Device, Features};
 
 use crate::draw::SampleCounting;
 use crate::objects::buffer::BufferStorage;
-use crate::{Context, Result};
+use crate::{Context, Primitive, Result};
 
 /// Wraps a device in the emulations that make it look more capable, and raises its capabilities to match.
 pub(crate) fn complete(mut device: Box<dyn Device>, capabilities: &mut Capabilities) -> Box<dyn Device> {
@@ -48,6 +48,7 @@ pub(crate) struct Emulation {
     number: conversions::DrawNumber,
     scratch: Scratch,
     kernels: kernels::Kernels,
+    last_pattern: Option<(pattern::Style, Primitive, pattern::Pattern)>,
     shared_indices: indices::SharedIndices,
     /// Buffers that the draw in hand uses, and that nothing else may be keeping.
     in_use: Vec<Arc<BufferStorage>>,

@@ -15,7 +15,7 @@ const MOST_CORNERS: usize = 8;
 type Corners = SmallVec<[u8; MOST_CORNERS]>;
 
 /// What the written primitives must be like.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Style {
     /// Whether GL takes flat values from the first vertex.
     pub first_provokes: bool,

@@ -280,17 +280,27 @@ impl Context {
         if vertices == 0 && instances == 0 {
             return Ok(());
         }
-        let state = &mut *self.draw.hal;
-        let layout = &state.vertex_layout;
-        for (number, buffer) in state.vertex_buffers.iter_mut().enumerate().take(layout.buffer_count as usize) {
+        for number in 0..self.draw.vertex_input.plan.sources.len() {
+            let (layout, array) = (&self.draw.hal.vertex_layout, &*self.vertices.bound);
             let elements = if layout.divisors[number] == 0 { i64::from(vertices) } else { instances.into() };
-            let offset = buffer.offset as i64 + elements * i64::from(layout.strides[number]);
-            require!(
-                offset >= 0,
-                InvalidOperation,
-                "this device has no base vertex, and {vertices} reaches before a buffer's start"
-            );
-            buffer.offset = offset as u64;
+            let start = self.draw.hal.vertex_buffers[number];
+            let offset = u64::try_from(start.offset as i64 + elements * i64::from(layout.strides[number]));
+            let offset = offset.map_err(|_| {
+                gl_error!(InvalidOperation, "this device has no base vertex, and {vertices} reaches before a buffer's start")
+            })?;
+            let binding = match self.draw.vertex_input.plan.sources[number] {
+                Source::Buffer(binding) | Source::Client { binding, .. } => Some(&array.bindings[binding]),
+                Source::Converted { attribute, .. } => Some(&array.bindings[array.attribs[attribute].binding]),
+                Source::Current(_) | Source::DrawValues => None,
+            };
+            let is_past_the_end = binding.is_some_and(|binding| {
+                let start = (binding.offset as i64).saturating_add(elements.max(0) * i64::from(binding.stride));
+                binding.buffer.as_ref().map_or(binding.address().is_none(), |buffer| start >= buffer.size() as i64)
+            });
+            self.draw.hal.vertex_buffers[number] = match is_past_the_end {
+                true => hal::BufferOffset { buffer: Some(self.placeholder_buffer(1, false)?), offset: 0 },
+                false => hal::BufferOffset { offset, ..start },
+            };
         }
         self.draw.changed |= Changed::VERTEX_BUFFERS;
         Ok(())

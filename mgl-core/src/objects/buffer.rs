@@ -196,6 +196,14 @@ pub(crate) struct IndexedBinding {
 }
 
 impl IndexedBinding {
+    /// Binds an offset and a size of a buffer, and tells whether others were bound.
+    #[inline(always)]
+    pub fn set(&mut self, buffer: Option<&Arc<BufferObject>>, range: (usize, usize)) -> bool {
+        let moves = (self.offset, self.size) != range;
+        (self.offset, self.size) = range;
+        crate::commands::rebind(&mut self.buffer, buffer) | moves
+    }
+
     /// What of the bound range lies inside the buffer now.
     #[inline]
     pub fn range(&self) -> hal::BufferRange {

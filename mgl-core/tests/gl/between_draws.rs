@@ -129,6 +129,24 @@ fn a_unit_that_changes_leaves_the_others_as_they_are() {
 }
 
 #[test]
+fn a_uniform_block_follows_its_range_even_past_the_end_of_the_buffer() {
+    on_both(|gl| {
+        let fragment = "#version 330\nlayout(std140) uniform Block { vec4 color; };
+            out vec4 result; void main() { result = color; }";
+        use_shaders(gl, TINTED, fragment)?;
+        array_of(gl, RED)?;
+        let step = gl.get(gl::UNIFORM_BUFFER_OFFSET_ALIGNMENT)?.integer().max(16) as usize;
+        let block = |color: [u8; 4]| color.map(|channel| f32::from(channel / 255)).repeat(step / 16);
+        let buffer = buffer_of(gl, &[block(RED), block(GREEN)].concat())?;
+        let drawn = after_each(gl, [0, 1, 0, 2, 1], |gl, index| {
+            gl.bind_buffer_range(IndexedTarget::Uniform, 0, Some(buffer), index * step, 16)
+        })?;
+        assert_eq!(drawn, [RED, GREEN, RED, NOTHING, GREEN]);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_hidden_value_follows_the_texture_that_is_bound() {
     on_both(|gl| {
         let fragment = "#version 430\nuniform sampler2D image; out vec4 result;

@@ -10,6 +10,7 @@ mod images;
 mod programs;
 mod queries;
 mod rasterisation;
+mod robustness;
 mod sharing;
 mod staged;
 mod state;
