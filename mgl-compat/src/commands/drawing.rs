@@ -181,7 +181,8 @@ impl Layer<'_> {
         let (stages, attributes) = (&self.state.stages, enabled_attributes(self.gl));
         if self.state.is_recording() || stages.has_fixed_vertex() {
             if !attributes.clone().any(Attribute::is_position) {
-                return Ok(());
+                // It draws nothing, but is still an error inside a primitive.
+                return self.command(|_: &mut Layer<'_>| Ok(()));
             }
         } else if self.state.reporter.mode == RenderMode::Render
             && (stages.numbers_vertices() || !self.state.settings.switches.has(Switch::LineStipple))

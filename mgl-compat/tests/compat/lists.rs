@@ -123,3 +123,16 @@ fn names_are_reserved_and_freed_in_ranges_of_any_size() {
         expect_columns(gl, &[CLEAR, WHITE])
     });
 }
+
+#[test]
+fn a_recorded_draw_without_positions_is_still_an_error_inside_a_primitive() {
+    check(|gl| {
+        list(gl, 1, |gl| {
+            gl.begin(Primitive::Points)?;
+            gl.draw(Primitive::Points, ArrayDraw::Arrays(0..1))?;
+            gl.end()
+        })?;
+        assert_eq!(code(gl.call_list(1)), Some(ErrorCode::InvalidOperation));
+        Ok(())
+    });
+}

@@ -149,7 +149,7 @@ impl Context {
     fn stand_in_image(&mut self, slot: &ImageSlot) -> Result<ResolvedImage> {
         let format = declared_format(slot).unwrap_or(format_of(slot.scalar));
         let role = if slot.written { Role::Stored } else { Role::Loaded };
-        let view = self.stand_in(declared(slot.dimension), format, role)?;
+        let view = self.stand_in(declared(slot.dimension), format, role, 0)?;
         Ok(ResolvedImage { view, format: format.to_gl().try_into()?, texels: 0 })
     }
 

@@ -144,7 +144,7 @@ impl Context {
             ..Resolved::default()
         };
         let Some(bound) = self.images.units.get(unit) else {
-            return Ok(resolved(self.stand_in_texture(slot, &mut needs)?, needs));
+            return Ok(resolved(self.stand_in_texture(slot, 0, &mut needs)?, needs));
         };
         let ((index, mut inputs), texture) = (reader.entry(bound), bound.textures[reader.target as usize].clone());
         let mut data = texture.data();
@@ -157,10 +157,8 @@ impl Context {
         let (sampled, cacheable) = match found {
             Some(resolved) => resolved,
             None => {
-                let sampled = self.stand_in_texture(slot, &mut needs)?;
-                // Only the texels of a texture of the wrong type are undefined.
-                needs.samples = data.level(0, 0).map_or(0, |level| level.samples);
-                (sampled, Some(0))
+                let samples = data.level(0, 0).map_or(0, |level| level.samples);
+                (self.stand_in_texture(slot, samples, &mut needs)?, Some(0))
             }
         };
         if let Some(texture_bit) = cacheable {

@@ -27,7 +27,7 @@ pub(super) enum Role {
 
 #[derive(Default)]
 pub(super) struct StandIns {
-    textures: FxHashMap<(Dimension, InternalFormat, Role), Image>,
+    textures: FxHashMap<(Dimension, InternalFormat, Role, u32), Image>,
     buffers: FxHashMap<(hal::Format, Role), BufferView>,
 }
 
@@ -46,23 +46,31 @@ pub(super) fn format_of(scalar: ScalarType) -> InternalFormat {
 }
 
 impl Context {
+    /// Only the texels of a texture of the wrong type are undefined, so its stand-in has its `samples`.
     #[cold]
     pub(super) fn stand_in_texture(
         &mut self,
         slot: &TextureSlot,
+        samples: u32,
         needs: &mut TextureNeeds,
     ) -> Result<hal::SampledView> {
-        *needs = TextureNeeds::default();
+        *needs = TextureNeeds { samples, ..Default::default() };
         let format = if slot.shadow { InternalFormat::Depth16 } else { format_of(slot.scalar) };
         let dimension = declared(slot.dimension);
-        let view = Some(self.stand_in(dimension, format, Role::Sampled)?);
+        let view = Some(self.stand_in(dimension, format, Role::Sampled, samples)?);
         let desc = hal::SamplerDesc { compares: slot.shadow, compare: hal::Compare::Never, ..fetching_sampler(1) };
         let sampler = (dimension != Dimension::Buffer).then(|| self.device_sampler(&desc)).transpose()?;
         Ok(hal::SampledView { view, sampler })
     }
 
-    /// A view of one texel of zeros.
-    pub(super) fn stand_in(&mut self, dimension: Dimension, format: InternalFormat, role: Role) -> Result<hal::View> {
+    /// A view of one texel of zeros, with this many samples if the device can give it those.
+    pub(super) fn stand_in(
+        &mut self,
+        dimension: Dimension,
+        format: InternalFormat,
+        role: Role,
+        samples: u32,
+    ) -> Result<hal::View> {
         let mut stored = StoredFormat::choose(&self.device.capabilities, format, dimension)?;
         if role != Role::Sampled || dimension == Dimension::Buffer {
             stored.device = format.exact_storage().unwrap_or(stored.device);
@@ -70,12 +78,12 @@ impl Context {
         if dimension == Dimension::Buffer {
             return self.stand_in_buffer(stored.device, role);
         }
-        let known = self.images.stand_ins.textures.get(&(dimension, format, role)).cloned();
+        let known = self.images.stand_ins.textures.get(&(dimension, format, role, samples)).cloned();
         let is_new = known.is_none();
-        let image = known.map_or_else(|| self.new_stand_in(dimension, stored, role), Ok)?;
+        let image = known.map_or_else(|| self.new_stand_in(dimension, stored, role, samples), Ok)?;
         if is_new || role == Role::Stored {
             self.fill_image(&image, image.format.aspects(), [0.0; 4])?;
-            self.images.stand_ins.textures.insert((dimension, format, role), image.clone());
+            self.images.stand_ins.textures.insert((dimension, format, role, samples), image.clone());
         }
         let mut viewpoint =
             Viewpoint { storage: role != Role::Sampled, ..Viewpoint::plain(dimension, image.format.aspects()) };
@@ -85,12 +93,12 @@ impl Context {
         image.view(viewpoint)
     }
 
-    fn new_stand_in(&self, dimension: Dimension, format: StoredFormat, role: Role) -> Result<Image> {
+    fn new_stand_in(&self, dimension: Dimension, format: StoredFormat, role: Role, samples: u32) -> Result<Image> {
         let capabilities = &self.device.capabilities;
         let can_view = !is_multisample(dimension) || capabilities.has(Features::MULTISAMPLE_VIEWS);
         mgl_state::require!(can_view, InvalidOperation, "the device cannot sample multisample textures");
-        let samples =
-            supported_samples(sample_counts(capabilities, format.gl), 1).filter(|_| is_multisample(dimension));
+        let counts = if is_multisample(dimension) { sample_counts(capabilities, format.gl) } else { 0 };
+        let samples = supported_samples(counts, samples).or(supported_samples(counts, 1));
         let shape = Shape {
             dimension,
             size: [1, 1, if matches!(dimension, Dimension::Cube | Dimension::CubeArray) { 6 } else { 1 }],

@@ -73,3 +73,16 @@ fn each_layer_of_a_multisample_array_has_its_own_samples() {
         Ok(())
     });
 }
+
+#[test]
+fn a_sampler_of_another_type_still_counts_the_samples() {
+    from_version("4.5", |gl| {
+        let texture = gl.create_texture(TextureTarget::D2Multisample);
+        let most = gl.get(gl::MAX_INTEGER_SAMPLES)?.integer() as u8;
+        gl.texture_storage_multisample(texture.into(), most.into(), InternalFormat::Rgba8, Extent::d2(1, 1), true)?;
+        gl.bind_texture_unit(0, Some(texture))?;
+        let declaration = "#extension GL_ARB_shader_texture_image_samples : require\nuniform usampler2DMS source;";
+        assert_eq!(shade(gl, declaration, "vec4(textureSamples(source)) / 255.0")?, [most; 4], "of {most}");
+        Ok(())
+    });
+}
