@@ -126,17 +126,18 @@ impl BuiltIn {
     /// Whether a variable of a type may be this built-in of the core profile.
     pub fn can_have_type(self, ty: &Type) -> bool {
         use BuiltIn::*;
-        let is_array_of = |element: Type| ty.as_array().is_some_and(|array| array.element == element);
         match self {
             Position | FragCoord => *ty == Type::VEC4,
             PointSize | FragDepth => *ty == Type::FLOAT,
-            ClipDistance | CullDistance => is_array_of(Type::FLOAT),
+            ClipDistance | CullDistance => {
+                ty.as_array().is_some_and(|array| array.element == Type::FLOAT && array.length.is_some())
+            }
             TessLevelOuter => *ty == Type::array(Type::FLOAT, 4),
             TessLevelInner => *ty == Type::array(Type::FLOAT, 2),
             TessCoord => *ty == Type::VEC3,
             FrontFacing | HelperInvocation => *ty == Type::BOOL,
             PointCoord | SamplePosition => *ty == Type::VEC2,
-            SampleMask => is_array_of(Type::INT),
+            SampleMask => *ty == Type::array(Type::INT, 1),
             NumWorkGroups | WorkGroupId | LocalInvocationId | GlobalInvocationId => {
                 *ty == Type::Vector(ScalarKind::Uint, 3)
             }

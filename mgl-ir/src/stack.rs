@@ -18,8 +18,13 @@ pub struct NoThread(std::io::Error);
 
 /// Does work on a stack that is enough for any shader within the limits, and waits for it.
 pub fn run_deep<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, NoThread> {
+    run_deeper(0, work)
+}
+
+/// The same, with more bytes of stack.
+pub fn run_deeper<T: Send>(more: usize, work: impl FnOnce() -> T + Send) -> Result<T, NoThread> {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(DEEP_STACK_BYTES).spawn_scoped(scope, work);
+        let thread = std::thread::Builder::new().stack_size(DEEP_STACK_BYTES + more).spawn_scoped(scope, work);
         Ok(thread.map_err(NoThread)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }

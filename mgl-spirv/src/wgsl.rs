@@ -4,6 +4,11 @@ use mgl_ir::{Module, Stage};
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+/// naga's time grows with the square of a function's length.
+const SOURCE_BYTES: usize = 64 << 10;
+/// naga recurses without a limit along chains of operators, where each byte can be a level. Unused stack costs nothing.
+const STACK_FOR_EACH_BYTE: usize = if cfg!(debug_assertions) { 64 << 10 } else { 4 << 10 };
+
 /// Why WGSL was refused, with its position where it has one.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -14,8 +19,12 @@ pub struct WgslError(String);
 /// `@binding(n)` is GL's binding point or unit n, and every resource must be in `@group(0)`. A texture is sampled with
 /// the sampler state of its unit, so WGSL's samplers bind nothing. Clip space is whatever `glClipControl` says.
 pub fn from_wgsl(source: &str, stage: Stage, entry_point: &str) -> Result<Module, WgslError> {
-    // naga recurses, and its own limits are meant for a main thread's stack.
-    mgl_ir::stack::run_deep(|| translate(source, stage, entry_point)).map_err(|error| WgslError(error.to_string()))?
+    if source.len() > SOURCE_BYTES {
+        return Err(WgslError(format!("the WGSL source exceeds the limit of {SOURCE_BYTES} bytes")));
+    }
+    let outcome =
+        mgl_ir::stack::run_deeper(source.len() * STACK_FOR_EACH_BYTE, || translate(source, stage, entry_point));
+    outcome.map_err(|error| WgslError(error.to_string()))?
 }
 
 fn translate(source: &str, stage: Stage, entry_point: &str) -> Result<Module, WgslError> {

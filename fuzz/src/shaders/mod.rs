@@ -60,11 +60,19 @@ fn glsl(input: &[u8]) -> bool {
 
 fn spirv(input: &[u8]) -> bool {
     let Some((settings, module)) = Settings::split(input) else { return false };
-    let shader = ShaderStage::ALL.iter().find_map(|&stage| specialize(stage, module, "main", &[]).ok());
+    let shader = first_stage(module).and_then(|stage| specialize(stage, module, "main", &[]).ok());
     // A control stage cannot be generated alone.
     shader.is_some_and(|shader| {
         translate(std::slice::from_ref(&shader), settings) || shader.stage() == ShaderStage::TessControl
     })
+}
+
+/// The stage of a module's first entry point. SPIR-V numbers the stages in their order.
+fn first_stage(module: &[u8]) -> Option<ShaderStage> {
+    const ENTRY_POINT: u16 = 15;
+    let words = as_words(module);
+    let start = instruction_starts(&words).into_iter().find(|&start| words[start] as u16 == ENTRY_POINT)?;
+    ShaderStage::ALL.get(*words.get(start + 1)? as usize).copied()
 }
 
 /// Links and generates. SPIR-V that comes out must be well enough typed and structured to be read again.
@@ -93,6 +101,10 @@ fn in_first_set(mut words: Vec<u32>) -> Vec<u32> {
         }
     }
     words
+}
+
+fn as_words(module: &[u8]) -> Vec<u32> {
+    module.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
 fn instruction_starts(words: &[u32]) -> Vec<usize> {

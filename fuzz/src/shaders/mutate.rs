@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{SETTINGS_BYTES, instruction_starts};
+use super::{SETTINGS_BYTES, as_words, instruction_starts};
 
 /// Words that can often stand for each other, a family a line.
 const FAMILIES: &str = "\
@@ -64,7 +64,7 @@ pub fn text(random: &mut Rng, input: &[u8]) -> Vec<u8> {
 
 pub fn words(random: &mut Rng, input: &[u8]) -> Vec<u8> {
     with_settings(random, input, |random, module| {
-        let words: Vec<_> = module.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        let words = as_words(module);
         let mut starts = instruction_starts(&words);
         let Some(&first) = starts.first() else { return module.into() };
         starts.push(words.len());

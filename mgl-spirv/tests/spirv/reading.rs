@@ -120,6 +120,19 @@ fn wrong_modules_are_refused_with_a_position() {
     .assert_eq(&messages.concat());
 }
 
+#[test]
+fn a_sample_mask_has_one_word() {
+    let text = "OpEntryPoint Fragment %main \"main\" %mask
+        OpDecorate %mask BuiltIn SampleMask
+        %int = OpTypeInt 32 1
+        %two = OpConstant %int 2
+        %words = OpTypeArray %int %two
+        %out = OpTypePointer Output %words
+        %mask = OpVariable %out Output";
+    let error = read(&convert("spirv-as", &[], "spvasm", text.as_bytes()), Stage::Fragment, "main", &[]).unwrap_err();
+    assert!(error.to_string().ends_with("SampleMask cannot be a int[2]"), "{error}");
+}
+
 /// Reads a fragment shader and drops it, on a stack of 256 KiB.
 fn read_on_small_stack(declarations: &str, blocks: &str) -> Result<(), ReadError> {
     let words = assemble(declarations, blocks);

@@ -49,3 +49,16 @@ fn an_error_has_its_line_and_column() {
     let error = from_wgsl("@vertex fn main() {\n  let x: i32 = 1.5;\n}", Stage::Vertex, "main").unwrap_err();
     assert!(error.to_string().contains(":2:"), "{error}");
 }
+
+#[test]
+fn long_chains_and_long_sources_are_refused_in_words() {
+    let cases = [
+        (format!("{}missing", "!".repeat(10_000)), "missing"),
+        (format!("missing{}", "+1".repeat(5_000)), "missing"),
+        (" ".repeat(70_000), "limit of 65536 bytes"),
+    ];
+    for (value, words) in cases {
+        let error = from_wgsl(&format!("@vertex fn main() {{ _ = {value}; }}"), Stage::Vertex, "main").unwrap_err();
+        assert!(error.to_string().contains(words), "{error:.200}");
+    }
+}
