@@ -16,13 +16,10 @@ pub const SIZE: [u32; 2] = [640, 400];
 #[derive(Parser)]
 pub struct Options {
     /// Save the first frame here, and stop
-    #[arg(long, group = "outcome")]
+    #[arg(long)]
     pub png: Option<PathBuf>,
-    /// Draw for this many seconds, and print the number of frames
-    #[arg(long, group = "outcome", requires = "headless", value_name = "SECONDS")]
-    pub time: Option<f64>,
     /// Open no window
-    #[arg(long, requires = "outcome")]
+    #[arg(long, requires = "png")]
     pub headless: bool,
     /// Fill the screen
     #[arg(long)]
@@ -72,29 +69,10 @@ pub fn run<S: Scene>() -> Result<()> {
 /// Runs an engine as the command line asks.
 pub fn run_engine<E: Engine>() -> Result<()> {
     let options = Options::parse();
-    if options.headless {
-        let mut engine = E::new(Context::builder().headless(SIZE[0], SIZE[1])?)?;
-        engine.draw(SIZE, options.seconds.unwrap_or(0.0))?;
-        return match &options.png {
-            Some(path) => engine.with(|gl| save_framebuffer(gl, SIZE, path)),
-            None => count_frames(&mut engine, options.time.unwrap_or_default()),
-        };
-    }
-    window::run::<E>(options)
-}
-
-fn count_frames(engine: &mut impl Engine, seconds: f64) -> Result<()> {
-    engine.with(Context::finish)?;
-    let (start, mut count) = (std::time::Instant::now(), 0u32);
-    while start.elapsed().as_secs_f64() < seconds {
-        count += 1;
-        engine.draw(SIZE, count as f32 / 60.0)?;
-        engine.with(Context::finish)?;
-    }
-    let wall = start.elapsed().as_secs_f64();
-    let renderer = engine.with(|gl| gl.get_string(gl::RENDERER).map(|name| name.to_string_lossy().into_owned()))?;
-    println!("GL_RENDERER: {renderer}\ncount {count} wall {wall:.6}");
-    Ok(())
+    let Some(path) = options.png.as_ref().filter(|_| options.headless) else { return window::run::<E>(options) };
+    let mut engine = E::new(Context::builder().headless(SIZE[0], SIZE[1])?)?;
+    engine.draw(SIZE, options.seconds.unwrap_or(0.0))?;
+    engine.with(|gl| save_framebuffer(gl, SIZE, path))
 }
 
 /// Saves the read buffer as a PNG.

@@ -56,11 +56,14 @@ pub fn main(args: &Args) -> Result<Vec<u8>> {
         CompileOptions { strict: args.strict || mgl_core::Config::from_env().strict_glsl, ..Default::default() };
     let compile = |path: &PathBuf| compile(path, &args.entry, &context).with_context(|| path.display().to_string());
     let shaders = args.files.iter().map(compile).collect::<Result<Vec<_>>>()?;
-    let has = |stage| shaders.iter().any(|shader| shader.stage() == stage);
+    let given: Vec<_> = shaders.iter().map(|shader| shader.stage()).collect();
+    let has = |stage| given.contains(&stage);
     let separable = !(has(ShaderStage::Vertex) && has(ShaderStage::Fragment));
     let linked = mgl_transpile::link(&shaders, &LinkOptions { separable, context, ..Default::default() });
     let linked = linked.context("the link failed")?;
     eprint!("{}", linked.log);
+    // The passes can then reuse their memory.
+    drop(shaders);
 
     let target = Target::new(match args.to {
         To::Spirv => Language::SpirV,
@@ -82,16 +85,13 @@ pub fn main(args: &Args) -> Result<Vec<u8>> {
         writeln!(output, "{}", serde_json::to_string_pretty(&linked.reflection)?)?;
     }
     for (stage, code) in &stages {
-        let (bytes, suffix) = match code {
-            Code::SpirV(words) => (bytemuck::cast_slice(words), ".spv"),
-            Code::Essl(text) => (text.as_bytes(), ""),
-        };
+        let (bytes, is_binary) = (code.as_bytes(), matches!(code, Code::SpirV(_)));
         if let Some(prefix) = &args.out {
             let mut path = prefix.clone().into_os_string();
+            let suffix = if is_binary { ".spv" } else { "" };
             path.push(format!(".{}{suffix}", STAGES[stage.index()].1[0]));
             std::fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
         } else if !args.reflect {
-            let is_binary = matches!(code, Code::SpirV(_));
             ensure!(!is_binary || stages.len() == 1, "several stages of SPIR-V need --out");
             ensure!(!is_binary || !std::io::stdout().is_terminal(), "SPIR-V is binary; use --out or a redirection");
             if stages.len() > 1 {

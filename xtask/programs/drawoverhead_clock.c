@@ -7,6 +7,7 @@
 #include <EGL/egl.h>
 #include <GL/gl.h>
 #include <stdint.h>
+#include <valgrind/callgrind.h>
 
 /* The first try has one draw, and each of these multiplies it by about 45. They compile what the row needs. */
 enum { GROWING_TRIES = 2 };
@@ -29,7 +30,7 @@ COUNTED(glCallList, (GLuint list), (list))
 
 static unsigned tries;
 
-static int is_counted(void) { return RUNNING_ON_VALGRIND && tries == GROWING_TRIES + 2; }
+static int is_counted(void) { return RUNNING_ON_VALGRIND && tries == GROWING_TRIES + 1; }
 
 /* The seconds that the program is told a try took. */
 static double judge(Time taken) {
@@ -48,12 +49,16 @@ int64_t piglit_time_get_nano(void) {
             printf("GL_RENDERER: %s\n", glGetString(GL_RENDERER));
             count_glDrawArrays(), count_glDrawElements(), count_glCallList();
         }
-        if (is_counted()) start_counting_instructions();
+        /* It then stays on, since each switch makes callgrind translate all code again. */
+        if (is_counted()) {
+            CALLGRIND_START_INSTRUMENTATION;
+            CALLGRIND_ZERO_STATS;
+        }
         draws = 0, start = now();
         return 0;
     }
     Time taken = since(start);
-    if (is_counted()) CALLGRIND_STOP_INSTRUMENTATION;
+    if (is_counted()) CALLGRIND_DUMP_STATS;
     double told = judge(taken);
     tries++;
     if (told == ENOUGH) print_figures(draws, taken), puts(""), tries = 0;

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
-#include <valgrind/callgrind.h>
 
 /* How long a timed row runs. */
 #define ROW_SECONDS 0.2
@@ -28,13 +27,6 @@ static inline Time since(Time start) {
 
 /* Starts a line of figures, which the caller ends. */
 static inline void print_figures(unsigned count, Time time) { printf("figures: count %u wall %f cpu %f", count, time.wall, time.cpu); }
-
-/* Under callgrind, counts until CALLGRIND_STOP_INSTRUMENTATION. Each row but the last gets a numbered file. */
-static inline void start_counting_instructions(void) {
-    static unsigned rows;
-    if (rows++) CALLGRIND_DUMP_STATS;
-    CALLGRIND_START_INSTRUMENTATION;
-}
 
 /* The KiB of a line of /proc/self/status: "VmRSS:" is resident now, and "VmHWM:" at the peak. */
 static inline long memory(const char *label) {

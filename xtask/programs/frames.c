@@ -1,15 +1,17 @@
 /* Whole frames of the kinds that games draw; a step is a frame. It runs at the root of the checkout.
  *
- * FRAMES_SCALE sets how many chunks `minecraft` draws, and how many objects of each kind `objects` makes. Above each frame
- * stand the passes that it cannot do without. GL keeps whatever a pass cleared or drew, so that is always stored. */
+ * FRAMES_SCALE sets how many chunks `minecraft` draws, and how many objects of each kind `objects` makes; FRAMES_SIDE
+ * makes the picture smaller. Above each frame stand the passes that it cannot do without. GL keeps whatever a pass
+ * cleared or drew, so that is always stored. */
 #include "files.h"
 #include "timing.h"
 #include <math.h>
 
-enum { SIZE = 256, MESHES = 64, SKINS = 8, TILE = 16 };
+enum { LARGEST = 256, MESHES = 64, SKINS = 8, TILE = 16 };
 
 static unsigned scale = 600;
-static unsigned char texels[SIZE * SIZE * 4];
+static int side = LARGEST;
+static unsigned char texels[LARGEST * LARGEST * 4];
 static const float QUAD[] = {0, 0, 1, 0, 0, 1, 1, 1};
 static GLuint sprite, gbuffer_sprite, meshes[MESHES], mesh_buffers[MESHES], stream, stream_buffer, atlas, lightmap, map, skins[SKINS];
 
@@ -20,7 +22,7 @@ typedef struct {
 static GLuint make_texture(GLenum format, GLsizei size) {
     GLuint texture;
     glCreateTextures(GL_TEXTURE_2D, 1, &texture), glTextureStorage2D(texture, 1, format, size, size);
-    if (format == GL_RGBA8 && size <= SIZE) glTextureSubImage2D(texture, 0, 0, 0, size, size, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+    if (format == GL_RGBA8 && size <= LARGEST) glTextureSubImage2D(texture, 0, 0, 0, size, size, GL_RGBA, GL_UNSIGNED_BYTE, texels);
     glTextureParameteri(texture, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     return texture;
 }
@@ -59,7 +61,7 @@ static void begin(GLuint framebuffer, GLbitfield cleared) {
 
 /* A square of two pixels, at a place that depends on the index. */
 static void draw_small(unsigned index) {
-    glUniform4f(0, (float)(index * 7 % 61) / 32 - 1, (float)(index * 5 % 59) / 32 - 1, 4.f / SIZE, 4.f / SIZE);
+    glUniform4f(0, (float)(index * 7 % 61) / 32 - 1, (float)(index * 5 % 59) / 32 - 1, 4 / (float)side, 4 / (float)side);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 }
 
@@ -83,7 +85,7 @@ static void draw_streamed(unsigned index, GLuint texture) {
 /* The game's own target, and then the window: 2 passes, no load, 4 stores. Uploads come between the draws. */
 static void minecraft(unsigned step) {
     static Target game;
-    if (!game.framebuffer) game = make_target(1, 1, SIZE);
+    if (!game.framebuffer) game = make_target(1, 1, side);
     begin(0, ALL), begin(game.framebuffer, ALL), glUseProgram(sprite);
     for (int tile = 0; tile < 8; tile++) upload_tile(atlas, tile * TILE);
     upload_tile(lightmap, 0);
@@ -107,13 +109,13 @@ static void shader_pack(unsigned step) {
     static Target shadow, gbuffer, solid, ping[2];
     static GLuint water;
     if (!water) {
-        shadow = make_target(0, 1, SIZE), gbuffer = make_target(3, 1, SIZE), solid = make_target(0, 1, SIZE);
-        ping[0] = make_target(1, 0, SIZE), ping[1] = make_target(1, 0, SIZE), water = framebuffer_of(&gbuffer, 1);
+        shadow = make_target(0, 1, side), gbuffer = make_target(3, 1, side), solid = make_target(0, 1, side);
+        ping[0] = make_target(1, 0, side), ping[1] = make_target(1, 0, side), water = framebuffer_of(&gbuffer, 1);
     }
     (void)step, begin(0, ALL), begin(gbuffer.framebuffer, ALL);
     begin(shadow.framebuffer, GL_DEPTH_BUFFER_BIT), glUseProgram(sprite), draw_chunks(0, 100);
     begin(gbuffer.framebuffer, 0), glUseProgram(gbuffer_sprite), glBindTextureUnit(2, shadow.depth), draw_chunks(0, 200);
-    glCopyTextureSubImage2D(solid.depth, 0, 0, 0, 0, 0, SIZE, SIZE);
+    glCopyTextureSubImage2D(solid.depth, 0, 0, 0, 0, 0, side, side);
     begin(water, 0), glBindTextureUnit(2, solid.depth), glEnable(GL_BLEND), draw_chunks(200, 50), glDisable(GL_BLEND);
     for (int pass = 0; pass < 4; pass++) begin(ping[pass & 1].framebuffer, 0), cover_with(pass ? ping[~pass & 1].colors[0] : gbuffer.colors[0]);
     begin(0, 0), cover_with(ping[1].colors[0]);
@@ -125,7 +127,7 @@ static void gbuffer_parts(unsigned step) {
     static Target gbuffer;
     static GLuint parts[3];
     if (!gbuffer.framebuffer) {
-        gbuffer = make_target(3, 1, SIZE);
+        gbuffer = make_target(3, 1, side);
         parts[0] = framebuffer_of(&gbuffer, 1), parts[1] = gbuffer.framebuffer, parts[2] = framebuffer_of(&gbuffer, 2);
     }
     (void)step, begin(0, ALL), begin(gbuffer.framebuffer, ALL), glUseProgram(gbuffer_sprite), glBindTextureUnit(2, skins[0]);
@@ -146,7 +148,7 @@ static void objects(unsigned step) {
 #include "voxels.h"
 
 static void set_up(void) {
-    glDisable(GL_CULL_FACE), glViewport(0, 0, SIZE, SIZE), glDepthFunc(GL_LEQUAL);
+    glDisable(GL_CULL_FACE), glViewport(0, 0, side, side), glDepthFunc(GL_LEQUAL);
     if (sprite) return;
     static const char VERTEX[] = "layout(location = 0) in vec2 at; layout(location = 0) uniform vec4 place; out vec2 uv;"
                                  "void main() { gl_Position = vec4(place.xy + at * place.zw, 0, 1); uv = at; }";
@@ -156,7 +158,7 @@ static void set_up(void) {
         SAMPLERS "layout(binding = 2) uniform sampler2D depth; layout(location = 0) out vec4 colors[3];"
                  "void main() { colors[0] = texture(image, uv); colors[1] = texture(light, uv); colors[2] = texture(depth, uv); }");
     for (size_t index = 0; index < sizeof texels; index++) texels[index] = index % 4 == 3 ? 255 : (unsigned char)(128 + index * 37 % 127);
-    atlas = make_texture(GL_RGBA8, SIZE), lightmap = make_texture(GL_RGBA8, TILE), map = make_texture(GL_RGBA8, TILE);
+    atlas = make_texture(GL_RGBA8, LARGEST), lightmap = make_texture(GL_RGBA8, TILE), map = make_texture(GL_RGBA8, TILE);
     for (int skin = 0; skin < SKINS; skin++) skins[skin] = make_texture(GL_RGBA8, 64);
     for (int mesh = 0; mesh < MESHES; mesh++) meshes[mesh] = make_mesh(&mesh_buffers[mesh]);
     stream = make_mesh(&stream_buffer);
@@ -165,10 +167,10 @@ static void set_up(void) {
 
 /* A sum of the pixels, weighted by place and channel, which must be the same on every GL. */
 static void print_picture(void) {
-    static unsigned char pixels[SIZE * SIZE * 4];
-    glBindFramebuffer(GL_FRAMEBUFFER, 0), glReadPixels(0, 0, SIZE, SIZE, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    static unsigned char pixels[LARGEST * LARGEST * 4];
+    glBindFramebuffer(GL_FRAMEBUFFER, 0), glReadPixels(0, 0, side, side, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
     double sum = 0;
-    for (size_t index = 0; index < sizeof pixels; index++) sum += (double)pixels[index] * (double)((3 - index % 4) * (index / 4 % SIZE + index / 2 / SIZE));
+    for (int index = 0; index < side * side * 4; index++) sum += (double)pixels[index] * (double)((3 - index % 4) * (index / 4 % side + index / 2 / side));
     CHECK(sum > 0);
     printf(" picture %.0f", sum);
 }
@@ -179,5 +181,6 @@ static const Row ROWS[] = {
 
 int main(int argc, char **argv) {
     if (getenv("FRAMES_SCALE")) scale = (unsigned)atoi(getenv("FRAMES_SCALE"));
-    return run_benchmark((Benchmark){ROWS, COUNT(ROWS), SIZE, set_up, print_picture}, argc, argv);
+    if (getenv("FRAMES_SIDE")) CHECK((side = atoi(getenv("FRAMES_SIDE"))) <= LARGEST);
+    return run_benchmark((Benchmark){ROWS, COUNT(ROWS), side, set_up, print_picture}, argc, argv);
 }

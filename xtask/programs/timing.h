@@ -8,6 +8,7 @@
 #pragma once
 #include "check.h"
 #include "figures.h"
+#include <valgrind/callgrind.h>
 
 enum { WARM_FRAMES = 4, FRAMES_IN_FLIGHT = 2 };
 
@@ -61,7 +62,10 @@ static inline void count_row(const Row *row, unsigned step, unsigned steps) {
     unsigned first = step;
     long waits = 0, early = 0;
     Time start = now();
-    start_counting_instructions();
+    /* Callgrind gives each row a numbered file, but for the last, which it writes at exit. */
+    static unsigned rows;
+    if (rows++) CALLGRIND_DUMP_STATS;
+    CALLGRIND_START_INSTRUMENTATION;
     while (step - first < steps) {
         waits -= counts->waits, frame(row, &step), glFlush(), waits += counts->waits;
         glFinish();

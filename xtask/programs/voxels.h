@@ -57,7 +57,7 @@ static void voxels(unsigned step) {
     static GLuint arena, blocks, shadows, terrain, composite;
     static Target shadow, screen, picture;
     if (!arena) {
-        arena = make_arena(), shadow = make_target(0, 1, SHADOW_SIZE), screen = make_target(2, 1, SIZE), picture = make_target(1, 0, SIZE);
+        arena = make_arena(), shadow = make_target(0, 1, SHADOW_SIZE), screen = make_target(2, 1, side), picture = make_target(1, 0, side);
         glTextureParameteri(shadow.depth, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
         glCreateTextures(GL_TEXTURE_2D_ARRAY, 1, &blocks), glTextureStorage3D(blocks, 5, GL_RGBA8, TILE, TILE, MATERIALS);
         glTextureSubImage3D(blocks, 0, 0, 0, 0, TILE, TILE, MATERIALS, GL_RGBA, GL_UNSIGNED_BYTE, texels), glGenerateTextureMipmap(blocks);
@@ -68,11 +68,11 @@ static void voxels(unsigned step) {
     (void)step, glEnable(GL_DEPTH_TEST), glEnable(GL_CULL_FACE), glBindVertexArray(arena);
     begin(shadow.framebuffer, ALL), glViewport(0, 0, SHADOW_SIZE, SHADOW_SIZE), glUseProgram(shadows), set_view(0, -0.9f, 0.7f), draw_arena();
 
-    begin(screen.framebuffer, ALL), glViewport(0, 0, SIZE, SIZE), glUseProgram(terrain);
+    begin(screen.framebuffer, ALL), glViewport(0, 0, side, side), glUseProgram(terrain);
     set_view(0, 0.6f, 0.5f), set_view(1, -0.9f, 0.7f), glUniform3f(2, -0.6f, 0.64f, 0.48f);
     glBindTextures(0, 2, (GLuint[]){blocks, shadow.depth}), draw_arena();
 
     glUseProgram(composite), glBindImageTextures(0, 3, (GLuint[]){screen.colors[0], screen.colors[1], picture.colors[0]});
-    glDispatchCompute(SIZE / 8, SIZE / 8, 1), glMemoryBarrier(GL_FRAMEBUFFER_BARRIER_BIT);
-    glBlitNamedFramebuffer(picture.framebuffer, 0, 0, 0, SIZE, SIZE, 0, 0, SIZE, SIZE, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glDispatchCompute(side / 8, side / 8, 1), glMemoryBarrier(GL_FRAMEBUFFER_BARRIER_BIT);
+    glBlitNamedFramebuffer(picture.framebuffer, 0, 0, 0, side, side, 0, 0, side, side, GL_COLOR_BUFFER_BIT, GL_NEAREST);
 }

@@ -105,6 +105,13 @@ pub fn compile_program(name: &str) -> Result<PathBuf> {
     compile(&format!("xtask/programs/{name}.c"), &["-lwayland-client", "-lwayland-egl", "-ldl", "-lm", "-pthread"])
 }
 
+/// Adds words that preload libraries into the program that comes next, and not into the launchers before it.
+pub fn preload<'c>(launcher: &'c mut Command, libraries: &[&Path]) -> &'c mut Command {
+    let mut setting = std::ffi::OsString::from("LD_PRELOAD=");
+    setting.push(libraries.iter().map(|path| path.as_os_str()).collect::<Vec<_>>().join(":".as_ref()));
+    launcher.arg("env").arg(setting)
+}
+
 /// Compiles one of them as a library to preload.
 pub fn compile_library(name: &str) -> Result<PathBuf> {
     compile(&format!("xtask/programs/{name}.c"), &["-shared", "-fPIC"])

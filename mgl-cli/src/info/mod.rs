@@ -9,8 +9,11 @@ use serde_json::{Value, json};
 use std::fmt::Write;
 
 /// How the names start of the variables that choose or change a driver.
-const DRIVER_VARIABLES: [&str; 10] =
-    ["DISPLAY", "EGL_", "GALLIUM_", "LIBGL_", "MESA_", "MGL_", "VK_", "WAYLAND_DISPLAY", "__EGL_", "__GL"];
+#[rustfmt::skip]
+const DRIVER_VARIABLES: &[&str] = &[
+    "DISPLAY", "EGL_", "GALLIUM_", "LD_LIBRARY_PATH", "LD_PRELOAD", "LIBGL_", "MESA_", "MGL_", "POJAV", "VK_", "VULKAN_PTR",
+    "WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "__EGL_", "__GL",
+];
 
 /// Describes the devices, and what mgl makes of them.
 #[derive(clap::Args)]
@@ -39,6 +42,7 @@ pub fn main(args: &Args) -> Result<String> {
     };
     facts["mgl"] = env!("CARGO_PKG_VERSION").into();
     if args.report {
+        facts["command"] = std::env::current_exe().unwrap_or_default().display().to_string().into();
         facts["system"] = system().into();
         facts["environment"] = driver_variables();
         facts["settings"] = format!("{config:?}").into();
@@ -50,7 +54,8 @@ fn system() -> String {
     let read = |path| std::fs::read_to_string(path).unwrap_or_default();
     let (release, kernel) = (read("/etc/os-release"), read("/proc/sys/kernel/osrelease"));
     let name = release.lines().find_map(|line| line.strip_prefix("PRETTY_NAME=")).unwrap_or(std::env::consts::OS);
-    format!("{}, kernel {}, {}", name.trim_matches('"'), kernel.trim(), std::env::consts::ARCH)
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    format!("{}, kernel {}, {}, {cores} cores", name.trim_matches('"'), kernel.trim(), std::env::consts::ARCH)
 }
 
 fn driver_variables() -> Value {
@@ -101,6 +106,7 @@ fn as_text(facts: &Value) -> Result<String, std::fmt::Error> {
     let mut text = String::new();
     for (label, key) in [
         ("mgl", "mgl"),
+        ("Command", "command"),
         ("System", "system"),
         ("Settings", "settings"),
         ("Error", "error"),

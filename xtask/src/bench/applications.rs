@@ -3,20 +3,16 @@
 use super::figures::Figures;
 use super::programs::{Program, output_on};
 use super::rig::{Rig, Setting};
-use super::sample::{Sample, time_of_children};
+use super::sample::Sample;
 use super::speed::{AHEAD, NEAR_NATIVE, NEVER_SLOWER, add_speeds};
 use crate::compare;
 use crate::dist::Backend;
-use crate::host::Run;
-use crate::stack::Stack;
+use crate::stack::{self, Stack};
 use anyhow::{Result, ensure};
 use regex_lite::Regex;
-use std::path::Path;
 use std::process::Command;
 
 const GLMARK2_SCENES: &str = "build texture shading bump effect2d pulsar desktop buffer ideas jellyfish terrain shadow refract conditionals function loop";
-/// About how long a recording's last frame is repeated for.
-const REPLAY_SECONDS: f64 = 1.0;
 
 /// Runs glmark2's scenes for so many seconds each, after the words that `launcher` already has.
 pub fn run_glmark2(rig: &Rig, launcher: &mut Command, stack: Stack, seconds: f64) -> Result<Vec<Sample>> {
@@ -47,7 +43,7 @@ pub fn glmark2(rig: &Rig, figures: &mut Figures) -> Result<()> {
             Backend::Vk => ("Vulkan beside Zink", NEVER_SLOWER),
             Backend::Gles => ("GLES beside native", NEAR_NATIVE),
         };
-        add_speeds(figures, "glmark2", column, &rig.race(rig.pair(backend), |stack| run(stack, 0.5))?, |_| target)?;
+        add_speeds(figures, "glmark2", column, &rig.race(rig.pair(backend), |stack| run(stack, 0.4))?, |_| target)?;
     }
     Ok(())
 }
@@ -60,26 +56,17 @@ pub fn games(rig: &Rig, figures: &mut Figures) -> Result<()> {
         let target = |row: &str| if matches!(row, "minecraft" | "objects") { AHEAD } else { NEVER_SLOWER };
         add_speeds(figures, "frames", setting.title(), &duels, target)?;
     }
+    let clock = stack::compile_library("replay_clock")?;
     for name in compare::recorded_programs().filter(|name| rig.wants(name)) {
         let recording =
-            compare::checked_recording(name, &rig.xvfb, &pair, &|stack| rig.launcher(stack, Setting::Compat))?;
-        let trial = replay(rig, pair[1], Setting::Compat, name, &recording, 20)?;
-        let frames = (REPLAY_SECONDS / trial.each("wall")).clamp(10.0, 1000.0) as u32;
-        for setting in rig.settings(&[Setting::Compat, Setting::SameMalloc]) {
-            let duels = rig.race(pair, |stack| Ok(vec![replay(rig, stack, setting, name, &recording, frames)?]))?;
-            add_speeds(figures, "replays", setting.title(), &duels, |_| NEVER_SLOWER)?;
-        }
+            compare::checked_recording(name, &rig.xvfb, pair, &|stack| rig.launcher(stack, Setting::Compat))?;
+        let frames = compare::swaps(&recording)?.len();
+        let duels = rig.race(pair, |stack| {
+            let mut command = rig.launcher(stack, Setting::Compat);
+            compare::replay(&mut command, &recording, Some(&clock)).args(["--benchmark", "--loop=-1"]);
+            Sample::parse(&output_on(stack, command.env("REPLAY_FRAMES", frames.to_string()))?, &[name])
+        })?;
+        add_speeds(figures, "replays", "beside Zink", &duels, |_| NEVER_SLOWER)?;
     }
     Ok(())
-}
-
-/// Times so many repeats of a recording's last frame, by taking off a replay that has just one.
-fn replay(rig: &Rig, stack: Stack, setting: Setting, name: &str, recording: &Path, frames: u32) -> Result<Sample> {
-    let time = |repeats: u32| {
-        let mut command = rig.launcher(stack, setting);
-        compare::replay(&mut command, recording).args(["--benchmark", &format!("--loop={repeats}")]);
-        time_of_children(|| command.capture().map(drop))
-    };
-    let (short, long) = (time(1)?, time(1 + frames)?);
-    Ok(Sample::timed(name, frames.into(), [0, 1].map(|clock| long[clock] - short[clock])))
 }

@@ -12,8 +12,12 @@ use std::path::Path;
 /// How the names start of the libraries of mgl and of Zink.
 const LAYERS: [&str; 2] = ["libmgl", "libgallium"];
 /// Parts of the names of the drivers' libraries, and of the loaders in front of them.
-const DRIVERS: [&str; 7] = ["libvulkan", "libVkLayer", "_dri.so", "libglapi", "libEGL", "libGLdispatch", "nvidia"];
+const DRIVERS: [&str; 8] =
+    ["libvulkan", "libVkLayer", "vulkan_probe", "_dri.so", "libglapi", "libEGL", "libGLdispatch", "nvidia"];
 const ALLOCATORS: [&str; 6] = ["malloc", "calloc", "realloc", "posix_memalign", "aligned_alloc", "operator new"];
+/// Callgrind counts each byte of a `rep movsb` as an instruction, so glibc is told to copy and fill with vectors.
+const NO_REPEATS: &str =
+    "GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_threshold=0x7fffffff:glibc.cpu.x86_rep_stosb_threshold=0x7fffffff";
 
 /// Runs a program under the words that `run` is given, and gives each row's `instructions` and `allocations`, with its
 /// `count` and `frames`. The profiles stay in `target/bench/callgrind`, numbered by row.
@@ -21,11 +25,12 @@ pub fn profile(name: &str, run: impl FnOnce(&[OsString]) -> Result<Vec<Sample>>)
     let folder = host::target_dir().join("bench/callgrind").join(name);
     host::fresh_folder(&folder)?;
     let last = folder.join("row");
-    let options = ["valgrind", "--quiet", "--tool=callgrind", "--instr-atstart=no", "--compress-strings=no"];
+    let options =
+        ["env", NO_REPEATS, "valgrind", "--quiet", "--tool=callgrind", "--instr-atstart=no", "--compress-strings=no"];
     let file = OsString::from_iter(["--callgrind-out-file=".as_ref(), last.as_os_str()]);
     let samples = run(&Vec::from_iter(options.map(OsString::from).into_iter().chain([file])))?;
     let path = |number: usize| last.with_extension(number.to_string());
-    if !samples.is_empty() {
+    if !samples.is_empty() && !path(samples.len()).exists() {
         std::fs::rename(&last, path(samples.len()))?;
     }
     let count = |(sample, number): (&Sample, usize)| {

@@ -71,11 +71,13 @@ pub fn instructions(rig: &Rig, figures: &mut Figures) -> Result<()> {
 pub fn drawoverhead_instructions(rig: &Rig, figures: &mut Figures) -> Result<()> {
     const TABLE: &str = "drawoverhead-instructions";
     let Some(pair) = rig.vulkan_pair() else { return Ok(()) };
-    let program = Drawoverhead::compile()?;
+    let (program, probe) = (Drawoverhead::compile()?, VulkanProbe::compile(rig)?);
     for setting in rig.settings(Setting::CONTEXTS) {
         let profile = |stack: Stack, row| {
             let name = format!("drawoverhead-{}-{}", stack.name(), api(stack, setting));
-            callgrind::profile(&name, |tool| program.run(rig, stack, setting, row, tool))
+            // The driver's work is not counted, and would take many minutes under callgrind.
+            let launcher = probe.launcher_without_compiler(rig, stack, setting);
+            callgrind::profile(&name, |tool| program.run(launcher, stack, setting, row, tool))
         };
         let mut shares = Vec::new();
         for row in Drawoverhead::selections(rig) {

@@ -51,10 +51,11 @@ pub fn peak(rig: &Rig, figures: &mut Figures) -> Result<()> {
     Ok(())
 }
 
-/// Runs a row of `frames.c` at a scale.
+/// Runs a row of `frames.c` at a scale, with so few pixels that they cost next to nothing.
 fn run_frames(rig: &Rig, program: &Program, backend: Backend, scale: u32, frames: u32) -> Result<Vec<Sample>> {
     let mut launcher = rig.launcher(rig.mgl(backend), Setting::Compat);
-    program.run(launcher.env("FRAMES_SCALE", scale.to_string()), rig.mgl(backend), "compat", Some(frames))
+    launcher.env("FRAMES_SCALE", scale.to_string()).env("FRAMES_SIDE", "16");
+    program.run(&mut launcher, rig.mgl(backend), "compat", Some(frames))
 }
 
 pub fn endurance(rig: &Rig, figures: &mut Figures) -> Result<()> {

@@ -44,12 +44,9 @@ pub fn rewrite(check: bool) -> Result<()> {
             None if *name == "summary" => {
                 let others = blocks.iter().map(|(name, _)| *name).filter(|other| other != name);
                 let line = |name| format!("| `{name}` | {} |\n", find(name).map_or(UNMEASURED.into(), verdict));
-                let machines = distinct(workloads.iter().map(|figures| format!("Measured on: {}.\n", figures.machine)));
-                format!(
-                    "| Table | Verdict |\n|---|---|\n{}\n{}",
-                    String::from_iter(others.map(line)),
-                    machines.concat()
-                )
+                let machines =
+                    distinct(workloads.iter().map(|figures| format!("\nMeasured on: {}.\n", figures.machine)));
+                format!("| Table | Verdict |\n|---|---|\n{}{}", String::from_iter(others.map(line)), machines.concat())
             }
             None => format!("{UNMEASURED}\n"),
         };
@@ -95,7 +92,6 @@ pub fn verdict(table: &Table) -> String {
 #[cfg(test)]
 mod tests {
     #[test]
-    #[ignore]
     fn the_page_and_its_charts_are_what_the_published_figures_give() {
         super::rewrite(true).unwrap();
     }

@@ -4,11 +4,11 @@ use super::rig::{Rig, Setting};
 use super::sample::Sample;
 use crate::conformance::piglit;
 use crate::host::{self, Run};
-use crate::stack::{self, Stack};
+use crate::stack::{self, Stack, preload};
 use anyhow::Result;
 use regex_lite::Regex;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 const LAYER: &str = "VK_LAYER_MGL_probe";
@@ -27,11 +27,6 @@ pub fn api(stack: Stack, setting: Setting) -> &'static str {
         (_, Setting::Compat) => "compat",
         _ => "core",
     }
-}
-
-/// Adds words that preload a library into the program that comes next, and not into the launchers before it.
-fn preload<'c>(launcher: &'c mut Command, library: &Path) -> &'c mut Command {
-    launcher.arg("env").arg(OsString::from_iter(["LD_PRELOAD=".as_ref(), library.as_os_str()]))
 }
 
 /// A program whose main function is that of `timing.h`, and some of its rows.
@@ -84,14 +79,13 @@ impl Drawoverhead {
     /// Runs under the words of `tool`, if there are any.
     pub fn run(
         &self,
-        rig: &Rig,
+        mut command: Command,
         stack: Stack,
         setting: Setting,
         row: Option<&str>,
         tool: &[OsString],
     ) -> Result<Vec<Sample>> {
-        let mut command = rig.launcher(stack, setting);
-        preload(&mut command, &self.clock).args(tool).env("PIGLIT_PLATFORM", "surfaceless_egl");
+        preload(&mut command, &[&self.clock]).args(tool).env("PIGLIT_PLATFORM", "surfaceless_egl");
         command.arg(piglit::folder().join("bin/drawoverhead")).args(["-nocolor", "-duration", "1", "-auto", "-fbo"]);
         command.args(row.iter().flat_map(|row| ["-test", row])).args((setting == Setting::Compat).then_some("-compat"));
         let output = output_on(stack, &mut command)?;
@@ -135,7 +129,7 @@ impl VulkanProbe {
 
     pub fn launcher(&self, rig: &Rig, stack: Stack, setting: Setting) -> Command {
         let mut command = rig.launcher(stack, setting);
-        preload(&mut command, &self.library).env("VK_LAYER_PATH", &self.manifests).env("VK_INSTANCE_LAYERS", LAYER);
+        preload(&mut command, &[&self.library]).env("VK_LAYER_PATH", &self.manifests).env("VK_INSTANCE_LAYERS", LAYER);
         command
     }
 

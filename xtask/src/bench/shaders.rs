@@ -14,8 +14,6 @@ use std::path::PathBuf;
 use std::process::Command;
 
 pub const PROGRAMS: usize = 300;
-/// A software driver takes a large part of a second for each program, so it is given only these.
-const PROGRAMS_FOR_THE_DRIVER: usize = 4;
 
 /// Adds the words of `mgl shader` to a command.
 pub fn translate_with_mgl<'c>(rig: &Rig, launcher: &'c mut Command, program: &Program) -> &'c mut Command {
@@ -41,7 +39,7 @@ fn translate_with_peer(rig: &Rig, program: &Program) -> Result<()> {
         .try_for_each(|module| tool("spirv-cross").args(["--es", "--version", "320", module]).capture().map(drop))
 }
 
-/// Each round takes its share of the programs. A tool's time for an empty program, the start of its processes, is taken off.
+/// Each round takes a third of the programs. A tool's time for an empty program, the start of its processes, is taken off.
 pub fn translation(rig: &Rig, figures: &mut Figures) -> Result<()> {
     /// There is one empty program for so many real ones.
     const SPACING: usize = 3;
@@ -51,7 +49,7 @@ pub fn translation(rig: &Rig, figures: &mut Figures) -> Result<()> {
     let with_peer = |program: &Program| translate_with_peer(rig, program);
 
     let mut duel = Duel::default();
-    for part in programs.chunks(PROGRAMS.div_ceil(rig.rounds() as usize)) {
+    for part in programs.chunks(PROGRAMS / 3).cycle().take(rig.rounds() as usize) {
         let measure = |translate: &dyn Fn(&Program) -> Result<()>| -> Result<Sample> {
             let mut total = [0.0; 2];
             for group in part.chunks(SPACING) {
@@ -141,13 +139,9 @@ pub fn startup(rig: &Rig, figures: &mut Figures) -> Result<()> {
         }
         if rig.wants("driver") {
             let launcher = || probe.launcher(rig, stack, Setting::Compat);
-            let duel = warm_beside_cold(&launcher, stack, Setting::Compat, PROGRAMS_FOR_THE_DRIVER)?;
-            add(
-                &format!("{PROGRAMS_FOR_THE_DRIVER} programs, with the {} driver", backend.title()),
-                &duel,
-                None,
-                is_vulkan,
-            )?;
+            // A software driver takes seconds for each program, or minutes.
+            let duel = warm_beside_cold(&launcher, stack, Setting::Compat, 1)?;
+            add(&format!("One program, with the {} driver", backend.title()), &duel, None, is_vulkan)?;
         }
     }
     Ok(())

@@ -40,7 +40,7 @@ pub fn drawoverhead(rig: &Rig, figures: &mut Figures) -> Result<()> {
     for setting in rig.settings(Setting::value_variants()) {
         let mut duels = Vec::new();
         for row in Drawoverhead::selections(rig) {
-            duels.extend(rig.race(pair, |stack| program.run(rig, stack, setting, row, &[]))?);
+            duels.extend(rig.race(pair, |stack| program.run(rig.launcher(stack, setting), stack, setting, row, &[]))?);
         }
         let mean = Figure::mean(&duels.iter().map(Duel::speed).collect::<Vec<_>>());
         if !duels.is_empty() {
@@ -54,21 +54,11 @@ pub fn drawoverhead(rig: &Rig, figures: &mut Figures) -> Result<()> {
 pub fn draws(rig: &Rig, figures: &mut Figures) -> Result<()> {
     let program = Program::compile(rig, "draws")?;
     for backend in rig.backends() {
-        let (table, program, target, settings): (_, _, _, &[_]) = match backend {
-            Backend::Vk => (
-                "streaming",
-                program.only(|row| STREAMING.contains(&row)),
-                AHEAD,
-                &[Setting::Core, Setting::Compat, Setting::OneCore, Setting::SameMalloc],
-            ),
-            Backend::Gles => (
-                "gles",
-                program.only(|row| row != "tile-upload-bgra"),
-                NEAR_NATIVE,
-                &[Setting::Core, Setting::Compat, Setting::OneCore],
-            ),
+        let (table, program, target) = match backend {
+            Backend::Vk => ("streaming", program.only(|row| STREAMING.contains(&row)), AHEAD),
+            Backend::Gles => ("gles", program.only(|row| row != "tile-upload-bgra"), NEAR_NATIVE),
         };
-        for setting in rig.settings(settings) {
+        for setting in rig.settings(&[Setting::Core, Setting::Compat, Setting::OneCore, Setting::SameMalloc]) {
             let duels = rig.race(rig.pair(backend), |stack| program.time(rig, stack, setting))?;
             add_speeds(figures, table, setting.title(), &duels, |_| target)?;
         }

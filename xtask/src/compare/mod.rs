@@ -8,7 +8,7 @@ mod scenes;
 use crate::dist::{self, Backend};
 use crate::host::{self, Run};
 use crate::setup;
-use crate::stack::Stack;
+use crate::stack::{Stack, preload};
 use crate::xvfb::Xvfb;
 use anyhow::{Context, Result, bail, ensure};
 use scenes::{Picture, SCENES, Scene};
@@ -25,6 +25,9 @@ const ALLOWED_PERCENT: f64 = 0.5;
 const TIME_LIMIT: u32 = 400;
 /// Seconds for a window to stop changing, and for each tool that reads a picture or a recording.
 const SHORT_TIME_LIMIT: u32 = 60;
+
+/// Every replay of a recording takes as long as drawing its frames.
+const MOST_FRAMES: usize = 120;
 
 /// Compares real programs' pictures with llvmpipe's.
 #[derive(clap::Args)]
@@ -87,31 +90,33 @@ pub fn recorded_programs() -> impl Iterator<Item = &'static str> {
     SCENES.iter().filter(|scene| matches!(scene.picture, Picture::Replayed(_))).map(|scene| scene.name)
 }
 
-/// A program's recording, which ends with a whole frame. It is made if need be, and must replay to llvmpipe's picture
-/// on each of `stacks`, as `launcher` starts them.
+/// A program's recording, which ends with a whole frame. It is made if need be, and must replay to the same picture on
+/// both `stacks`, as `launcher` starts them.
 pub fn checked_recording(
     name: &str,
     xvfb: &Xvfb,
-    stacks: &[Stack],
+    stacks: [Stack; 2],
     launcher: &dyn Fn(Stack) -> Command,
 ) -> Result<PathBuf> {
     let session = Session::new(SCENES.iter().find(|scene| scene.name == name).context("no such program")?, xvfb)?;
-    let reference = session.reference(!session.recording().exists())?;
-    for &stack in stacks {
-        session
-            .judge(&reference, &session.draw(stack, launcher(stack))?)
-            .with_context(|| format!("{name} on {}", stack.name()))?;
-    }
+    session.reference(!session.recording().exists())?;
+    let [first, second] = stacks.map(|stack| session.draw(stack, launcher(stack)));
+    session.judge(&first?, &second?).with_context(|| format!("see {}", session.folder.display()))?;
     Ok(session.recording())
 }
 
 /// Makes a launcher replay a recording, with no window. Options may follow.
-pub fn replay<'c>(launcher: &'c mut Command, recording: &Path) -> &'c mut Command {
-    launcher.env("WAFFLE_PLATFORM", "surfaceless_egl").args(["eglretrace", "--headless"]).arg(recording)
+pub fn replay<'c>(launcher: &'c mut Command, recording: &Path, preloaded: Option<&Path>) -> &'c mut Command {
+    // It opens glvnd under two names, which beside conda-forge's Mesa would be two copies.
+    let libraries: Vec<_> = std::iter::once(Path::new("libEGL.so")).chain(preloaded).collect();
+    preload(launcher, &libraries)
+        .env("WAFFLE_PLATFORM", "surfaceless_egl")
+        .args(["eglretrace", "--headless"])
+        .arg(recording)
 }
 
 /// The numbers of the calls that end a recording's frames.
-fn swaps(recording: &Path) -> Result<Vec<u64>> {
+pub fn swaps(recording: &Path) -> Result<Vec<u64>> {
     let calls = tool("apitrace").args(["dump", "--grep=SwapBuffers"]).arg(recording).capture()?;
     Ok(calls.lines().filter_map(|line| line.split(' ').next()?.parse().ok()).collect())
 }
@@ -134,7 +139,7 @@ struct Session<'a> {
 
 impl<'a> Session<'a> {
     fn new(scene: &'a Scene, xvfb: &'a Xvfb) -> Result<Self> {
-        setup::install(&[scene.packages, &["apitrace", "apitrace-tracers", "imagemagick"]].concat())?;
+        setup::install(&[scene.packages, &["apitrace", "apitrace-tracers", "imagemagick", "libegl-dev"]].concat())?;
         Ok(Self { scene, xvfb, folder: host::target_dir().join("compare").join(scene.name) })
     }
 
@@ -155,7 +160,8 @@ impl<'a> Session<'a> {
         let whole = home.join("whole.trace");
         command.args(["apitrace", "trace", "--output"]).arg(&whole).args(self.words()).status()?;
         // The very last frames may be the program's farewell.
-        let swap = *swaps(&whole)?.iter().rev().nth(2).context("the recording has too few frames")?;
+        let swap =
+            swaps(&whole)?.into_iter().take(MOST_FRAMES).rev().nth(2).context("the recording has too few frames")?;
         tool("apitrace")
             .args(["trim", &format!("--calls=0-{swap}"), "--output"])
             .args([self.recording(), whole])
@@ -202,7 +208,7 @@ impl<'a> Session<'a> {
             Picture::Grabbed => self.grab(command.args(self.words()), &home.join("shot.png"))?,
             Picture::Replayed(_) => {
                 let last = swaps(&self.recording())?.pop().context("the recording has no frame")?;
-                replay(&mut command, &self.recording()).args(["-s", "shot", "-S", &last.to_string()]).run()?;
+                replay(&mut command, &self.recording(), None).args(["-s", "shot", "-S", &last.to_string()]).run()?;
             }
         }
         if matches!(stack, Stack::Mgl { .. }) {
