@@ -101,11 +101,11 @@ fn load(file: &Path) -> Result<Box<dyn Backend>, String> {
     let describe = |error: libloading::Error| std::error::Error::source(&error).unwrap_or(&error).to_string();
     // SAFETY: whoever puts a library into a plugin folder vouches for its initialisers.
     let library = unsafe { libloading::Library::new(file) }.map_err(describe)?;
-    let library = Box::leak(Box::new(library));
+    let library = std::mem::ManuallyDrop::new(library);
     let symbol = mgl_hal::plugin::entry_symbol(file);
     // SAFETY: a symbol of this name is an `Entry`.
     let entry = unsafe { library.get::<mgl_hal::plugin::Entry>(symbol.as_bytes()) };
     let entry = entry.map_err(|_| format!("it is not an mgl plugin: it has no symbol {symbol}"))?;
-    // SAFETY: the library was leaked, so it is never unloaded.
+    // SAFETY: the library is never dropped, so it is never unloaded.
     unsafe { mgl_hal::plugin::load(*entry) }.map_err(|error| error.to_string())
 }
