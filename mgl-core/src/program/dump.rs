@@ -40,3 +40,19 @@ fn write(folder: &Path, recipes: &[&Recipe], log: &str, translation: Option<&Dev
     }
     fs::write(folder.join("log.txt"), log)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_translation_that_the_driver_refused_is_saved_by_stage() {
+        let folder = tempfile::tempdir().unwrap();
+        let stages =
+            vec![(ShaderStage::Vertex, Code::SpirV(vec![7])), (ShaderStage::Fragment, Code::Essl("text".into()))];
+        write(folder.path(), &[], "refused", Some(&DeviceProgram { stages, ..DeviceProgram::default() })).unwrap();
+        let files =
+            ["device.vert.spv", "device.frag", "log.txt"].map(|name| fs::read(folder.path().join(name)).unwrap());
+        assert_eq!(files, [&7u32.to_ne_bytes()[..], b"text", b"refused"]);
+    }
+}

@@ -16,8 +16,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use mgl_transpile::{CompileOptions, Compiled, Extensions, LinkOptions, Linked, ShaderStage};
-use serde::{Deserialize, Serialize};
+use mgl_transpile::{CompileOptions, Compiled, Extensions, LinkOptions, Linked, MAX_SHADER_OBJECTS, ShaderStage};
+use serde::de::{Error, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 const MAGIC: &[u8; 4] = b"mglp";
@@ -55,9 +56,11 @@ impl ShaderInput {
 /// Everything that a link depends on.
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub(crate) struct Recipe {
+    #[serde(deserialize_with = "short_list")]
     pub shaders: Vec<Arc<ShaderInput>>,
     pub attribute_locations: BTreeMap<String, u32>,
     pub fragment_locations: BTreeMap<String, (u32, u32)>,
+    #[serde(deserialize_with = "short_list")]
     pub feedback_varyings: Vec<String>,
     pub feedback_separate: bool,
     pub separable: bool,
@@ -65,8 +68,32 @@ pub(crate) struct Recipe {
     pub strict: bool,
 }
 
+/// Reads a list no longer than that of a program that links. One byte of an item can stand for hundreds in memory.
+fn short_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    struct Items<T>(Vec<T>);
+
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for Items<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            write!(f, "at most {MAX_SHADER_OBJECTS} items")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Vec<T>, A::Error> {
+            while let Some(item) = items.next_element()? {
+                if self.0.len() == MAX_SHADER_OBJECTS {
+                    return Err(Error::invalid_length(self.0.len() + 1, &self));
+                }
+                self.0.push(item);
+            }
+            Ok(self.0)
+        }
+    }
+    deserializer.deserialize_seq(Items(Vec::new()))
+}
+
 /// A binary with this body.
-pub(super) fn with_header(body: &[u8]) -> Vec<u8> {
+fn with_header(body: &[u8]) -> Vec<u8> {
     [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &xxh3_128(body).to_le_bytes(), body].concat()
 }
 

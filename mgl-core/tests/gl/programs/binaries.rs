@@ -131,15 +131,16 @@ fn a_forged_binary_fails_to_link_and_says_why() {
     let glsl = |stage: &[u8], text: &str| [stage, &[0, text.len() as u8], text.as_bytes()].concat();
     let vertex = glsl(VERTEX_STAGE, "#version 330\nin vec4 a; void main() { gl_Position = a; }");
     let fragment = glsl(FRAGMENT_STAGE, "#version 330\nout vec4 c; void main() { c = vec4(1); }");
-    let cases: [(&str, &[&[u8]]); 8] = [
+    let cases: [(&str, &[&[u8]]); 9] = [
         ("damaged", &[&[2, 0], &[0; 7]]),
         ("damaged", &[&[1], HUGE]),
         ("damaged", &[&[1, 1], VERTEX_STAGE, &[0], HUGE]),
+        ("damaged", &[&[1, 0, 0, 0, 0x80, 0x10], &[0; 2048 + 4]]),
         ("no shader stage", &[&[1, 1], &glsl(&[7], ""), &[0; 7]]),
         ("whole number of words", &[&[1, 1], VERTEX_STAGE, &[1, 1, 7, 0, 0], &[0; 7]]),
         ("past the limit", &[&[1, 1], &vertex, &[1, 1, b'a'], HUGE, &[0; 6]]),
         ("has the index 9", &[&[1, 1], &fragment, &[0, 1, 1, b'c', 0, 9], &[0; 5]]),
-        ("limit of 1024 shaders", &[&[1, 0x80, 0x10], &glsl(VERTEX_STAGE, "int i;").repeat(2048), &[0; 7]]),
+        ("damaged", &[&[1, 0x80, 0x10], &glsl(VERTEX_STAGE, "int i;").repeat(2048), &[0; 7]]),
     ];
     run(builder(&config(BACKENDS[0])), |gl| {
         for (cause, body) in cases {
