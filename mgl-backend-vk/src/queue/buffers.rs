@@ -59,9 +59,12 @@ impl Queue {
         let (buffer, size) = (&mut entry.local, entry.shared.size);
         let mut storage = entry.shared.storage.lock();
         let can_copy = || {
-            let would_end_pass = buffer.access.read == hazards.pass && buffer.bound.overlaps(range);
+            // A staged write bars copying until it has finished, and so makes the next one end the pass. It is left for
+            // a larger buffer that the pass goes through piece by piece.
+            let is_piecemeal =
+                buffer.access.read == hazards.pass && !buffer.bound.overlaps(range) && size > MOST_KEPT_UNCACHED_BYTES;
             let most = if entry.shared.is_host_cached { MOST_KEPT_BYTES } else { MOST_KEPT_UNCACHED_BYTES };
-            would_end_pass && size <= most && buffer.access.written <= hazards.finished
+            !is_piecemeal && size <= most && buffer.access.written <= hazards.finished
         };
         if !storage.can_rename() || !(discards || can_copy()) {
             return Ok(false);

@@ -95,8 +95,14 @@ impl Queue {
     ) -> Result<T> {
         self.dirty |= update.changed;
         if !commands::is_same(self.assembly, assembly) {
-            self.assembly = assembly;
-            self.dirty |= ASSEMBLY | SCOPES | Changed::INDEX_BUFFER;
+            let old = std::mem::replace(&mut self.assembly, assembly);
+            self.dirty |= ASSEMBLY;
+            if old.index_type != assembly.index_type {
+                self.dirty |= Changed::INDEX_BUFFER;
+            }
+            if old.captured != assembly.captured {
+                self.dirty |= SCOPES;
+            }
         }
         self.submit_if_full()?;
         let more = loop {

@@ -203,3 +203,21 @@ fn more_blocks_than_can_move_are_each_read_at_their_own_offset() {
         }
     });
 }
+
+#[test]
+fn writes_to_part_of_a_small_buffer_end_no_pass_even_if_the_first_finds_it_busy() {
+    check(ANY, |rig| {
+        let buffer = use_block(rig, BufferUses::empty(), 64);
+        rig.queue.write_buffer(buffer, 0, &[9; 64], WriteMode::Ordered).unwrap();
+        rig.draw();
+        rig.target = rig.texture(NOTHING);
+        rig.state.targets.colors[0] = target(rig.target);
+        rig.clear(NOTHING);
+        for (x, color) in (0..).zip(COLORS) {
+            rig.queue.write_buffer(buffer, 0, &color, WriteMode::Ordered).unwrap();
+            rig.draw_pixel(x);
+        }
+        assert_eq!(rig.bottom_row(), COLORS);
+        rig.assert_passes(2);
+    });
+}
