@@ -36,7 +36,7 @@ pub fn rewrite(check: bool) -> Result<()> {
             Some(table) => {
                 keep(&format!("{FOLDER}/{name}.svg"), &chart::draw(table))?;
                 format!(
-                    "{}\n\n![A chart of the table below](performance/{name}.svg)\n\n{}",
+                    "`{name}`: {}\n\n![A chart of the table below](performance/{name}.svg)\n\n{}",
                     verdict(table),
                     markdown(table)
                 )
