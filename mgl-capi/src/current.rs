@@ -8,6 +8,7 @@
 use crate::compat::{self, State};
 use crate::marshal::{Callback, ListCopies};
 use mgl_core::{Context, Error, ErrorCode, Result};
+use mgl_hal::thread_pointer;
 use std::cell::{Cell, UnsafeCell};
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
@@ -25,33 +26,12 @@ thread_local! {
 static FIRST_THREAD: AtomicUsize = AtomicUsize::new(0);
 static FIRST_CONTEXT: AtomicPtr<Current> = AtomicPtr::new(null_mut());
 
-/// A number that is not zero, and that no other living thread has.
-#[inline(always)]
-fn this_thread() -> usize {
-    let pointer: usize;
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: the ELF ABI keeps the thread pointer there.
-    unsafe {
-        std::arch::asm!("mov {}, fs:0", out(reg) pointer, options(nostack, preserves_flags, pure, readonly));
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: this only reads the thread pointer.
-    unsafe {
-        std::arch::asm!("mrs {}, tpidr_el0", out(reg) pointer, options(nostack, preserves_flags, pure, nomem));
-    }
-    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-    {
-        pointer = CURRENT.with(|current| current.as_ptr().addr());
-    }
-    pointer
-}
-
 /// Makes this thread the first, if it has a context and no other is. A loading screen's thread may be first for a while.
 #[inline]
 fn claim_short_path() {
     if FIRST_THREAD.load(Ordering::Relaxed) == 0
         && !CURRENT.get().is_null()
-        && FIRST_THREAD.compare_exchange(0, this_thread(), Ordering::Acquire, Ordering::Relaxed).is_ok()
+        && FIRST_THREAD.compare_exchange(0, thread_pointer(), Ordering::Acquire, Ordering::Relaxed).is_ok()
     {
         FIRST_CONTEXT.store(CURRENT.get(), Ordering::Relaxed);
     }
@@ -69,7 +49,7 @@ impl Current {
     pub unsafe fn set(current: Option<&Self>) {
         let pointer = current.map_or(null_mut(), |current| std::ptr::from_ref(current).cast_mut());
         CURRENT.set(pointer);
-        let _ = FIRST_THREAD.compare_exchange(this_thread(), 0, Ordering::Release, Ordering::Relaxed);
+        let _ = FIRST_THREAD.compare_exchange(thread_pointer(), 0, Ordering::Release, Ordering::Relaxed);
         claim_short_path();
     }
 
@@ -132,7 +112,7 @@ pub struct Command<A, R> {
 /// No command of this thread's context is running.
 #[inline(always)]
 pub unsafe fn shortcut(attempt: impl FnOnce(&mut Context) -> bool) -> bool {
-    if FIRST_THREAD.load(Ordering::Relaxed) != this_thread() {
+    if FIRST_THREAD.load(Ordering::Relaxed) != thread_pointer() {
         return false;
     }
     // SAFETY: the context is this thread's, and the caller's promise.
@@ -149,7 +129,7 @@ pub unsafe fn shortcut(attempt: impl FnOnce(&mut Context) -> bool) -> bool {
 pub unsafe fn enter<A: Copy, R>(command: &'static Command<A, R>, arguments: A) -> R {
     // SAFETY: the context is this thread's, no command of its is running, and the caller vouches for the arguments.
     unsafe {
-        if FIRST_THREAD.load(Ordering::Relaxed) != this_thread() {
+        if FIRST_THREAD.load(Ordering::Relaxed) != thread_pointer() {
             return detour(command, arguments);
         }
         let current = &*FIRST_CONTEXT.load(Ordering::Relaxed);

@@ -33,6 +33,7 @@ mod resource;
 mod slice;
 mod state;
 mod table;
+mod thread;
 mod traits;
 
 pub use capabilities::*;
@@ -48,4 +49,6 @@ pub use resource::*;
 pub use slice::*;
 pub use state::*;
 pub use table::*;
+#[doc(hidden)]
+pub use thread::thread_pointer;
 pub use traits::*;

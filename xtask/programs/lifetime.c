@@ -85,6 +85,20 @@ static void another_thread_exits_the_process(void) {
     CHECK(!"exit returned");
 }
 
+static void *only_exit(void *unused) {
+    exit(0);
+    return unused;
+}
+
+/* As in Java, where the thread that ends the process has never called GL. */
+static void a_thread_without_gl_exits_the_process(void) {
+    pthread_t thread;
+    process_exits_while_links_run();
+    CHECK(!pthread_create(&thread, NULL, only_exit, NULL));
+    pthread_join(thread, NULL);
+    CHECK(!"exit returned");
+}
+
 static void display_ends_while_links_run(void) {
     Headless it = open_mgl(CORE);
     start_links();
@@ -118,6 +132,7 @@ int main(int argc, char **argv) {
     const Test tests[] = {
         TEST(shared_contexts_work_at_once), TEST(process_exits_while_links_run), TEST(thread_ends_while_links_run),
         TEST(another_thread_exits_the_process), TEST(display_ends_while_links_run), TEST(contexts_leave_nothing_behind),
+        TEST(a_thread_without_gl_exits_the_process),
     };
     return run_test(tests, COUNT(tests), argc, argv);
 }

@@ -6,6 +6,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use mgl_hal::thread_pointer;
+
 static DISTURBANCES: AtomicU64 = AtomicU64::new(0);
 
 /// A time on one thread in which nothing was disturbed. The default holds on no thread.
@@ -28,25 +30,4 @@ impl Tenure {
     pub(crate) fn end_all() {
         DISTURBANCES.fetch_add(1, Ordering::Release);
     }
-}
-
-/// An address that no other live thread has.
-#[inline(always)]
-fn thread_pointer() -> usize {
-    let address;
-    // SAFETY: each of these only reads what the platform's ABI keeps for the thread.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        std::arch::asm!("mov {}, fs:0", out(reg) address, options(pure, readonly, nostack, preserves_flags));
-        #[cfg(target_arch = "aarch64")]
-        std::arch::asm!("mrs {}, tpidr_el0", out(reg) address, options(pure, nomem, nostack, preserves_flags));
-        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-        {
-            unsafe extern "C" {
-                fn pthread_self() -> usize;
-            }
-            address = pthread_self();
-        }
-    }
-    address
 }
