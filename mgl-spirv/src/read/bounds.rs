@@ -58,9 +58,13 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    /// Checks that an instruction's result is small enough to be a variable outside a storage block.
+    /// Checks that an instruction's result has a size, and one small enough for a variable outside a storage block.
     pub(super) fn check_variable_size(&self, at: &Instruction) -> Result<()> {
-        match self.declared(at, at.result_type)?.scalars {
+        let declared = self.declared(at, at.result_type)?;
+        if declared.ty.contains(&|ty| ty.as_array().is_some_and(|array| array.length.is_none())) {
+            return at.fail("only a storage block can hold an array without a length");
+        }
+        match declared.scalars {
             0..=VARIABLE_SCALARS => Ok(()),
             _ => at.fail(format!("the value exceeds the limit of {VARIABLE_SCALARS} scalars")),
         }

@@ -105,6 +105,7 @@ fn wrong_modules_are_refused_with_a_position() {
         ("", "OpBranch %entry\n%after = OpLabel"),
         ("", "OpEmitVertex"),
         ("%long = OpTypeInt 64 1", ""),
+        ("%rest = OpTypeRuntimeArray %int", "%x = OpCopyLogical %rest %r"),
     ];
     let messages = cases.map(|(declarations, blocks)| {
         read(&assemble(declarations, blocks), Stage::Fragment, "main", &[]).unwrap_err().to_string() + "\n"
@@ -116,6 +117,7 @@ fn wrong_modules_are_refused_with_a_position() {
         word 58: OpBranch: the control flow is not structured
         word 58: EmitVertex is not allowed here with ()
         word 51: OpTypeInt: the type is not supported
+        word 61: OpCopyLogical: only a storage block can hold an array without a length
     "#]]
     .assert_eq(&messages.concat());
 }
