@@ -11,7 +11,7 @@ use super::indices::Rewriting;
 use super::kernels::{Job, Kernel, arguments};
 use super::runs::DrawValues;
 use super::vertices::Fetched;
-use crate::context::Dirty;
+use crate::context::{ContextFlags, Dirty};
 use crate::draw::{Call, Rewrite, Run};
 use crate::{BufferTarget, Context, IndexType, Indirect, Primitive, Result};
 
@@ -107,13 +107,20 @@ impl Context {
         let is_instanced = self.draw.hal.vertex_layout.divisors != [0; hal::MAX_VERTEX_INPUTS];
         has(Features::DRAW_INDIRECT)
             && (has(Features::INDIRECT_BASE_INSTANCE) || !is_instanced && self.device.target.is_essl())
-            && !(self.draw.vertex_input.plan.needs_uploads && (self.host_supplies_vertices() || self.expands_divisors()))
+            && !(self.draw.vertex_input.plan.needs_uploads
+                && (self.host_supplies_vertices() || self.expands_divisors()))
             && match index_type {
                 Some(_) => self.draw.hal.index_buffer.is_some(),
                 None => self.rewrite(mode, None) == Rewrite::Nothing,
             }
             && commands.stride >= command_bytes(index_type.is_some())
             && self.kernels_reach(all_bytes(commands.draws, commands.stride, command_bytes(true)))
+    }
+
+    /// Whether the kernel must keep commands inside the element buffer. Vulkan's robust access leaves out index fetches,
+    /// and a context that trusts no address is a safe one.
+    fn clamps_indirect_indices(&self) -> bool {
+        !self.device.target.is_essl() && (self.flags.contains(ContextFlags::ROBUST_ACCESS) || !self.trusts_addresses)
     }
 
     fn has_hidden_bases(&self) -> bool {
@@ -162,6 +169,9 @@ impl Context {
             self.set_index_buffer(rewritten.buffer);
             commands.assembly = rewriting.assembly();
             indices = Some((rewriting, count as u32, rewritten));
+        } else if let Some(ty) = ty.filter(|_| self.clamps_indirect_indices()) {
+            let count = u32::try_from(self.draw.index_bytes / ty.bytes()).unwrap_or(u32::MAX);
+            indices = self.rewriting(mode, Some(ty), Rewrite::Nothing).map(|same| (same, count, Default::default()));
         }
         let result = self.submit_commands(commands, indices);
         self.set_index_buffer(elements);

@@ -93,6 +93,21 @@ fn indirect_commands_stay_in_their_buffers() {
 }
 
 #[test]
+fn an_indirect_command_on_vulkan_is_cut_to_its_element_buffer() {
+    run(builder(&config("vk")).robust_access(true), |gl| {
+        use_shaders(gl, COVER, UNIFORM_COLOR)?;
+        bind_new(gl, BufferTarget::ElementArray, &[0, 1, 2])?;
+        bind_new(gl, BufferTarget::DrawIndirect, &[u32::MAX, 1, 1, 0, 0, 7, 1, 1 << 30, 0, 0])?;
+        let query = gl.create_query(QueryTarget::PrimitivesGenerated);
+        gl.begin_query(QueryTarget::PrimitivesGenerated, 0, query)?;
+        gl.draw_elements_indirect(Primitive::Points, IndexType::U32, Indirect::many(0, 2, 0))?;
+        gl.end_query(QueryTarget::PrimitivesGenerated, 0)?;
+        assert_eq!(gl.get_query_object(query, QueryParameter::Result)?, Some(2));
+        Ok(())
+    });
+}
+
+#[test]
 fn a_storage_block_stays_in_its_buffer() {
     check(|gl, program, far| {
         set(gl, program, "at", &far)?;

@@ -1,5 +1,6 @@
 // Copies one indirect command. It takes away the instances of one that a count or a condition leaves out, and moves the
-// indices of one whose element buffer has been rewritten by a pattern of whole primitives, once for each phase.
+// indices of one whose element buffer has been rewritten by a pattern of whole primitives, once for each phase. It
+// also cuts those indices to the buffer, which is all that the pattern of single indices asks for.
 #define STRIDE ARGUMENT(0)
 #define WORDS ARGUMENT(1)
 #define GATE ARGUMENT(2)
