@@ -150,7 +150,8 @@ fn gather_stages<'a>(sources: &[Source<'a>], cx: &Context) -> Result<Vec<Shader<
     let refuse = |condition: bool, why: &str| if condition { Err(GenerateError(why.into())) } else { Ok(()) };
     let (evaluation, is_compute) = (find(Stage::TessEvaluation), find(Stage::Compute).is_some());
     refuse(find(Stage::TessControl).is_some() && evaluation.is_none(), "there is no tessellation evaluation shader")?;
-    refuse(evaluation.is_some() && cx.lacks(Lacks::TESSELLATION), "the device has no tessellation shaders")?;
+    let can_tessellate = !cx.lacks(Lacks::TESSELLATION) && !cx.target.staged.contains(mgl_staged::Staged::REPLAY);
+    refuse(evaluation.is_some() && !can_tessellate, "the device has no tessellation shaders")?;
     refuse(find(Stage::Geometry).is_some() && cx.lacks(Lacks::GEOMETRY), "the device has no geometry shaders")?;
     refuse(is_compute && cx.target.language == Language::Essl300, "the device has no compute shaders")?;
     let reads_primitive_id = find(Stage::Fragment)

@@ -90,7 +90,9 @@ pub fn specialize(
 /// Compiles one entry point of a WGSL module. The shader links as SPIR-V does.
 #[cfg(feature = "wgsl")]
 pub fn compile_wgsl(stage: ShaderStage, source: &str, entry_point: &str) -> Compiled {
-    mgl_spirv::from_wgsl(source, Stage::ALL[stage.index()], entry_point).map(|module| Arc::new(Shader { module })).into()
+    mgl_spirv::from_wgsl(source, Stage::ALL[stage.index()], entry_point)
+        .map(|module| Arc::new(Shader { module }))
+        .into()
 }
 
 /// Fails: WGSL needs the `wgsl` feature.

@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 use std::process::Command;
 
 /// The packages whose unit tests inject faults, and what the names of those tests have in common.
-const FAULT_TESTS: [(&str, &str); 3] = [("mgl-core", "fault"), ("mgl-backend-vk", "fault"), ("mgl-backend-gles", "fault")];
+const FAULT_TESTS: [(&str, &str); 3] =
+    [("mgl-core", "fault"), ("mgl-backend-vk", "fault"), ("mgl-backend-gles", "fault")];
 
 /// Runs the thread and fault tests under valgrind.
 #[derive(clap::Args)]

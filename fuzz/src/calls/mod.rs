@@ -23,7 +23,7 @@ use std::path::Path;
 
 use mgl_capi::CurrentContext;
 use mgl_core::prelude::*;
-use mgl_core::surface::{Display, FramebufferConfig};
+use mgl_core::surface::{Display, FramebufferConfig, Support};
 use mgl_core::{ContextBuilder, Result};
 
 use crate::Target;
@@ -75,8 +75,11 @@ fn run(input: &[u8]) -> bool {
     let mut lines = text.lines().map(|line| line.split(' ').collect::<Vec<_>>());
     let header = lines.next().unwrap_or_default();
     let Some(model) = header.first().and_then(|name| Model::named(name)) else { return false };
-    let has = |option: &str| header.contains(&option);
-    let (mut current, mut other) = (start(Context::builder().display(&display(model)), has), None);
+    let display = display(model);
+    let adapter = &display.report().adapters[display.report().chosen];
+    let can_be_robust = !adapter.features.contains(&("robust buffer access", Support::Absent));
+    let has = |option: &str| header.contains(&option) && (option != "robust" || can_be_robust);
+    let (mut current, mut other) = (start(Context::builder().display(&display), has), None);
     let (mut caller, mut is_valid) = (Caller::new(has("addresses")), true);
     for words in lines {
         is_valid &= match words[..] {

@@ -96,7 +96,8 @@ pub unsafe fn slice<'a, T>(pointer: *const T, length: i64) -> Result<&'a [T]> {
 #[inline(always)]
 pub unsafe fn only<'a, T, const N: usize>(pointer: *const T, count: i32) -> Option<&'a [T]> {
     // SAFETY: the module's contract, and the checks.
-    (count == 1 && !pointer.is_null() && pointer.is_aligned()).then(|| unsafe { std::slice::from_raw_parts(pointer, N) })
+    (count == 1 && !pointer.is_null() && pointer.is_aligned())
+        .then(|| unsafe { std::slice::from_raw_parts(pointer, N) })
 }
 
 #[inline]

@@ -29,7 +29,7 @@ pub(crate) fn bind_each(results: impl Iterator<Item = crate::Result<()>>) -> cra
 }
 
 /// Stores a value, and tells whether it differs from the last.
-#[inline]
+#[inline(always)]
 pub(crate) fn replace<T: PartialEq>(place: &mut T, value: T) -> bool {
     let changed = *place != value;
     if changed {

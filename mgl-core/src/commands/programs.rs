@@ -86,12 +86,8 @@ impl Programs for Context {
     fn create_shader_program(&mut self, stage: ShaderStage, source: &[u8]) -> Result<Program> {
         let compilation = self.compilation(stage, ShaderCode::Glsl(source.into()));
         let recipe = Recipe { separable: true, ..Recipe::default() };
-        let link = Link::new(
-            &self.device.programs.translator,
-            &self.programs.options,
-            recipe,
-            [Some(compilation.clone())],
-        );
+        let link =
+            Link::new(&self.device.programs.translator, &self.programs.options, recipe, [Some(compilation.clone())]);
         let program = self.program_with_link(link, true)?;
         self.program_object(program)?.data.lock().compile_log = Some(compilation);
         Ok(program)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use mgl_hal::{Changed, Encoding};
 use mgl_state::program::ScalarType;
 use mgl_transpile::Hidden;
+use wide::u32x4;
 
 use crate::context::Dirty;
 use crate::program::Executable;
@@ -31,6 +32,14 @@ fn is_of_texture(hidden: Hidden) -> bool {
     )
 }
 
+/// Compares from the end, since a matrix's last column is the one that moves.
+#[inline(always)]
+fn differ(old: &[u32], new: &[u32]) -> bool {
+    let ((old_fours, old_rest), (new_fours, new_rest)) = (old.as_chunks::<4>(), new.as_chunks::<4>());
+    old_fours.iter().zip(new_fours).rev().any(|(&old, &new)| u32x4::from(old) != u32x4::from(new))
+        || old_rest.iter().zip(new_rest).fold(0, |bits, (old, new)| bits | (old ^ new)) != 0
+}
+
 impl Context {
     /// Has the next draw take up these words of a default block. Those of a program that is not in use do no harm.
     #[inline(always)]
@@ -52,9 +61,7 @@ impl Context {
         let Some(place) = self.draw.constants.get_mut(first as usize..first as usize + words.len()) else {
             return false;
         };
-        // A matrix's last column is the one that moves.
-        let last = words.len().saturating_sub(4);
-        if place[last..] != words[last..] || place[..last] != words[..last] {
+        if differ(place, words) {
             place.copy_from_slice(words);
             self.draw.changed |= Changed::CONSTANTS;
         }

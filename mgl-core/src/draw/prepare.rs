@@ -179,7 +179,9 @@ impl Context {
         if dirty & (Dirty::UNITS | Dirty::TEXTURES) == Dirty::UNITS && !self.follow_units() {
             dirty |= Dirty::TEXTURES;
         }
-        if dirty & (Dirty::BLOCK_BINDINGS | Dirty::UNIFORM_BLOCKS) == Dirty::BLOCK_BINDINGS && !self.follow_block_bindings() {
+        if dirty & (Dirty::BLOCK_BINDINGS | Dirty::UNIFORM_BLOCKS) == Dirty::BLOCK_BINDINGS
+            && !self.follow_block_bindings()
+        {
             dirty |= Dirty::UNIFORM_BLOCKS;
         }
         let mut keys_changed = false;

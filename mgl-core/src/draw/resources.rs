@@ -41,7 +41,8 @@ impl Context {
     pub(super) fn follow_block_bindings(&mut self) -> bool {
         let (blocks, bindings) = (&mut self.draw.blocks, &self.buffers.indexed[IndexedTarget::Uniform.index()]);
         for slot in blocks.slots.iter().filter(|slot| index_bit(slot.binding) & blocks.stale_bindings != 0) {
-            let range = bindings.get(slot.binding as usize).map(IndexedBinding::range).filter(|range| range.size >= slot.size);
+            let range =
+                bindings.get(slot.binding as usize).map(IndexedBinding::range).filter(|range| range.size >= slot.size);
             let (Some(range), Some(place)) = (range, self.draw.hal.uniform_blocks.get_mut(slot.index)) else {
                 return false;
             };

@@ -37,7 +37,9 @@ impl Hash for Array {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         let kind = [self.slot, self.format.ty() as u8, self.format.components() as u8, self.binding];
-        state.write_u64(u64::from(u32::from_ne_bytes(kind)) << 32 | u64::from(self.stride) << 16 | u64::from(self.offset));
+        state.write_u64(
+            u64::from(u32::from_ne_bytes(kind)) << 32 | u64::from(self.stride) << 16 | u64::from(self.offset),
+        );
     }
 }
 

@@ -52,7 +52,11 @@ impl Rewriting {
 
     /// The words that come before the indices in the kernel's result.
     fn header(&self, count: u32) -> usize {
-        if self.splits { command_bytes(true) as usize / 4 + 2 * count.div_ceil(self.segment(count)) as usize } else { 0 }
+        if self.splits {
+            command_bytes(true) as usize / 4 + 2 * count.div_ceil(self.segment(count)) as usize
+        } else {
+            0
+        }
     }
 
     /// The size of the kernel's result for this many indices.

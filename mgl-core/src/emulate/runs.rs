@@ -66,7 +66,9 @@ impl Context {
         let rewrite = if direct { Rewrite::Nothing } else { self.rewrite(call.mode, call.index_type) };
         let mut scratch = std::mem::take(&mut self.draw.emulation.scratch);
         let elements = self.draw.hal.index_buffer;
-        let result = self.draw_together(call, rewrite, &mut scratch.ranges).and_then(|drawn| if drawn { Ok(()) } else { self.draw_apart(call, rewrite, &mut scratch) });
+        let result = self
+            .draw_together(call, rewrite, &mut scratch.ranges)
+            .and_then(|drawn| if drawn { Ok(()) } else { self.draw_apart(call, rewrite, &mut scratch) });
         self.set_index_buffer(elements);
         self.draw.emulation.scratch = scratch;
         result

@@ -286,7 +286,10 @@ impl Context {
             let start = self.draw.hal.vertex_buffers[number];
             let offset = u64::try_from(start.offset as i64 + elements * i64::from(layout.strides[number]));
             let offset = offset.map_err(|_| {
-                gl_error!(InvalidOperation, "this device has no base vertex, and {vertices} reaches before a buffer's start")
+                gl_error!(
+                    InvalidOperation,
+                    "this device has no base vertex, and {vertices} reaches before a buffer's start"
+                )
             })?;
             let binding = match self.draw.vertex_input.plan.sources[number] {
                 Source::Buffer(binding) | Source::Client { binding, .. } => Some(&array.bindings[binding]),

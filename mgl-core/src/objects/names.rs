@@ -143,7 +143,12 @@ impl<T> NameTable<T> {
     }
 
     fn clear(&mut self, name: u32) -> Option<T> {
-        match self.dense.get_mut(name as usize).map(|entry| std::mem::replace(entry, Entry::Free)).or_else(|| self.sparse.remove(&name))? {
+        match self
+            .dense
+            .get_mut(name as usize)
+            .map(|entry| std::mem::replace(entry, Entry::Free))
+            .or_else(|| self.sparse.remove(&name))?
+        {
             Entry::Object(object) => Some(object),
             _ => None,
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::wire::{self, Failure, Reply, Value};
-use crate::{Error, ErrorKind, Queue};
+use crate::{Draw, Error, ErrorKind, Queue, Result, Update};
 
 /// A trait of the seam, as `dyn Trait`.
 ///
@@ -94,7 +94,7 @@ impl<I: Interface + ?Sized> Remote<I> {
     ///
     /// # Safety
     /// `call`, given the object and room for the reply, answers with an `R`.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn call<F, R: Reply>(
         &self,
         name: &str,
@@ -172,6 +172,14 @@ objects! {
 /// A queue whose every command is one indirect call, whether it is in this library or in a plugin. Through a
 /// `Box<dyn Queue>`, a plugin's takes two. As across a plugin's boundary, a panic loses the device.
 pub struct DirectQueue(Remote<dyn Queue>);
+
+impl DirectQueue {
+    /// [`Queue::draw`]. Through `Deref` the compiler finds the callee too late to inline it.
+    #[inline(always)]
+    pub fn draw(&mut self, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
+        self.0.draw(update, draw)
+    }
+}
 
 impl From<Box<dyn Queue>> for DirectQueue {
     fn from(queue: Box<dyn Queue>) -> Self {

@@ -99,7 +99,7 @@ macro_rules! seam {
             }
 
             impl $name for Remote<dyn $name> {$(
-                #[inline]
+                #[inline(always)]
                 $(unsafe $(@$u)?)? fn $method(&$(mut $(@$m)?)? self $(, $argument: $ty)*) $(-> $reply)? {
                     // SAFETY: the function is the plugin's twin of this method, for the same arguments and reply.
                     unsafe {

@@ -17,7 +17,10 @@ mod vertices;
 
 use std::sync::Arc;
 
-use mgl_hal::{Buffer, BufferDesc, Capabilities, Device, DeviceLayer, Error, ErrorKind, Program, ProgramDesc, Queue, QueueLayer, Result};
+use mgl_hal::{
+    Buffer, BufferDesc, Capabilities, Device, DeviceLayer, Error, ErrorKind, Program, ProgramDesc, Queue, QueueLayer,
+    Result,
+};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use mgl_hal::{
-    Assembly, BufferOffset, Changed, Clear, Dispatch, Draw, DrawRange, Features, Feedback, Handle, IndexType, IndirectDraw,
-    Program, Query, QueryKind, Queue, QueueLayer, Result, State, Update,
+    Assembly, BufferOffset, Changed, Clear, Dispatch, Draw, DrawRange, Features, Feedback, Handle, IndexType,
+    IndirectDraw, Program, Query, QueryKind, Queue, QueueLayer, Result, State, Update,
 };
 
 use super::arena::Arena;

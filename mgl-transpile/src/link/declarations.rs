@@ -39,7 +39,7 @@ pub fn unify_uniforms(modules: &mut [Module], warnings: &mut Warnings) -> Result
                 // SPIR-V lays out each declaration of a block by itself.
                 Some(known) if module.version.profile == Profile::Spirv => {
                     known.initializer = known.initializer.take().or(module[id].initializer.clone());
-                    let alike = known.ty.is_block() || known.ty.scalar_count() == module[id].ty.scalar_count();
+                    let alike = known.ty.is_block() || differ_only_in_names(&known.ty, &module[id].ty);
                     require!(alike, "the uniforms at {} have different types", identity.2);
                 }
                 Some(known) => reconcile(known, &module[id], warnings)?,
@@ -63,6 +63,17 @@ pub fn unify_uniforms(modules: &mut [Module], warnings: &mut Warnings) -> Result
         }
     }
     Ok(())
+}
+
+fn differ_only_in_names(a: &Type, b: &Type) -> bool {
+    match (a, b) {
+        (Type::Array(a), Type::Array(b)) => a.length == b.length && differ_only_in_names(&a.element, &b.element),
+        (Type::Struct(a), Type::Struct(b)) => {
+            a.members.len() == b.members.len()
+                && a.members.iter().zip(&b.members).all(|(a, b)| differ_only_in_names(&a.ty, &b.ty))
+        }
+        _ => a == b,
+    }
 }
 
 /// A member of a block without an instance name is a global name, so no other global may have it.

@@ -13,7 +13,13 @@ use crate::Limits;
 use crate::link::{LinkedStage, Result, require};
 use crate::varying::interface_name;
 
-pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, listing: &mut Listing, reflection: &mut Reflection) -> Result {
+pub fn reflect(
+    shared: &[Shared],
+    stages: &mut [LinkedStage],
+    limits: &Limits,
+    listing: &mut Listing,
+    reflection: &mut Reflection,
+) -> Result {
     for block in shared.iter().filter(|block| block.variable.ty.is_block()) {
         let variable = &block.variable;
         if variable.qualifiers.packing == Some(Packing::Packed) && block.users(stages, 0, &[]).is_empty() {

@@ -9,7 +9,13 @@ use super::{Placement, Shared};
 use crate::Limits;
 use crate::link::{LinkedStage, Result, require};
 
-pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, listing: &mut Listing, reflection: &mut Reflection) -> Result {
+pub fn reflect(
+    shared: &[Shared],
+    stages: &mut [LinkedStage],
+    limits: &Limits,
+    listing: &mut Listing,
+    reflection: &mut Reflection,
+) -> Result {
     let position = |counter: &Shared| {
         let qualifiers = &counter.variable.qualifiers;
         (qualifiers.binding.unwrap_or(0), qualifiers.offset.unwrap_or(0))

@@ -14,7 +14,13 @@ const MAX_PADDED_BYTES: u32 = 4096;
 /// A longer table that nothing reads would only crowd the constants.
 const MAX_UNREAD_LOCATIONS: u32 = 16;
 
-pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, listing: &mut Listing, reflection: &mut Reflection) -> Result {
+pub fn reflect(
+    shared: &[Shared],
+    stages: &mut [LinkedStage],
+    limits: &Limits,
+    listing: &mut Listing,
+    reflection: &mut Reflection,
+) -> Result {
     let (mut requests, mut values_so_far) = (Vec::new(), 0);
     for uniform in shared.iter().filter(|uniform| is_in_default_block(&uniform.variable)) {
         let variable = &uniform.variable;
@@ -60,7 +66,8 @@ pub fn reflect(shared: &[Shared], stages: &mut [LinkedStage], limits: &Limits, l
                 UniformStorage::Hidden
             } else if entry.data_type().has_unit() {
                 let first = reflection.initial_units.len() as u32;
-                let bound = |index| variable.qualifiers.binding.map_or(0, |binding| binding.saturating_add(index - unit));
+                let bound =
+                    |index| variable.qualifiers.binding.map_or(0, |binding| binding.saturating_add(index - unit));
                 reflection.initial_units.extend((first..first + elements).map(bound));
                 UniformStorage::Units { first }
             } else {

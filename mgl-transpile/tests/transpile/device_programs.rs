@@ -43,6 +43,19 @@ fn slots_are_shared_between_stages_and_the_same_in_every_variant() {
 }
 
 #[test]
+fn tessellation_is_refused_where_stages_are_replayed() {
+    let program = linked(
+        "[vertex 400] void main() {}
+        [control 400] layout(vertices = 3) out; void main() { barrier(); }
+        [evaluation 400] layout(triangles) in; void main() {}",
+    );
+    let mut target = Target::new(Language::SpirV);
+    target.staged = mgl_staged::Staged::REPLAY | mgl_staged::Staged::TESSELLATION;
+    let refused = generate(&Stages::of(&program), &VariantKey::default(), &target).err().unwrap();
+    assert!(refused.to_string().contains("no tessellation shaders"), "{refused}");
+}
+
+#[test]
 fn the_upper_half_of_a_double_attribute_takes_a_free_location() {
     let program = linked(
         "[vertex 410] layout(location = 0) in dvec4 d; layout(location = 1) in ivec2 i;

@@ -81,8 +81,7 @@ pub struct Args {
 pub fn main(args: &Args) -> Result<()> {
     let backend = args.backend.name();
     let driver = args.mesa.as_ref().map(|_| "mesa26").or(args.driver.as_deref());
-    let label =
-        [Some(backend), driver, args.profile.as_deref(), args.glslparser.then_some("glslparser")];
+    let label = [Some(backend), driver, args.profile.as_deref(), args.glslparser.then_some("glslparser")];
     let label = label.into_iter().flatten().collect::<Vec<_>>().join("-");
     let out = args.out.clone().unwrap_or_else(|| host::target_dir().join("conformance").join(&label));
     std::fs::create_dir_all(out.join("failures"))?;
@@ -202,7 +201,8 @@ fn summarise(cases: &[Case], results: &Table) {
         let percent = |count: usize| 100.0 * count as f64 / cases.len() as f64;
         let ours = percent(verdicts.get("pass").copied().unwrap_or(0));
         let zink = cases.iter().map(|case| case.zink_passes.map(usize::from)).sum::<Option<usize>>();
-        let zink = zink.map_or(String::new(), |count| format!(" (Zink {:.1}%, {} failures)", percent(count), cases.len() - count));
+        let zink = zink
+            .map_or(String::new(), |count| format!(" (Zink {:.1}%, {} failures)", percent(count), cases.len() - count));
         println!("{tier:?}: {ours:.1}% of {} pass{zink} {verdicts:?}", cases.len());
     }
 }

@@ -40,7 +40,8 @@ impl Context {
     fn bind_unknown_texture(&mut self, target: TextureTarget, name: u32) -> Result<()> {
         let (compatibility, images) = (self.is_compatibility(), &mut self.images);
         let object = images.textures.bind(name, compatibility, || TextureObject::new(name, target, compatibility));
-        let object = object.ok_or_else(|| gl_error!(InvalidOperation, "the texture name {name} was never generated"))?;
+        let object =
+            object.ok_or_else(|| gl_error!(InvalidOperation, "the texture name {name} was never generated"))?;
         require!(object.target == target, InvalidOperation, "texture {name} is of {}, not {target}", object.target);
         let unit = images.active_unit;
         images.units[unit as usize].textures[target.index()] = object.clone();

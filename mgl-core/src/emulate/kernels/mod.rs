@@ -85,7 +85,8 @@ impl Context {
     }
 
     fn load_kernel(&self, kernel: Kernel) -> Result<Box<Loaded>> {
-        let program = self.device.internal_program(&[(ShaderStage::Compute, &kernel.source())], &VariantKey::default())?;
+        let program =
+            self.device.internal_program(&[(ShaderStage::Compute, &kernel.source())], &VariantKey::default())?;
         let state = hal::State { program: Some(program.handle), ..Default::default() };
         Ok(Box::new(Loaded { constants: vec![0; program.code.constants.words as usize], program, state }))
     }
@@ -108,8 +109,7 @@ impl Context {
         }
         let start = program.code.constants.programs.first().map_or(0, |program| program.1 as usize);
         constants.iter_mut().skip(start).zip(words).for_each(|(place, word)| *place = word);
-        let update =
-            hal::Update { state, constants: constants.as_slice().into(), changed: hal::Changed::all() };
+        let update = hal::Update { state, constants: constants.as_slice().into(), changed: hal::Changed::all() };
         let groups = job.invocations.div_ceil(GROUP_SIZE);
         let groups = [groups.min(GROUP_ROW), groups.div_ceil(GROUP_ROW), 1];
         self.internal_draws(|gl| {

@@ -128,5 +128,7 @@ fn a_failing_program_is_saved_with_its_sources_log_and_binary() {
     let [saved] = &fs::read_dir(folder.path()).unwrap().flatten().collect::<Vec<_>>()[..] else { panic!("not one") };
     let file = |name| String::from_utf8_lossy(&fs::read(saved.path().join(name)).unwrap()).into_owned();
     assert_eq!([file("source0.vert"), file("source1.frag")], [COVER, &fragment]);
-    assert!(file("log.txt").contains("`missing` is called but never defined") && file("program0.mglp").starts_with("mglp"));
+    assert!(
+        file("log.txt").contains("`missing` is called but never defined") && file("program0.mglp").starts_with("mglp")
+    );
 }

@@ -252,7 +252,9 @@ fn shared_contexts_link_use_and_delete_the_same_programs_at_once() {
                 })
             };
             let share = &gl.share_group().clone();
-            std::thread::scope(|scope| [true, false, true].map(|deletes| drop(scope.spawn(move || work(share, deletes)))));
+            std::thread::scope(|scope| {
+                [true, false, true].map(|deletes| drop(scope.spawn(move || work(share, deletes))))
+            });
             assert!(programs.iter().all(|&program| !gl.is_program(program)));
             Ok(())
         });

@@ -78,6 +78,32 @@ fn clip_distances_in_a_block_cut_and_uniforms_go_by_location() {
 }
 
 #[test]
+fn uniforms_of_one_size_and_two_types_cannot_share_a_location() {
+    let [vertex, _] = modules(
+        "vert",
+        "#version 460
+        layout(location = 4, binding = 0) uniform sampler2D flat_one;
+        void main() { gl_Position = texelFetch(flat_one, ivec2(0), 0); }",
+    );
+    let [fragment, _] = modules(
+        "frag",
+        "#version 460
+        layout(location = 4, binding = 1) uniform sampler3D solid; layout(location = 0) out vec4 result;
+        void main() { result = texelFetch(solid, ivec3(0), 0); }",
+    );
+    on_both(|gl| {
+        let program = gl.create_program();
+        for (stage, module) in [(ShaderStage::Vertex, &vertex), (ShaderStage::Fragment, &fragment)] {
+            let shader = specialized(gl, stage, module, &[], &[])?;
+            gl.attach_shader(program, shader)?;
+        }
+        gl.link_program(program)?;
+        assert!(gl.get_program_info_log(program)?.contains("the uniforms at location 4 have different types"));
+        Ok(())
+    });
+}
+
+#[test]
 fn a_wrong_module_is_refused_with_the_reason() {
     let [module, _] = modules("comp", &compute_source("", "r[0] = 1;"));
     on_both(|gl| {
