@@ -50,7 +50,7 @@ fn every_format_on_offer_is_written_and_read_back_exactly() {
 }
 
 #[test]
-fn every_sample_count_on_offer_can_be_cleared() {
+fn every_target_format_takes_a_clear_at_its_highest_sample_count() {
     each_host(|rig| {
         for format in rig.formats(FormatUses::RENDER) {
             let samples = 1 << rig.capabilities.format(format).sample_counts.ilog2();

@@ -4,7 +4,6 @@ use mgl_hal::*;
 
 use super::rig::*;
 
-const ANY: Features = Features::empty();
 const COLORS: [[u8; 4]; 4] = [RED, GREEN, BLUE, [1, 2, 3, 4]];
 
 /// A program that draws the first word of a new buffer.

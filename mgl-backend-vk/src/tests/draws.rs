@@ -6,8 +6,6 @@ use mgl_hal::*;
 use super::rig::*;
 use crate::convert;
 
-const ANY: Features = Features::empty();
-
 #[test]
 fn enums_are_numbered_as_vulkans() {
     assert_eq!(convert::compare(Compare::GreaterEqual), vk::CompareOp::GREATER_OR_EQUAL);

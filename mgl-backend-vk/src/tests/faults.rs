@@ -161,7 +161,7 @@ fn one_sampler_too_many_is_out_of_memory_until_another_goes() {
 
 #[test]
 fn an_impossible_texture_is_out_of_memory() {
-    check(Features::empty(), |rig| {
+    check(ANY, |rig| {
         let limits = rig.capabilities.limits;
         let size = [limits.texture_size, limits.texture_size, limits.texture_layers];
         let desc = TextureDesc { dimension: Dimension::D2Array, size, ..texture_desc(Format::Rgba32Float) };

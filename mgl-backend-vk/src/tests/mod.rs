@@ -1,6 +1,7 @@
 //! Drives the seam directly, under the validation layers with synchronisation validation.
 //!
-//! Each test runs on every [`Setup`], and fails on any message of the layers.
+//! Most tests go through [`rig::check`], which runs them on every [`rig::Setup`] and fails on any message of
+//! the layers.
 
 mod buffers;
 mod draws;

@@ -107,7 +107,7 @@ fn capture_appends_across_passes_and_skips_uncaptured_draws() {
 
 #[test]
 fn a_result_is_there_once_a_later_one_is_even_if_that_had_no_draws() {
-    check(Features::empty(), |rig| {
+    check(ANY, |rig| {
         rig.use_program(COVER, CONSTANT_COLOR, &[]);
         let first = started(rig, QueryKind::AnySamples);
         rig.draw();

@@ -104,6 +104,9 @@ impl Validated {
     }
 }
 
+/// For [`check`]: a test that needs no feature.
+pub const ANY: Features = Features::empty();
+
 /// Runs a test on each setup that has `features`.
 pub fn check(features: Features, test: impl Fn(&mut Rig)) {
     static DEVICES: LazyLock<Mutex<HashMap<Setup, Validated>>> = LazyLock::new(Default::default);

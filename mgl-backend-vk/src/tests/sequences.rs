@@ -111,7 +111,7 @@ impl Model {
 
 #[test]
 fn reordering_never_shows() {
-    check(Features::empty(), |rig| {
+    check(ANY, |rig| {
         let (mut model, mut random) = (Model::new(rig), fastrand::Rng::with_seed(1));
         for _ in 0..3000 {
             model.step(rig, &mut random).unwrap();

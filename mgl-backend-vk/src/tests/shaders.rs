@@ -33,7 +33,7 @@ fn a_long_shader_branches_on_its_later_uniform_blocks() {
 
 #[test]
 fn an_output_keeps_its_bits_in_a_target_of_another_kind_and_needs_no_target() {
-    check(Features::empty(), |rig| {
+    check(ANY, |rig| {
         let fragment = "layout(location = 0) out ivec4 color; layout(location = 1) out vec2 unused;
             void paint() { color.xy = ivec2(1, 2); unused.y = 1.0; }
             void main() { paint(); color.zw = ivec2(3, 4); gl_FragDepth = 0.5; if (gl_FragCoord.x < 1.0) return; color.w = 5; }";

@@ -4,8 +4,6 @@ use mgl_hal::*;
 
 use super::rig::*;
 
-const ANY: Features = Features::empty();
-
 #[test]
 fn every_format_starts_as_zeros_and_keeps_what_is_written() {
     check(ANY, |rig| {

@@ -44,9 +44,7 @@ fn stipple_breaks_a_line_into_dashes() {
         color(gl, GREEN)?;
         gl.line_stipple(2, 0b1001)?;
         gl.set_switch(Switch::LineStipple, true)?;
-        gl.begin(Primitive::LineStrip)?;
-        [[0.0, 8.5], [5.0, 8.5], [16.0, 8.5]].into_iter().try_for_each(|at| vertex(gl, at))?;
-        gl.end()?;
+        primitive(gl, Primitive::LineStrip, &[[0.0, 8.5], [5.0, 8.5], [16.0, 8.5]])?;
         expect(gl, &[([1, 8], GREEN), ([2, 8], CLEAR), ([5, 8], CLEAR), ([6, 8], GREEN), ([8, 8], CLEAR)])
     });
 }

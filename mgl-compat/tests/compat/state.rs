@@ -52,9 +52,7 @@ fn feedback_reports_clipped_lines_and_overflow() {
         for (size, count) in [(5, Some(5)), (4, None)] {
             gl.feedback_buffer(size, FeedbackType::Xy)?;
             gl.render_mode(RenderMode::Feedback)?;
-            gl.begin(Primitive::Lines)?;
-            [[8.0, 0.0], [24.0, 8.0]].into_iter().try_for_each(|at| vertex(gl, at))?;
-            gl.end()?;
+            primitive(gl, Primitive::Lines, &[[8.0, 0.0], [24.0, 8.0]])?;
             let report = gl.render_mode(RenderMode::Render)?;
             assert_eq!(report.count, count);
             assert_eq!(
@@ -117,7 +115,7 @@ fn a_bad_value_gives_its_error_and_changes_nothing() {
 }
 
 #[test]
-fn the_layer_is_a_trait_object_that_can_change_threads_and_needs_its_profile() {
+fn the_layer_is_a_sendable_trait_object_and_needs_its_profile() {
     check(|gl| {
         let gl: &mut (dyn Compatibility + Send) = gl;
         gl.push_matrix()

@@ -231,12 +231,10 @@ fn a_geometry_shader_chooses_among_viewports() {
             }
         }";
     with_and_without(&["VIEWPORTS"], |gl| {
-        let program = gl.build_program(&[
-            (ShaderStage::Vertex, COVER),
-            (ShaderStage::Geometry, geometry),
-            (ShaderStage::Fragment, SHADE),
-        ])?;
-        gl.use_program(Some(program))?;
+        use_stages(
+            gl,
+            &[(ShaderStage::Vertex, COVER), (ShaderStage::Geometry, geometry), (ShaderStage::Fragment, SHADE)],
+        )?;
         gl.viewport_array(0, &[[0.0, 0.0, 4.0, 4.0]])?;
         gl.viewport_array(5, &[[4.0, 4.0, 4.0, 4.0]])?;
         gl.draw_arrays(Primitive::Triangles, 0..3)?;

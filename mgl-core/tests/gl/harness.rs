@@ -119,10 +119,15 @@ pub fn with_and_without(features: &[&str], test: impl Fn(&mut Context) -> Result
     }
 }
 
+/// Links these stages, and uses the program.
+pub fn use_stages(gl: &mut Context, stages: &[(ShaderStage, &str)]) -> Result<Program> {
+    let program = gl.build_program(stages)?;
+    gl.use_program(Some(program)).map(|()| program)
+}
+
 /// Links a vertex and a fragment shader, and uses the program.
 pub fn use_shaders(gl: &mut Context, vertex: &str, fragment: &str) -> Result<Program> {
-    let program = gl.build_program(&[(ShaderStage::Vertex, vertex), (ShaderStage::Fragment, fragment)])?;
-    gl.use_program(Some(program)).map(|()| program)
+    use_stages(gl, &[(ShaderStage::Vertex, vertex), (ShaderStage::Fragment, fragment)])
 }
 
 /// Sets a uniform of a program by its name.

@@ -1,4 +1,4 @@
-//! GL's behaviour through the public API. Each test runs on both backends, under the drivers' validation.
+//! GL's behaviour through the public API. Most tests run on both backends, under the drivers' validation.
 
 mod between_draws;
 mod blending;

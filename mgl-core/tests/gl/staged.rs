@@ -18,11 +18,6 @@ fn on_phones(phones: &[(&str, &str)], test: impl Fn(&mut Context) -> Result<()>)
 const WITH_KERNELS: &[(&str, &str)] = &[("vk", "floor"), ("vk", "mali"), ("gles", "floor")];
 const WITHOUT_GEOMETRY: &[(&str, &str)] = &[("vk", "floor"), ("gles", "gles30")];
 
-fn use_stages(gl: &mut Context, stages: &[(ShaderStage, &str)]) -> Result<()> {
-    let program = gl.build_program(stages)?;
-    gl.use_program(Some(program))
-}
-
 fn measure<const N: usize>(
     gl: &mut Context,
     targets: [QueryTarget; N],

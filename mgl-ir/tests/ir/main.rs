@@ -1,4 +1,4 @@
-//! Tests of evaluation, layout, validation and the passes.
+//! Tests of evaluation, layout and the passes.
 
 #[path = "../corpus/mod.rs"]
 mod corpus;

@@ -45,7 +45,7 @@ fn resources_keep_their_bindings_and_samplers_merge_into_textures() {
 }
 
 #[test]
-fn an_error_has_its_line_and_column() {
+fn an_error_has_its_line() {
     let error = from_wgsl("@vertex fn main() {\n  let x: i32 = 1.5;\n}", Stage::Vertex, "main").unwrap_err();
     assert!(error.to_string().contains(":2:"), "{error}");
 }

@@ -39,7 +39,7 @@ fn a_block_copies_to_a_texel_of_its_size() {
 }
 
 #[test]
-fn queries_of_an_unsupported_pair_answer_zero() {
+fn queries_describe_a_supported_pair_and_answer_nothing_of_another() {
     let ask = |target, format, name| {
         let query = InternalFormatQuery {
             target,

@@ -33,10 +33,7 @@ fn stencil_is_blitted_without_its_depth() {
         )?;
         gl.blit_framebuffer(read.into(), draw.into(), [0, 0, 2, 1], [3, 0, 6, 1], BufferMask::DEPTH, Filter::Nearest)?;
         assert_eq!(stencils(gl, destination)?, [0x81, 0x5a, 0x5a, 0x5a]);
-        assert_eq!(
-            contents::<u8, 4>(gl, destination, 0, PixelFormat::Depth, PixelType::UnsignedByte)?,
-            [255, 255, 255, 0]
-        );
+        assert_eq!(depths(gl, destination, 0)?, [255, 255, 255, 0]);
         Ok(())
     });
 }
@@ -54,8 +51,8 @@ fn depth_and_stencil_are_written_and_read_apart() {
             gl.texture_sub_image(texture.into(), 0, Region::d2(0, 0, 2, 1), both)?;
             let depth = Pixels::new(PixelFormat::Depth, PixelType::Float, bytemuck::cast_slice(&[0.25f32]));
             gl.texture_sub_image(texture.into(), 0, Region::d2(0, 0, 1, 1), depth)?;
-            assert_eq!(contents::<u8, 2>(gl, texture, 0, PixelFormat::Stencil, PixelType::UnsignedByte)?, [0xa5, 0x3c]);
-            assert_eq!(contents::<u8, 2>(gl, texture, 0, PixelFormat::Depth, PixelType::UnsignedByte)?, [64, 255]);
+            assert_eq!(stencils(gl, texture)?, [0xa5, 0x3c]);
+            assert_eq!(depths(gl, texture, 0)?, [64, 255]);
         }
         Ok(())
     });

@@ -1,4 +1,4 @@
-//! Textures, framebuffers and pixel transfer. Each test runs on the whole devices and on phones' profiles, so that the
+//! Textures, framebuffers and pixel transfer. Most tests run on the whole devices and on phones' profiles, so that the
 //! native path and the emulation are held to the same values.
 
 mod blits;

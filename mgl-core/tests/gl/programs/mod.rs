@@ -82,8 +82,7 @@ fn compute_source(declarations: &str, body: &str) -> String {
 }
 
 fn use_compute(gl: &mut Context, declarations: &str, body: &str) -> Result<Program> {
-    let program = gl.build_program(&[(ShaderStage::Compute, &compute_source(declarations, body))])?;
-    gl.use_program(Some(program)).map(|()| program)
+    use_stages(gl, &[(ShaderStage::Compute, &compute_source(declarations, body))])
 }
 
 /// Runs the compute shader in use once, and checks the results that it writes.
