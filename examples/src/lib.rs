@@ -61,6 +61,11 @@ impl<S: Scene> Engine for (S, Context) {
     }
 }
 
+/// Prints mgl's log as `MGL_LOG` asks, which a library leaves to the program.
+pub fn show_log() {
+    env_logger::init_from_env(env_logger::Env::new().filter_or("MGL_LOG", "warn"));
+}
+
 /// Shows a scene as the command line asks.
 pub fn run<S: Scene>() -> Result<()> {
     run_engine::<(S, Context)>()
@@ -68,6 +73,7 @@ pub fn run<S: Scene>() -> Result<()> {
 
 /// Runs an engine as the command line asks.
 pub fn run_engine<E: Engine>() -> Result<()> {
+    show_log();
     let options = Options::parse();
     let Some(path) = options.png.as_ref().filter(|_| options.headless) else { return window::run::<E>(options) };
     let mut engine = E::new(Context::builder().headless(SIZE[0], SIZE[1])?)?;

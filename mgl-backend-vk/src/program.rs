@@ -100,7 +100,9 @@ impl Program {
         let imported = import(gpu, desc.cached.get());
         let is_new = imported.is_none();
         let (states, cache) = imported.unwrap_or_default();
-        let info = vk::PipelineCacheCreateInfo::default().initial_data(cache);
+        // An empty slice's address is not null, and some Android drivers crash on it.
+        let info = vk::PipelineCacheCreateInfo::default();
+        let info = if cache.is_empty() { info } else { info.initial_data(cache) };
         let layout = shared.layouts.lock().get(gpu, &desc.layout, constant_stages)?;
         let mut program = Self {
             layout,

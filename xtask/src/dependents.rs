@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const UNPUBLISHED: [&str; 4] = ["mgl-examples", "mgl-hal-rig", "mgl-library", "xtask"];
+const UNPUBLISHED: [&str; 5] = ["mgl-examples", "mgl-fuzz", "mgl-hal-rig", "mgl-library", "xtask"];
 
 /// Builds and runs an engine and a plugin outside the checkout.
 #[derive(clap::Args)]

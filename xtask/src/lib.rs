@@ -4,6 +4,7 @@
 
 pub mod api;
 pub mod bench;
+pub mod c_programs;
 pub mod compare;
 pub mod conformance;
 pub mod cross;

@@ -1,15 +1,14 @@
 //! Runs the tests of threads, lifetimes and injected faults under valgrind's memcheck.
 
+use crate::c_programs::compile_program;
 use crate::dist::{self, Backend};
 use crate::host::{self, Run};
 use crate::setup;
-use crate::stack::compile_program;
 use anyhow::{Context, Result, ensure};
 use std::process::Command;
 
-/// The packages whose unit tests inject faults, and what the names of those tests have in common.
-const FAULT_TESTS: [(&str, &str); 3] =
-    [("mgl-core", "fault"), ("mgl-backend-vk", "fault"), ("mgl-backend-gles", "fault")];
+/// The packages whose unit tests inject faults. Those tests have "fault" in their paths.
+const FAULT_PACKAGES: [&str; 3] = ["mgl-core", "mgl-backend-vk", "mgl-backend-gles"];
 
 /// Runs the thread and fault tests under valgrind.
 #[derive(clap::Args)]
@@ -53,9 +52,9 @@ pub fn main(args: &Args) -> Result<()> {
     }
 
     let runner = format!("target.'cfg(all())'.runner = {}", serde_json::to_string(&valgrind()).context("a list")?);
-    for (package, tests) in FAULT_TESTS.into_iter().filter(|tests| tests.0.contains(&args.filter)) {
+    for package in FAULT_PACKAGES.into_iter().filter(|package| package.contains(&args.filter)) {
         let mut cargo = host::cargo();
-        check(package.into(), cargo.args(["test", "--config", &runner, "--lib", "--package", package, tests]));
+        check(package.into(), cargo.args(["test", "--config", &runner, "--lib", "--package", package, "fault"]));
     }
     ensure!(failures.is_empty(), "memcheck failed in: {}", failures.join(", "));
     Ok(())

@@ -83,3 +83,8 @@ fn apt() -> Result<Command> {
     command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet"]);
     Ok(command)
 }
+
+/// Makes `prefix` an environment that holds these packages.
+pub fn from_conda_forge(prefix: &std::path::Path, packages: &[&str]) -> Result<()> {
+    Command::new("micromamba").args(["create", "-y", "-c", "conda-forge", "-p"]).arg(prefix).args(packages).run()
+}

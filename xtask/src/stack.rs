@@ -1,7 +1,7 @@
 //! The GL implementations that a program can be run on: mgl, and the peers that it is compared with.
 
 use crate::dist::{Backend, Dist};
-use crate::host::{self, Run};
+use crate::{host, setup};
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -17,10 +17,7 @@ impl Mesa {
         let folder = prefix.map_or_else(|| Ok(host::target_dir().join("mesa")), std::path::absolute)?;
         let is_installed = || folder.join("lib/libvulkan_lvp.so").exists();
         if prefix.is_none() && !is_installed() {
-            Command::new("micromamba")
-                .args(["create", "-y", "-c", "conda-forge", MESA_PACKAGE, "-p"])
-                .arg(&folder)
-                .run()?;
+            setup::from_conda_forge(&folder, &[MESA_PACKAGE])?;
         }
         ensure!(is_installed(), "{} holds no Mesa with lavapipe", folder.display());
         Ok(Self(folder))
@@ -98,36 +95,4 @@ impl Stack<'_> {
         ensure!(is_right, "GL_RENDERER is {found:?}, which is not {}", self.name());
         Ok(found)
     }
-}
-
-/// Compiles one of the C programs in `xtask/programs`, which use EGL and GL through glvnd.
-pub fn compile_program(name: &str) -> Result<PathBuf> {
-    compile(&format!("xtask/programs/{name}.c"), &["-lwayland-client", "-lwayland-egl", "-ldl", "-lm", "-pthread"])
-}
-
-/// Adds words that preload libraries into the program that comes next, and not into the launchers before it.
-pub fn preload<'c>(launcher: &'c mut Command, libraries: &[&Path]) -> &'c mut Command {
-    let mut setting = std::ffi::OsString::from("LD_PRELOAD=");
-    setting.push(libraries.iter().map(|path| path.as_os_str()).collect::<Vec<_>>().join(":".as_ref()));
-    launcher.arg("env").arg(setting)
-}
-
-/// Compiles one of them as a library to preload.
-pub fn compile_library(name: &str) -> Result<PathBuf> {
-    compile(&format!("xtask/programs/{name}.c"), &["-shared", "-fPIC"])
-}
-
-/// Compiles a C file of the checkout, with EGL, GL, Xlib and these further options.
-pub fn compile(source: &str, options: &[&str]) -> Result<PathBuf> {
-    let source = host::root().join(source);
-    let folder = host::target_dir().join("programs");
-    std::fs::create_dir_all(&folder)?;
-    let program = folder.join(source.file_stem().unwrap_or_default());
-    // Another task may be running the program, so it is replaced and not written into.
-    let made = tempfile::NamedTempFile::new_in(&folder)?.into_temp_path();
-    let mut cc = Command::new("cc");
-    cc.args(["-O2", "-Wall", "-Wextra", "-Werror", "-o"]).arg(&made);
-    cc.arg(source).args(["-lEGL", "-lGL", "-lX11"]).args(options).run()?;
-    made.persist(&program)?;
-    Ok(program)
 }

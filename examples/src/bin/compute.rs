@@ -21,6 +21,7 @@ void main() {
 }";
 
 fn main() -> Result<()> {
+    mgl_examples::show_log();
     let options = Options::parse();
     let mut gl = Context::builder().version(Version::new(4, 3)).build()?;
     let program = gl.build_program(&[(ShaderStage::Compute, MANDELBROT)])?;

@@ -69,6 +69,7 @@ fn a_queue_goes_on_drawing_after_another_has_deleted_a_program_that_both_used() 
         first.device.destroy_program(doomed.unwrap());
         for rig in [first, &mut second] {
             rig.queue.flush().unwrap();
+            rig.clear(BLUE);
             assert_eq!(rig.drawn(), GREEN);
         }
     });
@@ -86,6 +87,7 @@ fn a_new_queue_draws_after_a_program_from_a_worker_thread_is_deleted() {
         rig.device.destroy_program(rig.state.program.unwrap());
         rig.queue.flush().unwrap();
         next.queue.flush().unwrap();
+        next.clear(BLUE);
         assert_eq!(next.drawn(), GREEN);
     });
 }

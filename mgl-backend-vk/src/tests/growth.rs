@@ -59,6 +59,7 @@ fn what_a_burst_needed_is_freed_once_it_has_been_idle_for_long() {
     rig.device.destroy_buffer(buffer);
     assert!(objects(&rig) > before);
     assert_eq!(after_idling(&mut rig), before);
+    validated.assert_silent();
 }
 
 #[test]
@@ -70,4 +71,5 @@ fn the_sets_of_destroyed_textures_serve_new_ones() {
         objects(&rig)
     };
     assert_eq!(after(6), after(40));
+    validated.assert_silent();
 }

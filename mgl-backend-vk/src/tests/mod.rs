@@ -7,6 +7,7 @@ mod buffers;
 mod draws;
 mod faults;
 mod growth;
+mod injector;
 mod queries;
 mod rig;
 mod sequences;
@@ -14,4 +15,4 @@ mod shaders;
 mod textures;
 mod windows;
 
-pub use self::faults::Faults;
+pub use self::injector::Faults;

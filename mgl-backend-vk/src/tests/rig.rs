@@ -110,6 +110,7 @@ pub const ANY: Features = Features::empty();
 /// Runs a test on each setup that has `features`.
 pub fn check(features: Features, test: impl Fn(&mut Rig)) {
     static DEVICES: LazyLock<Mutex<HashMap<Setup, Validated>>> = LazyLock::new(Default::default);
+    let mut has_run = false;
     for setup in [Setup::Newest, Setup::Baseline, Setup::Floor, Setup::Awkward] {
         let mut devices = DEVICES.lock();
         let validated = devices.entry(setup).or_insert_with(|| Validated::open(setup, NativeDisplay::default()));
@@ -118,8 +119,10 @@ pub fn check(features: Features, test: impl Fn(&mut Rig)) {
             println!("on {setup:?}");
             test(&mut validated.rig());
             validated.assert_silent();
+            has_run = true;
         }
     }
+    assert!(has_run, "no setup has {features:?}");
 }
 
 fn compile(stage: Stage, body: &str) -> Vec<u8> {

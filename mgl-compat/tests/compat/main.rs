@@ -31,6 +31,7 @@ fn check_on(profile: Option<&str>, case: impl Fn(&mut CompatContext) -> Result<(
     for backend in ["vk", "gles"] {
         let mut config = Config::from_env();
         config.backend = Some(backend.into());
+        config.cache_dir = None;
         config.device_profile = profile.map(String::from).or(config.device_profile);
         let context = Context::builder().config(config).profile(Profile::Compatibility).headless(SIZE, SIZE).unwrap();
         let mut gl = CompatContext::new(context).unwrap();

@@ -376,3 +376,18 @@ fn an_offset_whose_buffer_is_deleted_is_not_an_address() {
         Ok(())
     });
 }
+
+#[test]
+fn a_surface_with_no_pixels_takes_draws() {
+    on_both(|gl| {
+        let program = use_shaders(gl, COVER, UNIFORM_COLOR)?;
+        set(gl, program, "color", &[0.0f32, 1.0, 0.0, 1.0])?;
+        for width in [SIZE, 0, SIZE] {
+            gl.resize(width, SIZE)?;
+            gl.clear(BufferMask::COLOR)?;
+            gl.draw_arrays(Primitive::Triangles, 0..3)?;
+        }
+        assert_eq!(pixel(gl, 0, 0)?, GREEN);
+        Ok(())
+    });
+}

@@ -116,7 +116,7 @@ fn a_storage_block_stays_in_its_buffer() {
 }
 
 #[test]
-fn a_base_vertex_past_the_end_reads_zeros_on_a_device_that_moves_its_buffers() {
+fn a_base_vertex_past_the_end_reads_no_other_buffer_on_a_device_that_moves_its_buffers() {
     with_and_without(&["BASE_VERTEX"], |gl| {
         use_shaders(gl, FETCH, JUDGE)?;
         let format = AttribFormat::new(1, AttribType::U32, AttribKind::Integer)?;
@@ -125,21 +125,6 @@ fn a_base_vertex_past_the_end_reads_zeros_on_a_device_that_moves_its_buffers() {
         gl.viewport(0, 0, 1, 1)?;
         gl.draw_elements_instanced(Primitive::Points, 1, IndexType::U32, 0, 1, 1000, 0)?;
         assert_eq!(pixel(gl, 0, 0)?, NOTHING);
-        Ok(())
-    });
-}
-
-#[test]
-fn a_surface_with_no_pixels_takes_draws() {
-    on_both(|gl| {
-        let program = use_shaders(gl, COVER, UNIFORM_COLOR)?;
-        set(gl, program, "color", &[0.0f32, 1.0, 0.0, 1.0])?;
-        for width in [SIZE, 0, SIZE] {
-            gl.resize(width, SIZE)?;
-            gl.clear(BufferMask::COLOR)?;
-            gl.draw_arrays(Primitive::Triangles, 0..3)?;
-        }
-        assert_eq!(pixel(gl, 0, 0)?, GREEN);
         Ok(())
     });
 }

@@ -5,9 +5,10 @@ use super::programs::{Program, output_on};
 use super::rig::{Rig, Setting};
 use super::sample::Sample;
 use super::speed::{AHEAD, NEAR_NATIVE, NEVER_SLOWER, add_speeds};
+use crate::c_programs;
 use crate::compare;
 use crate::dist::Backend;
-use crate::stack::{self, Stack};
+use crate::stack::Stack;
 use anyhow::{Result, ensure};
 use regex_lite::Regex;
 use std::process::Command;
@@ -56,7 +57,7 @@ pub fn games(rig: &Rig, figures: &mut Figures) -> Result<()> {
         let target = |row: &str| if matches!(row, "minecraft" | "objects") { AHEAD } else { NEVER_SLOWER };
         add_speeds(figures, "frames", setting.title(), &duels, target)?;
     }
-    let clock = stack::compile_library("replay_clock")?;
+    let clock = c_programs::compile_library("replay_clock")?;
     for name in compare::recorded_programs().filter(|name| rig.wants(name)) {
         let recording =
             compare::checked_recording(name, &rig.xvfb, pair, &|stack| rig.launcher(stack, Setting::Compat))?;

@@ -2,9 +2,10 @@
 
 use super::rig::{Rig, Setting};
 use super::sample::Sample;
+use crate::c_programs::{self, preload};
 use crate::conformance::piglit;
 use crate::host::{self, Run};
-use crate::stack::{self, Stack, preload};
+use crate::stack::Stack;
 use anyhow::Result;
 use regex_lite::Regex;
 use std::ffi::OsString;
@@ -38,7 +39,7 @@ pub struct Program {
 impl Program {
     /// With all its rows that the command line leaves.
     pub fn compile(rig: &Rig, name: &str) -> Result<Self> {
-        let path = stack::compile_program(name)?;
+        let path = c_programs::compile_program(name)?;
         let rows = Command::new(&path).arg("core").capture()?;
         Ok(Self { rows: rows.lines().filter(|row| rig.wants(row)).map(String::from).collect(), path })
     }
@@ -67,7 +68,7 @@ pub struct Drawoverhead {
 
 impl Drawoverhead {
     pub fn compile() -> Result<Self> {
-        Ok(Self { clock: stack::compile_library("drawoverhead_clock")? })
+        Ok(Self { clock: c_programs::compile_library("drawoverhead_clock")? })
     }
 
     /// What to give `run`, in turn: each row that the command line names, or else none, which means all of them.
@@ -112,7 +113,7 @@ pub struct VulkanProbe {
 
 impl VulkanProbe {
     pub fn compile(rig: &Rig) -> Result<Self> {
-        let (library, manifests) = (stack::compile_library("vulkan_probe")?, rig.scratch("layers"));
+        let (library, manifests) = (c_programs::compile_library("vulkan_probe")?, rig.scratch("layers"));
         let layer = serde_json::json!({
             "name": LAYER,
             "description": "Counts calls",

@@ -6,9 +6,10 @@ use super::programs::{VulkanProbe, api, output_on};
 use super::rig::{Rig, Setting};
 use super::sample::{Duel, Sample, time_of_children};
 use super::shader_pack::{self, Program};
+use crate::c_programs;
 use crate::dist::Backend;
 use crate::host::{self, Run};
-use crate::stack::{self, Stack};
+use crate::stack::Stack;
 use anyhow::Result;
 use std::path::PathBuf;
 use std::process::Command;
@@ -75,7 +76,7 @@ impl Pack {
     pub fn write(rig: &Rig) -> Result<Self> {
         let folder = rig.scratch("pack");
         shader_pack::write(&folder, PROGRAMS, 1)?;
-        Ok(Self { loader: stack::compile_program("pack")?, folder })
+        Ok(Self { loader: c_programs::compile_program("pack")?, folder })
     }
 
     /// Loads some of the programs so many times in one process, and gives a sample for each time.

@@ -5,10 +5,11 @@
 
 mod scenes;
 
+use crate::c_programs::preload;
 use crate::dist::{self, Backend};
 use crate::host::{self, Run};
 use crate::setup;
-use crate::stack::{Stack, preload};
+use crate::stack::Stack;
 use crate::xvfb::Xvfb;
 use anyhow::{Context, Result, bail, ensure};
 use scenes::{Picture, SCENES, Scene};

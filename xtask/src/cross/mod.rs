@@ -29,8 +29,7 @@ impl<'a> Toolchain<'a> {
         let find =
             || [&usual, &conda].into_iter().find(has_target).map(|sysroot| Self { target, sysroot: sysroot.clone() });
         if find().is_none() && Command::new("rustup").args(["target", "add", target]).capture().is_err() {
-            let mut micromamba = Command::new("micromamba");
-            let made = micromamba.args(["create", "-y", "-c", "conda-forge", "-p"]).arg(&conda).args(CONDA_RUST).run();
+            let made = crate::setup::from_conda_forge(&conda, &CONDA_RUST);
             made.with_context(|| format!("neither rustup nor micromamba could install Rust for {target}"))?;
         }
         find().with_context(|| format!("there is no Rust for {target}"))

@@ -4,10 +4,10 @@ use crate::DIST;
 use std::io::BufReader;
 use std::path::Path;
 use std::process::Command;
+use xtask::c_programs::{compile, compile_program};
 use xtask::conformance::outside;
 use xtask::dist::Backend;
 use xtask::host::Run;
-use xtask::stack::{compile, compile_program};
 use xtask::weston::Weston;
 use xtask::xvfb::Xvfb;
 

@@ -38,7 +38,15 @@ fn everywhere(test: impl Fn(&mut Context) -> Result<()>) {
 
 /// As [`everywhere`], on the devices that have this version.
 fn from_version(version: &str, test: impl Fn(&mut Context) -> Result<()>) {
-    everywhere(|gl| if gl.version() >= version.parse().unwrap() { test(gl) } else { Ok(()) });
+    let has_run = std::cell::Cell::new(false);
+    everywhere(|gl| {
+        if gl.version() < version.parse().unwrap() {
+            return Ok(());
+        }
+        has_run.set(true);
+        test(gl)
+    });
+    assert!(has_run.get(), "no device has OpenGL {version}");
 }
 
 fn storage(
