@@ -56,7 +56,10 @@ impl Window {
 
     /// The size at which a frame of this size will be shown.
     pub(crate) fn fit(&self, frame: [u32; 2]) -> Result<[u32; 2]> {
-        let Some(window) = &self.wayland else { return self.measured.lock().take().map_or_else(|| self.measure(), Ok) };
+        let Some(window) = &self.wayland else {
+            // A frame of another size means that the program has seen the window change since it was measured.
+            return if self.measured.lock().take() == Some(frame) { Ok(frame) } else { self.measure() };
+        };
         // SAFETY: the window is live.
         unsafe { (window.functions.resize)(window.handle, frame[0] as i32, frame[1] as i32, 0, 0) };
         Ok(frame)
