@@ -61,7 +61,7 @@ impl ProgramPipelines for Context {
         );
         let in_use = self.programs.bound_pipeline == pipeline.name() && self.programs.current.is_none();
         require!(!(in_use && self.feedback.is_capturing()), InvalidOperation, "transform feedback is active");
-        let object = program.map(|program| self.program_object(program).cloned()).transpose()?;
+        let object = self.hold_program(program)?;
         let executable = object.as_ref().map(|object| linked(object)).transpose()?;
         let reflection = executable.as_ref().map(|executable| executable.reflection());
         require!(
@@ -72,7 +72,7 @@ impl ProgramPipelines for Context {
         let pipeline = self.pipeline_object(pipeline)?;
         for stage in stages.stages() {
             let has_stage = reflection.is_some_and(|reflection| reflection.stages.has(stage));
-            pipeline.stages[stage.index()] = object.as_ref().filter(|_| has_stage).map(Held::new);
+            pipeline.stages[stage.index()] = object.as_deref().filter(|_| has_stage).map(Held::new);
         }
         if in_use {
             self.programs.subroutines.retain(|entry| !stages.has(entry.0));
@@ -82,10 +82,10 @@ impl ProgramPipelines for Context {
     }
 
     fn active_shader_program(&mut self, pipeline: ProgramPipeline, program: Option<Program>) -> Result<()> {
-        let object = program.map(|program| self.program_object(program).cloned()).transpose()?;
+        let object = self.hold_program(program)?;
         self.pipeline_object(pipeline)?;
         object.as_ref().map(|object| linked(object)).transpose()?;
-        self.pipeline_object(pipeline)?.active = object.as_ref().map(Held::new);
+        self.pipeline_object(pipeline)?.active = object;
         self.programs.uniform_target = None;
         Ok(())
     }

@@ -23,6 +23,12 @@ pub(super) fn linked(program: &ProgramObject) -> Result<Arc<Executable>> {
 }
 
 impl Context {
+    /// Comes before any wait for the link, during which another thread could delete the program.
+    #[inline]
+    pub(super) fn hold_program(&mut self, program: Option<Program>) -> Result<Option<Held<ProgramData>>> {
+        program.map(|program| self.program_object(program).map(Held::new)).transpose()
+    }
+
     #[inline]
     pub(super) fn program_object(&mut self, program: Program) -> Result<&Arc<ProgramObject>> {
         match self.programs.names.get(program.name()).map(|object| &**object) {
@@ -207,9 +213,9 @@ impl Programs for Context {
         if name == program && self.programs.current_is_linked && !self.share.is_shared() {
             return Ok(());
         }
-        let object = program.map(|program| self.program_object(program)).transpose()?;
-        let executable = object.map(|object| linked(object)).transpose()?;
-        self.programs.current = object.map(Held::new);
+        let held = self.hold_program(program)?;
+        let executable = held.as_ref().map(|object| linked(object)).transpose()?;
+        self.programs.current = held;
         self.programs.serial += 1;
         (self.programs.uniform_target, self.programs.current_is_linked) = (executable, true);
         self.follow_used_program();

@@ -50,11 +50,14 @@ impl<T: Default> Deferred<T> {
     }
 
     fn destroy(&self) {
+        // Under the lock, a thread that holds it too late finds it empty and not about to be emptied.
+        let mut data = self.data.lock();
         // Another thread may hold it again at any time, and only one must free the name: later it is another's.
         if self.references.compare_exchange(0, 1 << 30, Ordering::AcqRel, Ordering::Relaxed).is_err() {
             return;
         }
-        let contents = std::mem::take(&mut *self.data.lock());
+        let contents = std::mem::take(&mut *data);
+        drop(data);
         drop((contents, self.table.upgrade().map(|table| table.remove(self.name.get()))));
     }
 }
