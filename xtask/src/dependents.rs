@@ -1,7 +1,8 @@
 //! Uses mgl as other projects do, from outside the checkout: an engine by git URL and from `cargo package` output, and a
 //! plugin that the engine finds on disk.
 
-use crate::dist::{self, Backend};
+use crate::backend::Backend;
+use crate::dist;
 use crate::host::{self, Run};
 use crate::setup;
 use anyhow::{Context, Result, ensure};

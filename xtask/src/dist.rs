@@ -3,6 +3,7 @@
 //! Nothing in it names its own place, so it can be moved. Every task that runs a program on mgl goes through such
 //! a folder, so what is tested is what is shipped.
 
+use crate::backend::Backend;
 use crate::cross::{Toolchain, android};
 use crate::host::{self, Run};
 use anyhow::{Context, Result};
@@ -72,38 +73,6 @@ impl Choice {
                 let parent = target.map_or_else(host::target_dir, |target| Toolchain::build_dir().join(target));
                 Dist::build(&parent.join(name), target, self.debug)
             }
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Backend {
-    Vk,
-    Gles,
-}
-
-impl Backend {
-    pub const ALL: [Self; 2] = [Self::Vk, Self::Gles];
-    /// The device profiles that both have.
-    pub const PROFILES: [&str; 4] = ["modern", "adreno6", "mali", "floor"];
-
-    /// Both, or the one that the command line names.
-    pub fn chosen(only: Option<Self>) -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(move |backend| only.is_none_or(|only| only == *backend))
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Vk => "vk",
-            Self::Gles => "gles",
-        }
-    }
-
-    /// The name of its API.
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Vk => "Vulkan",
-            Self::Gles => "GLES",
         }
     }
 }

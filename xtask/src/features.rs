@@ -2,7 +2,8 @@
 //!
 //! The drivers underneath are always Debian's software ones, so that every machine writes the same page.
 
-use crate::dist::{self, Backend, Dist};
+use crate::backend::Backend;
+use crate::dist::{self, Dist};
 use crate::host::{self, Run};
 use crate::{setup, stack};
 use anyhow::{Context, Result};

@@ -3,6 +3,7 @@
 //! This is a library only so that tests can build a `dist` folder and start an X server or a compositor.
 
 pub mod api;
+pub mod backend;
 pub mod bench;
 pub mod c_programs;
 pub mod compare;

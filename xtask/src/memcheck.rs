@@ -1,7 +1,8 @@
 //! Runs the tests of threads, lifetimes and injected faults under valgrind's memcheck.
 
+use crate::backend::Backend;
 use crate::c_programs::compile_program;
-use crate::dist::{self, Backend};
+use crate::dist;
 use crate::host::{self, Run};
 use crate::setup;
 use anyhow::{Context, Result, ensure};

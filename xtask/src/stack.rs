@@ -1,6 +1,7 @@
 //! The GL implementations that a program can be run on: mgl, and the peers that it is compared with.
 
-use crate::dist::{Backend, Dist};
+use crate::backend::Backend;
+use crate::dist::Dist;
 use crate::{host, setup};
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};

@@ -81,7 +81,7 @@ fn the_voxel_world_is_the_same_on_every_profile() {
     let ([_, _, sky_blue], [_, ground_green, ground_blue]) = (picture.at(320, 2), picture.at(320, 300));
     assert!(sky_blue > 220 && ground_green > ground_blue);
     for backend in BACKENDS {
-        for profile in xtask::dist::Backend::PROFILES {
+        for profile in xtask::backend::Backend::PROFILES {
             let masked = Picture::saved_by(on(backend, example).arg("--headless").env("MGL_DEVICE_PROFILE", profile));
             assert!(masked.is_like(&picture), "{profile} on {backend}");
         }

@@ -1,33 +1,8 @@
 //! Passes, state and programs.
 
-use ash::vk;
 use mgl_hal::*;
 
 use super::rig::*;
-use crate::convert;
-
-#[test]
-fn enums_are_numbered_as_vulkans() {
-    assert_eq!(convert::compare(Compare::GreaterEqual), vk::CompareOp::GREATER_OR_EQUAL);
-    assert_eq!(convert::cull(Cull::Back), vk::CullModeFlags::BACK);
-    assert_eq!(convert::polygon_mode(PolygonMode::Point), vk::PolygonMode::POINT);
-    assert_eq!(convert::aspects(Aspects::STENCIL), vk::ImageAspectFlags::STENCIL);
-    assert_eq!(convert::stages(1 << Stage::Geometry as u32), vk::ShaderStageFlags::GEOMETRY);
-    assert_eq!(StencilOp::DecrementWrap as i32, vk::StencilOp::DECREMENT_AND_WRAP.as_raw());
-    assert_eq!(BlendFactor::OneMinusSrc1Alpha as i32, vk::BlendFactor::ONE_MINUS_SRC1_ALPHA.as_raw());
-    assert_eq!(BlendOp::Max as i32, vk::BlendOp::MAX.as_raw());
-    assert_eq!(LogicOp::Nand as i32, vk::LogicOp::NAND.as_raw());
-    assert_eq!(Wrap::MirrorClampToEdge as i32, vk::SamplerAddressMode::MIRROR_CLAMP_TO_EDGE.as_raw());
-    let format =
-        |ty, components, conversion, bgra| convert::vertex_format(VertexFormat { ty, components, conversion, bgra });
-    assert_eq!(format(VertexType::I16, 3, VertexConversion::Scaled, false), vk::Format::R16G16B16_SSCALED);
-    assert_eq!(format(VertexType::U8, 2, VertexConversion::Integer, false), vk::Format::R8G8_UINT);
-    assert_eq!(
-        format(VertexType::I10x3A2, 4, VertexConversion::Normalized, true),
-        vk::Format::A2R10G10B10_SNORM_PACK32
-    );
-    assert!(Format::ALL.iter().all(|&format| convert::format(format) != vk::Format::UNDEFINED));
-}
 
 #[test]
 fn a_clear_and_its_draws_are_one_pass_that_loads_nothing() {
@@ -219,31 +194,6 @@ fn destroyed_objects_outlive_their_commands_even_if_their_slots_are_reused() {
         }
         assert_eq!(rig.bottom_row(), [RED, GREEN, BLUE, RED]);
         rig.assert_passes(1);
-    });
-}
-
-#[test]
-fn presentation_flips_and_turns_the_frame() {
-    use vk::SurfaceTransformFlagsKHR as Turn;
-    check(ANY, |rig| {
-        let source = rig.texture(NOTHING);
-        // Its alpha is not shown.
-        rig.queue.write_texture(&region(source, [0; 3], [1; 3]), &packed(4, 1), &[255, 0, 0, 0]).unwrap();
-        let mut painter = crate::surface::Painter::default();
-        // Where the bottom left corner lands, with row 0 at the top.
-        for (transform, corner) in [
-            (Turn::IDENTITY, [0, 3]),
-            (Turn::ROTATE_90, [0, 0]),
-            (Turn::ROTATE_180, [3, 0]),
-            (Turn::ROTATE_270, [3, 3]),
-        ] {
-            let canvas =
-                crate::surface::Canvas { texture: rig.target, format: Format::Rgba8Unorm, size: [SIZE; 2], transform };
-            let (state, constants) = painter.state(&rig.host.device, &canvas, source).unwrap();
-            (rig.state, rig.constants) = (state.clone(), constants);
-            rig.draw();
-            assert_eq!(rig.texels(&region(rig.target, [corner[0], corner[1], 0], [1; 3])), [RED], "{transform:?}");
-        }
     });
 }
 

@@ -8,6 +8,7 @@ mod draws;
 mod faults;
 mod growth;
 mod injector;
+mod numbering;
 mod queries;
 mod rig;
 mod sequences;

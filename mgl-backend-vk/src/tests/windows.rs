@@ -1,4 +1,4 @@
-//! Presentation to a real window.
+//! Presentation.
 
 use ash::vk;
 use mgl_hal::*;
@@ -77,4 +77,29 @@ fn a_window_shows_the_next_frame_after_each_fault() {
     assert!(failures.len() > 10 && failures.iter().all(|&kind| kind == ErrorKind::OutOfMemory), "{failures:?}");
     drop(rig);
     validated.close();
+}
+
+#[test]
+fn presentation_flips_and_turns_the_frame() {
+    use vk::SurfaceTransformFlagsKHR as Turn;
+    check(ANY, |rig| {
+        let source = rig.texture(NOTHING);
+        // Its alpha is not shown.
+        rig.queue.write_texture(&region(source, [0; 3], [1; 3]), &packed(4, 1), &[255, 0, 0, 0]).unwrap();
+        let mut painter = crate::surface::Painter::default();
+        // Where the bottom left corner lands, with row 0 at the top.
+        for (transform, corner) in [
+            (Turn::IDENTITY, [0, 3]),
+            (Turn::ROTATE_90, [0, 0]),
+            (Turn::ROTATE_180, [3, 0]),
+            (Turn::ROTATE_270, [3, 3]),
+        ] {
+            let canvas =
+                crate::surface::Canvas { texture: rig.target, format: Format::Rgba8Unorm, size: [SIZE; 2], transform };
+            let (state, constants) = painter.state(&rig.host.device, &canvas, source).unwrap();
+            (rig.state, rig.constants) = (state.clone(), constants);
+            rig.draw();
+            assert_eq!(rig.texels(&region(rig.target, [corner[0], corner[1], 0], [1; 3])), [RED], "{transform:?}");
+        }
+    });
 }

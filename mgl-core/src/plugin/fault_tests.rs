@@ -5,8 +5,7 @@ use std::sync::Arc;
 use mgl_hal::{self as hal, DeviceLayer, ErrorKind, QueueLayer};
 use parking_lot::Mutex;
 
-use crate::context::Device;
-use crate::surface::{AdapterReport, Display, Report};
+use crate::surface::Display;
 use crate::*;
 
 const VERTEX: &str = "#version 330\nlayout(location = 0) in vec2 at; void main() { gl_Position = vec4(at, 0, 1); }";
@@ -36,15 +35,7 @@ impl Faults {
     }
 
     fn display(&self, backend: &dyn hal::Backend, profile: Option<hal::DeviceProfile>) -> Display {
-        let headless = hal::NativeDisplay::default();
-        // SAFETY: there is no connection.
-        let mut adapter = unsafe { backend.probe(&headless) }.unwrap()[0];
-        profile.inspect(|profile| profile.lower(&mut adapter.capabilities).unwrap());
-        // SAFETY: as above.
-        let device = DeviceLayer::wrap(self.clone(), unsafe { backend.open(&headless, &adapter) }.unwrap());
-        let adapters = vec![AdapterReport::new(backend.name().as_str(), &adapter)];
-        let report = Report { adapters, chosen: 0, reason: String::new(), skipped: Vec::new() };
-        Display { device: Arc::new(Device::new(device, &adapter, report, &Config::default(), (headless, None))) }
+        super::tests::layered_display(self.clone(), backend, profile)
     }
 }
 

@@ -14,18 +14,27 @@ const STAGES: [(ShaderStage, &str); 2] = [
     (ShaderStage::Fragment, "#version 330\nuniform vec4 color; out vec4 result; void main() { result = color; }"),
 ];
 
+pub(super) fn layered_display(
+    layer: impl DeviceLayer,
+    backend: &dyn hal::Backend,
+    profile: Option<hal::DeviceProfile>,
+) -> Display {
+    let headless = hal::NativeDisplay::default();
+    // SAFETY: there is no connection.
+    let mut adapter = unsafe { backend.probe(&headless) }.unwrap()[0];
+    profile.inspect(|profile| profile.lower(&mut adapter.capabilities).unwrap());
+    // SAFETY: as above.
+    let device = layer.wrap(unsafe { backend.open(&headless, &adapter) }.unwrap());
+    let adapters = vec![crate::surface::AdapterReport::new(backend.name().as_str(), &adapter)];
+    let report = Report { adapters, chosen: 0, reason: String::new(), skipped: Vec::new() };
+    Display { device: Arc::new(Device::new(device, &adapter, report, &Config::default(), (headless, None))) }
+}
+
 /// Runs a test with a program in use, on each backend behind a layer.
 fn behind(layer: impl DeviceLayer + Clone, test: impl Fn(&mut Context, Program) -> Result<()>) {
     for backend in [mgl_backend_vk::backend(), mgl_backend_gles::backend()] {
-        let headless = hal::NativeDisplay::default();
-        // SAFETY: there is no connection.
-        let adapter = unsafe { backend.probe(&headless) }.unwrap()[0];
-        // SAFETY: as above.
-        let device = layer.clone().wrap(unsafe { backend.open(&headless, &adapter) }.unwrap());
-        let adapters = vec![crate::surface::AdapterReport::new(backend.name().as_str(), &adapter)];
-        let report = Report { adapters, chosen: 0, reason: String::new(), skipped: Vec::new() };
-        let device = Arc::new(Device::new(device, &adapter, report, &Config::default(), (headless, None)));
-        let mut gl = Context::builder().display(&Display { device }).debug(true).headless(1, 1).unwrap();
+        let display = layered_display(layer.clone(), &*backend, None);
+        let mut gl = Context::builder().display(&display).debug(true).headless(1, 1).unwrap();
         let (program, array) = (gl.build_program(&STAGES).unwrap(), gl.create_vertex_array());
         gl.use_program(Some(program)).and(gl.bind_vertex_array(Some(array))).unwrap();
         test(&mut gl, program).unwrap();

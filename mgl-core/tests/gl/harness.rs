@@ -173,3 +173,10 @@ pub fn pixel(gl: &mut Context, x: i32, y: i32) -> Result<[u8; 4]> {
 pub fn error_of<T: std::fmt::Debug>(result: Result<T>) -> ErrorCode {
     result.unwrap_err().code()
 }
+
+/// As [`builder`], for a backend that may be masked down to a device profile.
+pub fn builder_as(backend: &str, profile: Option<&str>) -> ContextBuilder {
+    let mut config = config(backend);
+    config.device_profile = profile.map(String::from);
+    builder(&config)
+}

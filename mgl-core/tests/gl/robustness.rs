@@ -29,9 +29,7 @@ fn surround<T>(gl: &mut Context, make: impl FnOnce(&mut Context) -> Result<T>) -
 /// Runs `draw` in robust contexts, with each number that is out of range, and looks for the secret.
 fn check(draw: impl Fn(&mut Context, Program, u32) -> Result<()>) {
     for (backend, profile) in BACKENDS.into_iter().flat_map(|backend| [(backend, None), (backend, Some("mali"))]) {
-        let mut config = config(backend);
-        config.device_profile = profile.map(String::from);
-        run(builder(&config).robust_access(true), |gl| {
+        run(builder_as(backend, profile).robust_access(true), |gl| {
             let program = use_shaders(gl, FETCH, JUDGE)?;
             let format = AttribFormat::new(1, AttribType::U32, AttribKind::Integer)?;
             let buffer = surround(gl, |gl| attribute(gl, 0, format, &[0u32; WORDS]))?;

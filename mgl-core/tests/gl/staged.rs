@@ -9,9 +9,7 @@ use crate::harness::*;
 fn on_phones(phones: &[(&str, &str)], test: impl Fn(&mut Context) -> Result<()>) {
     let native = BACKENDS.map(|backend| (backend, None));
     for (backend, profile) in native.into_iter().chain(phones.iter().map(|&(backend, name)| (backend, Some(name)))) {
-        let mut config = config(backend);
-        config.device_profile = profile.map(String::from);
-        run(builder(&config).profile(Profile::Compatibility), &test);
+        run(builder_as(backend, profile).profile(Profile::Compatibility), &test);
     }
 }
 

@@ -171,3 +171,15 @@ fn essl_300_refuses_multisample_textures_by_name() {
     let refusal = generate(&Stages::of(&program), &VariantKey::default(), &Target::new(Language::Essl300));
     assert!(refusal.unwrap_err().0.contains("multisample textures"));
 }
+
+#[test]
+fn the_zero_of_a_struct_is_written_once() {
+    let program = linked(
+        "[vertex 330] struct S { vec2 a; int b; }; struct T { S s; S t; };
+        void main() { T x, y; x.s.b = y.t.b = gl_VertexID; gl_Position = vec4(x.t.a, y.s.a); }",
+    );
+    let (key, target) = (VariantKey::default(), Target::new(Language::Essl300));
+    let code = generate_valid(&Stages::of(&program), &key, &target).stages.remove(0).1;
+    let text = String::from_utf8_lossy(code.as_bytes());
+    assert_eq!([text.matches("(vec2(0.0), 0)").count(), text.matches(" = mgl_zero_T").count()], [1, 2], "{text}");
+}

@@ -87,15 +87,3 @@ fn lowerings_that_multiply_code_stop_at_the_limit() {
     let log = failure(&program, Language::Essl300).unwrap_or_default();
     assert!(log.contains("the limit of 1048576 operations"), "{log}");
 }
-
-#[test]
-fn the_zero_of_a_struct_is_written_once() {
-    let program = crate::linked(
-        "[vertex 330] struct S { vec2 a; int b; }; struct T { S s; S t; };
-        void main() { T x, y; x.s.b = y.t.b = gl_VertexID; gl_Position = vec4(x.t.a, y.s.a); }",
-    );
-    let (key, target) = (VariantKey::default(), Target::new(Language::Essl300));
-    let code = crate::validate::generate_valid(&Stages::of(&program), &key, &target).stages.remove(0).1;
-    let text = String::from_utf8_lossy(code.as_bytes());
-    assert_eq!([text.matches("(vec2(0.0), 0)").count(), text.matches(" = mgl_zero_T").count()], [1, 2], "{text}");
-}

@@ -8,7 +8,7 @@ use super::rig::{Rig, Setting};
 use super::sample::{Sample, time_of_children};
 use super::shader_pack;
 use super::shaders::{self, Pack};
-use crate::dist::Backend;
+use crate::backend::Backend;
 use crate::host::{self, Run};
 use anyhow::Result;
 use std::process::Command;

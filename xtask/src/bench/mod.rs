@@ -17,7 +17,8 @@ mod shader_pack;
 mod shaders;
 mod speed;
 
-use crate::dist::{self, Backend};
+use crate::backend::Backend;
+use crate::dist;
 use crate::{host, setup};
 use anyhow::{Result, ensure};
 use clap::ValueEnum;

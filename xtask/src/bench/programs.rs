@@ -90,7 +90,10 @@ impl Drawoverhead {
         command.arg(piglit::folder().join("bin/drawoverhead")).args(["-nocolor", "-duration", "1", "-auto", "-fbo"]);
         command.args(row.iter().flat_map(|row| ["-test", row])).args((setting == Setting::Compat).then_some("-compat"));
         let output = output_on(stack, &mut command)?;
-        Sample::parse(&output, &row_names(&output)?)
+        let mut samples = Sample::parse(&output, &row_names(&output)?)?;
+        // In a compatibility context the rows that enable something need `NV_primitive_restart`, which mgl lacks.
+        samples.retain(|sample| setting != Setting::Compat || !sample.row.contains(" enable ("));
+        Ok(samples)
     }
 }
 

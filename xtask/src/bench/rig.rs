@@ -2,7 +2,8 @@
 
 use super::Args;
 use super::sample::{Duel, Sample};
-use crate::dist::{Backend, Dist};
+use crate::backend::Backend;
+use crate::dist::Dist;
 use crate::host::{self, Run};
 use crate::stack::{Mesa, Stack};
 use crate::xvfb::Xvfb;

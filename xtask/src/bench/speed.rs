@@ -5,7 +5,7 @@ use super::figures::{Figure, Figures, Target};
 use super::programs::{Drawoverhead, Program};
 use super::rig::{Rig, Setting};
 use super::sample::Duel;
-use crate::dist::Backend;
+use crate::backend::Backend;
 use crate::stack::Stack;
 use anyhow::Result;
 use clap::ValueEnum;

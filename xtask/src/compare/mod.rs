@@ -5,8 +5,9 @@
 
 mod scenes;
 
+use crate::backend::Backend;
 use crate::c_programs::preload;
-use crate::dist::{self, Backend};
+use crate::dist;
 use crate::host::{self, Run};
 use crate::setup;
 use crate::stack::Stack;

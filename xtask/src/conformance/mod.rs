@@ -6,7 +6,8 @@ mod cases;
 pub mod outside;
 pub mod piglit;
 
-use crate::dist::{self, Backend};
+use crate::backend::Backend;
+use crate::dist;
 use crate::stack::{Mesa, Stack};
 use crate::xvfb::Xvfb;
 use crate::{host, setup};

@@ -1,6 +1,6 @@
 //! Checks on mgl that the driver underneath makes.
 
-use crate::dist::Backend;
+use crate::backend::Backend;
 
 /// The variables that make the driver print every misuse.
 pub fn validation(backend: Backend) -> &'static [(&'static str, &'static str)] {

@@ -1,7 +1,8 @@
 //! Runs the aarch64 Linux build under qemu-user, on Debian's arm64 lavapipe and llvmpipe.
 
 use super::ARM_LINUX;
-use crate::dist::{self, Backend};
+use crate::backend::Backend;
+use crate::dist;
 use crate::host::{self, Run};
 use crate::setup;
 use anyhow::{Result, ensure};

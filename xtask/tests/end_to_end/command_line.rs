@@ -2,8 +2,8 @@
 
 use crate::DIST;
 use std::process::Command;
+use xtask::backend::Backend;
 use xtask::conformance::piglit::WFLINFO;
-use xtask::dist::Backend;
 use xtask::host::Run;
 
 const VERTEX: &str = "#version 330\nin vec4 at; out vec2 uv; uniform mat4 matrix; void main() { gl_Position = matrix * at; uv = at.xy; }";

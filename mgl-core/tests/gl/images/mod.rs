@@ -2,6 +2,8 @@
 //! native path and the emulation are held to the same values.
 
 mod blits;
+mod clears;
+mod copies;
 mod depth_stencil;
 mod errors;
 mod multisample;
@@ -30,9 +32,7 @@ fn everywhere(test: impl Fn(&mut Context) -> Result<()>) {
         ("gles", Some("gles30")),
     ];
     for (backend, profile) in devices {
-        let mut config = harness::config(backend);
-        config.device_profile = profile.map(Into::into);
-        harness::run(harness::builder(&config).profile(mgl_core::Profile::Compatibility), &test);
+        harness::run(harness::builder_as(backend, profile).profile(mgl_core::Profile::Compatibility), &test);
     }
 }
 

@@ -8,9 +8,7 @@ fn blocks_and_samplers_are_bound_on_every_version_of_es() {
         uniform Second { int second; }; uniform First { int first; }; uniform isampler2D map; out vec4 result;
         void main() { result = vec4(first, second, texelFetch(map, ivec2(0), 0).x - 300, 0) / 255.0; }";
     for (backend, profile) in [("vk", None), ("gles", None), ("gles", Some("floor")), ("gles", Some("gles30"))] {
-        let mut config = config(backend);
-        config.device_profile = profile.map(Into::into);
-        run(builder(&config), |gl| {
+        run(builder_as(backend, profile), |gl| {
             let program = use_shaders(gl, COVER, fragment)?;
             for (name, binding) in [("First", 5), ("Second", 2)] {
                 let block = gl.get_program_resource_index(program, ProgramInterface::UniformBlock, name)?.unwrap();
