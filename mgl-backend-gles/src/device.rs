@@ -14,6 +14,8 @@ use crate::probe::{Host, parts};
 use crate::program::Program;
 use crate::queue::GlesQueue;
 
+const MOST_SPARE_FENCES: usize = 16;
+
 pub(crate) struct GlesDevice(Arc<Shared>);
 
 /// What a device and its queues share.
@@ -31,6 +33,8 @@ pub(crate) struct Shared {
     pub(crate) lost: AtomicBool,
     /// Host objects that wait for a thread with a context to delete them.
     garbage: Mutex<Vec<(Kind, u32)>>,
+    /// Destroyed fences, whose memory the next ones take.
+    spare_fences: Mutex<Vec<Arc<egl::Fence>>>,
     /// Helpers: contexts for threads that have none.
     idle: Mutex<Vec<Arc<Context>>>,
     /// The first context, which keeps the share group alive.
@@ -40,6 +44,9 @@ pub(crate) struct Shared {
 
 impl GlesDevice {
     pub(crate) fn open(host: Arc<Host>, capabilities: &Capabilities) -> Result<Self> {
+        if host.adapter.name.as_str().starts_with("llvmpipe") {
+            hal::keep_freed_heap();
+        }
         let anchor = Arc::new(host.new_group()?);
         let features = capabilities.features & host.adapter.capabilities.features;
         Ok(Self(Arc::new(Shared {
@@ -54,6 +61,7 @@ impl GlesDevice {
             submissions: AtomicU64::new(0),
             lost: AtomicBool::new(false),
             garbage: Mutex::default(),
+            spare_fences: Mutex::new(Vec::with_capacity(MOST_SPARE_FENCES)),
             idle: Mutex::new(vec![anchor.clone()]),
             anchor,
             host,
@@ -107,6 +115,14 @@ impl Shared {
     pub(crate) fn collect_garbage(&self) {
         let garbage = std::mem::take(&mut *self.garbage.lock());
         garbage.into_iter().for_each(|(kind, name)| self.host.gl.delete(kind, name));
+    }
+
+    pub(crate) fn add_fence(&self, fence: egl::Fence) -> hal::Fence {
+        let Some(mut spare) = self.spare_fences.lock().pop() else { return self.fences.insert(fence) };
+        // A thread may still be waiting for the old one.
+        let Some(room) = Arc::get_mut(&mut spare) else { return self.fences.insert(fence) };
+        *room = fence;
+        self.fences.insert(spare)
     }
 
     pub(crate) fn create_texture(&self, desc: &hal::TextureDesc) -> hal::Texture {
@@ -202,7 +218,10 @@ impl hal::Device for GlesDevice {
     }
 
     fn destroy_fence(&self, fence: hal::Fence) {
-        self.0.fences.remove(fence);
+        let (fence, mut spare) = (self.0.fences.remove(fence), self.0.spare_fences.lock());
+        if spare.len() < MOST_SPARE_FENCES {
+            spare.extend(fence);
+        }
     }
 
     unsafe fn create_surface(&self, desc: &hal::SurfaceDesc) -> Result<hal::Surface> {

@@ -36,6 +36,8 @@ pub(crate) struct Interface {
     pub(crate) primitive: Option<u32>,
     /// Whether a shader stores to a buffer or an image.
     pub(crate) stores: bool,
+    /// Whether its draws may be held, and become one multi-draw.
+    pub(crate) merges_draws: bool,
     /// By [`BindingKind`]: how many slots it uses.
     pub(crate) slots: [u8; 4],
 }
@@ -64,6 +66,12 @@ impl Program {
         interface.constants_stride = layout.constants_size.next_multiple_of(ring_alignment(capabilities));
         interface.primitive = layout.captures.then(|| source.primitive(gl, name)).flatten();
         interface.stores = layout.bindings.iter().any(|binding| binding.written);
+        // Mesa numbers the primitives of a multi-draw right through. Without views, another queue may change a texture's
+        // parameters while draws are held.
+        let counts_primitives = || desc.code.iter().any(|code| code.text().contains("gl_PrimitiveID"));
+        interface.merges_draws = capabilities.has(Features::MULTI_DRAW | Features::TEXTURE_VIEWS)
+            && !layout.captures
+            && !counts_primitives();
         let mut named_bindings = Vec::new();
         let binds_by_name = capabilities.language == ShaderLanguage::Essl300;
         for binding in layout.bindings.iter() {

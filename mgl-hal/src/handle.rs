@@ -22,6 +22,21 @@ macro_rules! handles {
         #[repr(transparent)]
         pub struct $name(NonZeroU64);
 
+        /// These are for mgl's own crates, which keep handles in atomic words.
+        #[doc(hidden)]
+        impl $name {
+            #[inline]
+            pub fn to_bits(self) -> u64 {
+                self.0.get()
+            }
+
+            /// The handle that gave these bits; `None` for 0.
+            #[inline]
+            pub fn from_bits(bits: u64) -> Option<Self> {
+                NonZeroU64::new(bits).map(Self)
+            }
+        }
+
         impl Handle for $name {
             #[inline]
             fn new(slot: u32, generation: u32) -> Self {

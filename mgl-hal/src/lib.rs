@@ -24,6 +24,7 @@ mod command;
 mod error;
 mod format;
 mod handle;
+mod heap;
 mod limits;
 mod masking;
 pub mod plugin;
@@ -42,6 +43,8 @@ pub use command::*;
 pub use error::*;
 pub use format::*;
 pub use handle::*;
+#[doc(hidden)]
+pub use heap::keep_freed_heap;
 pub use limits::*;
 pub use profile::DeviceProfile;
 pub use program::*;

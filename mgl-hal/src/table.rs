@@ -36,15 +36,15 @@ impl<H, T> Default for Table<H, T> {
 }
 
 impl<H: Handle, T> Table<H, T> {
-    /// Adds an object.
-    pub fn insert(&self, object: T) -> H {
+    /// Adds an object, or an `Arc` that is used again for one.
+    pub fn insert(&self, object: impl Into<Arc<T>>) -> H {
         let mut slots = self.slots.lock();
         let slot = slots.free.pop().unwrap_or_else(|| {
             slots.entries.push((0, None));
             slots.entries.len() as u32 - 1
         });
         let entry = &mut slots.entries[slot as usize];
-        entry.1 = Some(Arc::new(object));
+        entry.1 = Some(object.into());
         H::new(slot, entry.0)
     }
 

@@ -9,7 +9,8 @@ use crate::egl;
 
 impl Queue for GlesQueue {
     fn release_thread(&mut self) -> Result<()> {
-        let submitted = if self.context.is_current() { self.submit() } else { Ok(()) };
+        let has_work = self.context.is_current() || !self.held.is_empty();
+        let submitted = if has_work { self.flush() } else { Ok(()) };
         self.context.release();
         submitted
     }
@@ -146,7 +147,7 @@ impl Queue for GlesQueue {
     fn fence(&mut self) -> Result<Fence> {
         let fence = egl::Fence::new(&self.enter()?.shared.host.display)?;
         self.submit()?;
-        Ok(self.shared.fences.insert(fence))
+        Ok(self.shared.add_fence(fence))
     }
 
     fn wait_for(&mut self, fence: Fence) -> Result<()> {

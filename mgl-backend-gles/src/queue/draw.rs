@@ -1,10 +1,10 @@
-//! Draws and dispatches. One with nothing changed goes straight to the host.
+//! Draws and dispatches. One with nothing changed is [held](super::held), or goes straight to the host.
 
 use mgl_hal::*;
-use smallvec::SmallVec;
 
 use super::{GlesQueue, differs};
 use crate::enums;
+use crate::gl::Gl;
 
 const BINDINGS: Changed =
     Changed::UNIFORM_BLOCKS.union(Changed::STORAGE_BLOCKS).union(Changed::TEXTURES).union(Changed::IMAGES);
@@ -25,16 +25,35 @@ pub(super) const ASSEMBLY: Changed = Changed::INDEX_BUFFER;
 pub(super) struct HostAssembly {
     /// Its bytes.
     key: u32,
-    mode: u32,
+    pub(super) mode: u32,
     /// `NONE` without indices.
-    index_type: u32,
-    index_bytes: usize,
+    pub(super) index_type: u32,
+    pub(super) index_bytes: usize,
 }
 
 impl HostAssembly {
     #[inline(always)]
     fn is(&self, assembly: &Assembly) -> bool {
         self.key == bytemuck::pod_read_unaligned::<u32>(bytemuck::bytes_of(assembly))
+    }
+
+    #[inline(always)]
+    pub(super) fn draw(&self, gl: &Gl, DrawRange { first, count, base_vertex }: DrawRange) {
+        let Self { mode, index_type, index_bytes, .. } = *self;
+        match (index_type, base_vertex) {
+            (glow::NONE, _) => gl.DrawArrays(mode, first, count),
+            (ty, 0) => gl.DrawElements(mode, count, ty, first as usize * index_bytes),
+            (ty, vertex) => gl.DrawElementsBaseVertex(mode, count, ty, first as usize * index_bytes, vertex),
+        }
+    }
+}
+
+/// The range of a draw that has one, and no instances to speak of.
+#[inline(always)]
+fn only_range<'a>(draw: &Draw<'a>) -> Option<&'a DrawRange> {
+    match (draw.ranges.get(), draw.instances, draw.base_instance) {
+        ([range], 1, 0) => Some(range),
+        _ => None,
     }
 }
 
@@ -44,11 +63,13 @@ impl GlesQueue {
         if !((self.stale | update.changed).is_empty() && self.assembly.is(&draw.assembly) && self.tenure.holds()) {
             return self.draw_changed(update, draw);
         }
-        self.issue(draw);
+        if !only_range(draw).is_some_and(|range| self.held.try_hold(range)) {
+            self.draw_unheld(draw);
+        }
         Ok(())
     }
 
-    /// Apart, so that the unchanged draw saves no registers.
+    /// These two are apart, so that a draw which is held saves no registers.
     #[inline(never)]
     fn draw_changed(&mut self, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
         self.enter()?.prepare(update, &draw.assembly)?;
@@ -56,21 +77,17 @@ impl GlesQueue {
         Ok(())
     }
 
-    #[inline(always)]
-    fn issue(&self, draw: &Draw<'_>) {
-        match (draw.ranges.get(), draw.instances, draw.base_instance) {
-            (&[range], 1, 0) => self.draw_once(range),
-            _ => self.draw_many(draw),
-        }
+    #[inline(never)]
+    fn draw_unheld(&mut self, draw: &Draw<'_>) {
+        self.held.issue(&self.gl, &self.assembly);
+        self.issue(draw);
     }
 
     #[inline(always)]
-    fn draw_once(&self, DrawRange { first, count, base_vertex }: DrawRange) {
-        let HostAssembly { mode, index_type, index_bytes, .. } = self.assembly;
-        match (index_type, base_vertex) {
-            (glow::NONE, _) => self.gl.DrawArrays(mode, first, count),
-            (ty, 0) => self.gl.DrawElements(mode, count, ty, first as usize * index_bytes),
-            (ty, vertex) => self.gl.DrawElementsBaseVertex(mode, count, ty, first as usize * index_bytes, vertex),
+    fn issue(&mut self, draw: &Draw<'_>) {
+        match only_range(draw) {
+            Some(&range) => self.assembly.draw(&self.gl, range),
+            None => self.draw_many(draw),
         }
     }
 
@@ -89,36 +106,13 @@ impl GlesQueue {
     }
 
     #[inline(never)]
-    fn draw_many(&self, draw: &Draw<'_>) {
-        const BATCH: usize = 128;
-        fn column<T>(ranges: &[DrawRange], field: impl Fn(&DrawRange) -> T) -> SmallVec<[T; BATCH]> {
-            ranges.iter().map(field).collect()
-        }
+    fn draw_many(&mut self, draw: &Draw<'_>) {
         if (draw.instances, draw.base_instance) != (1, 0) {
-            return draw
-                .ranges
-                .iter()
-                .for_each(|&range| self.draw_instances(draw.instances, draw.base_instance, range));
-        }
-        if !self.features.contains(Features::MULTI_DRAW) {
-            return draw.ranges.iter().for_each(|&range| self.draw_once(range));
-        }
-        let (gl, HostAssembly { mode, index_type: ty, index_bytes, .. }) = (&self.gl, self.assembly);
-        for ranges in draw.ranges.chunks(BATCH) {
-            let (counts, draws) = (column(ranges, |range| range.count), ranges.len() as u32);
-            if ty == glow::NONE {
-                // SAFETY: each array has an element for each draw.
-                unsafe {
-                    gl.MultiDrawArrays(mode, column(ranges, |range| range.first).as_ptr(), counts.as_ptr(), draws)
-                };
-            } else {
-                let offsets = column(ranges, |range| range.first as usize * index_bytes);
-                let bases = column(ranges, |range| range.base_vertex);
-                // SAFETY: each array has an element for each draw.
-                unsafe {
-                    gl.MultiDrawElementsBaseVertex(mode, counts.as_ptr(), ty, offsets.as_ptr(), draws, bases.as_ptr())
-                };
-            }
+            draw.ranges.iter().for_each(|&range| self.draw_instances(draw.instances, draw.base_instance, range));
+        } else if self.features.contains(Features::MULTI_DRAW) {
+            self.held.issue_ranges(&self.gl, &self.assembly, &draw.ranges);
+        } else {
+            draw.ranges.iter().for_each(|&range| self.assembly.draw(&self.gl, range));
         }
     }
 
@@ -296,6 +290,7 @@ impl GlesQueue {
             self.stale |= BINDINGS;
         }
         self.has_stored |= entry.local.stores;
+        self.held.allow(entry.local.merges_draws);
         self.program = (program, entry.local);
         Ok(())
     }

@@ -13,6 +13,7 @@ mod draw;
 mod feedback;
 mod fixed;
 mod framebuffers;
+mod held;
 mod maps;
 mod narrow;
 mod present;
@@ -52,6 +53,7 @@ pub(crate) struct GlesQueue {
     /// Whether shaders may have stored anything since the host last read.
     has_stored: bool,
     assembly: draw::HostAssembly,
+    held: held::Held,
     fixed: fixed::Shadow,
     vertices: vertices::Shadow,
     bindings: bindings::Shadow,
@@ -110,6 +112,7 @@ impl GlesQueue {
             program: Default::default(),
             has_stored: false,
             assembly: Default::default(),
+            held: Default::default(),
             fixed: fixed::Shadow::new(shared.host.parts.has(parts::MULTISAMPLE_CONTROL)),
             vertices: vertices::Shadow::new(shared.capabilities.api_version >= [3, 1]),
             bindings: Default::default(),
@@ -134,12 +137,13 @@ impl GlesQueue {
         })
     }
 
-    /// Makes the queue's context current. Every command begins with this.
+    /// Makes the queue's context current, and issues the draws that are held. Every command begins with this.
     #[inline]
     fn enter(&mut self) -> Result<&mut Self> {
         if !self.tenure.holds() {
             self.take_thread()?;
         }
+        self.held.issue(&self.gl, &self.assembly);
         Ok(self)
     }
 
@@ -154,6 +158,8 @@ impl GlesQueue {
         if self.vertex_array == 0 {
             self.set_up();
         }
+        // They need the bindings that `rebind` takes away.
+        self.held.issue(&self.gl, &self.assembly);
         // Core cannot tell us when a program binds an object again to see another context's change to it.
         if differs(&mut self.seen_submissions, self.shared.submissions.load(Ordering::Relaxed)) || was_away {
             self.rebind();

@@ -2,6 +2,8 @@ use mgl_hal::*;
 
 use crate::rig::*;
 
+const ADD: BlendEquation = BlendEquation { source: BlendFactor::One, destination: BlendFactor::One, op: BlendOp::Add };
+
 #[test]
 fn each_draw_has_its_own_constants_even_when_their_ring_wraps() {
     each_host(|rig| {
@@ -38,8 +40,6 @@ fn a_clear_ignores_the_state_and_leaves_it_in_force() {
 
 #[test]
 fn fixed_state_decides_what_is_drawn() {
-    const ADD: BlendEquation =
-        BlendEquation { source: BlendFactor::One, destination: BlendFactor::One, op: BlendOp::Add };
     fn stencil(state: &mut State, reference: u32) {
         state.depth_stencil.stencil_test = true;
         state.depth_stencil.faces =
@@ -258,5 +258,70 @@ fn indices_and_indirect_commands_that_leave_their_buffers_read_nothing_else() {
             assert_eq!(rig.color()[0], 0, "{index}");
         }
         [before, after].into_iter().for_each(|buffer| rig.device.destroy_buffer(buffer));
+    });
+}
+
+/// Uses a program that adds an expression to the red of the pixel that each vertex's number names.
+fn add_at_points(rig: &mut Rig, red: &str) {
+    let vertex = "void main() { gl_Position = vec4(float(gl_VertexID) / 2. - .75, -.75, 0, 1); gl_PointSize = 1.; }";
+    let fragment = format!("out vec4 color; void main() {{ color = vec4({red}, 0, 0, 0) / 255.; }}");
+    let layout = ProgramLayout { color_outputs: 1, ..ProgramLayout::default() };
+    rig.state.program =
+        Some(rig.compile(&[(Stage::Vertex, vertex), (Stage::Fragment, &fragment)], layout, &[]).unwrap());
+    rig.state.blend.targets[0] = TargetBlend { enabled: true, write_mask: 15, color: ADD, alpha: ADD };
+    rig.assembly = Assembly::default();
+}
+
+fn reds(rig: &mut Rig) -> Vec<u8> {
+    rig.bottom_row().iter().map(|texel| texel[0]).collect()
+}
+
+#[test]
+fn draws_that_change_nothing_are_each_drawn_once_before_whatever_follows() {
+    type Next = fn(&mut Rig);
+    let cases: [(Next, [u8; 4]); 7] = [
+        (|_| (), [100, 100, 100, 0]),
+        (|rig| rig.clear(NOTHING), [0; 4]),
+        (|rig| rig.queue.release_thread().unwrap(), [100, 100, 100, 0]),
+        (|rig| rig.sibling().queue.flush().unwrap(), [100, 100, 100, 0]),
+        (|rig| rig.draw_ranges(&[DrawRange { first: 2, count: 2, base_vertex: 0 }; 2]).unwrap(), [100, 100, 102, 2]),
+        (
+            |rig| {
+                rig.constants[0] = 5;
+                rig.try_draw(3, 1).unwrap();
+            },
+            [100, 100, 100, 5],
+        ),
+        (
+            |rig| {
+                let buffer = rig.state.index_buffer.unwrap();
+                rig.queue.write_buffer(buffer, 0, &[3; 4], WriteMode::Ordered).unwrap();
+            },
+            [100, 100, 100, 0],
+        ),
+    ];
+    each_host(|rig| {
+        add_at_points(rig, "mgl_constants[0].x");
+        for index_type in [IndexType::None, IndexType::U8] {
+            for (index, (next, expected)) in cases.into_iter().enumerate() {
+                rig.clear(NOTHING);
+                (rig.assembly.index_type, rig.constants[0]) = (index_type, 1);
+                rig.state.index_buffer = Some(rig.holding(&[0, 1, 2, 3]));
+                (0..300).for_each(|draw| rig.try_draw(draw % 3, 1).unwrap());
+                next(rig);
+                assert_eq!(reds(rig), expected, "case {index} with {index_type:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn each_of_many_draws_numbers_its_primitives_from_zero() {
+    each_host(|rig| {
+        if rig.capabilities.language == ShaderLanguage::Essl320 && rig.capabilities.has(Features::GEOMETRY) {
+            add_at_points(rig, "gl_PrimitiveID + 1");
+            (0..4).for_each(|first| rig.try_draw(first, 1).unwrap());
+            assert_eq!(reds(rig), [1; 4]);
+        }
     });
 }

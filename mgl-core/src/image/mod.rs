@@ -32,6 +32,7 @@ mod stand_in;
 pub(crate) mod storage;
 mod targets;
 pub(crate) mod texture;
+mod tiles;
 mod upload;
 mod window;
 

@@ -67,11 +67,19 @@ pub(super) fn cut_out(bytes: &[u8], strides: Strides, unit_bytes: usize, size: [
     Ok(copy)
 }
 
+/// How pixels of one format and type become the colour of one stored format.
+pub(super) struct Method {
+    pub key: ((PixelFormat, PixelType), StoredFormat),
+    pub pixel: TexelLayout,
+    pub texel_bytes: usize,
+    pub conversion: Conversion<'static>,
+}
+
 /// What uploads of colour keep for the next one, since games make hundreds of small ones alike in a frame.
 #[derive(Default)]
 pub(super) struct Unpacker {
-    last: Option<((PixelFormat, PixelType), StoredFormat, Conversion<'static>)>,
-    scratch: Vec<u8>,
+    pub last: Option<Method>,
+    pub scratch: Vec<u8>,
 }
 
 impl Unpacker {
@@ -80,11 +88,15 @@ impl Unpacker {
 
     #[inline]
     fn conversion(&mut self, client: &ClientImage, format: StoredFormat) -> &Conversion<'static> {
-        if self.last.as_ref().is_some_and(|last| (last.0, last.1) != (client.pixels, format)) {
-            self.last = None;
-        }
-        let new = || Conversion::unpack(client.layout, format.layout(Aspects::COLOR), format.gl, None);
-        &self.last.get_or_insert_with(|| (client.pixels, format, new())).2
+        let key = (client.pixels, format);
+        self.last.take_if(|last| last.key != key);
+        let new = || Method {
+            key,
+            pixel: client.layout,
+            texel_bytes: format.device.block_bytes() as usize,
+            conversion: Conversion::unpack(client.layout, format.layout(Aspects::COLOR), format.gl, None),
+        };
+        &self.last.get_or_insert_with(new).conversion
     }
 
     /// Gives `write` the size of a texel of this format, and the pixels as such texels.

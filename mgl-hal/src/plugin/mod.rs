@@ -7,6 +7,7 @@
 //! long as the plugin expects, and the sizes need to be compared only once, at load, and not at each draw. What a
 //! plugin returns may be shorter, and is padded with zeros: an absent operation, an absent capability.
 
+mod bypass;
 mod logging;
 pub(crate) mod object;
 pub(crate) mod table;
@@ -18,6 +19,8 @@ use std::mem::offset_of;
 use std::path::Path;
 
 use crate::*;
+#[doc(hidden)]
+pub use bypass::Bypassed;
 use logging::HostLog;
 pub use object::DirectQueue;
 use object::Lost;

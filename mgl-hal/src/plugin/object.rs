@@ -19,7 +19,7 @@ pub unsafe trait Interface: 'static {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct Object {
-    this: *mut (),
+    pub(super) this: *mut (),
     drop: unsafe extern "C" fn(*mut ()) -> Failure,
     table: *const u8,
     pub(super) table_size: usize,
@@ -50,8 +50,8 @@ impl Lost {
 
 /// The host's end of a plugin's object.
 pub struct Remote<I: Interface + ?Sized> {
-    object: Object,
-    lost: Lost,
+    pub(super) object: Object,
+    pub(super) lost: Lost,
     pub(crate) table: I::Table,
 }
 
@@ -171,7 +171,7 @@ objects! {
 
 /// A queue whose every command is one indirect call, whether it is in this library or in a plugin. Through a
 /// `Box<dyn Queue>`, a plugin's takes two. As across a plugin's boundary, a panic loses the device.
-pub struct DirectQueue(Remote<dyn Queue>);
+pub struct DirectQueue(pub(super) Remote<dyn Queue>);
 
 impl DirectQueue {
     /// [`Queue::draw`]. Through `Deref` the compiler finds the callee too late to inline it.
@@ -187,7 +187,7 @@ impl From<Box<dyn Queue>> for DirectQueue {
     }
 }
 
-// Where these are inlined the vtable is a constant, so the compiler calls through the table at once.
+// Where these are inlined the vtable is a constant, so a command is a direct call of `Remote`'s method.
 impl std::ops::Deref for DirectQueue {
     type Target = dyn Queue;
 

@@ -59,7 +59,7 @@ macro_rules! seam {
             #[cfg(test)]
             pub(crate) const METHODS: &[&str] = &[$(stringify!($method)),+];
 
-            pub(super) struct Layered<L, P>(pub(super) L, pub(super) P);
+            pub(crate) struct Layered<L, P>(pub(crate) L, pub(crate) P);
 
             impl<L: $layer, P: std::ops::$deref<Target = dyn $name> + $bound $(+ $bounds)*> $name for Layered<L, P> {$(
                 $(unsafe $(@$u)?)? fn $method(&$(mut $(@$m)?)? self $(, $argument: $ty)*) $(-> $reply)? {
@@ -73,7 +73,7 @@ macro_rules! seam {
             #[derive(Clone, Copy)]
             #[repr(C)]
             pub struct Table {
-                $($method: Option<unsafe extern "C" fn(*mut (), $($argument: Wire,)* *mut ()) -> Failure>,)+
+                $(pub(crate) $method: Option<unsafe extern "C" fn(*mut (), $($argument: Wire,)* *mut ()) -> Failure>,)+
             }
 
             impl Table {
@@ -82,7 +82,7 @@ macro_rules! seam {
                 }
             }
 
-            $(unsafe extern "C" fn $method<T: $name + ?Sized>(
+            $(pub(crate) unsafe extern "C" fn $method<T: $name + ?Sized>(
                 this: *mut (), $($argument: Wire,)* out: *mut ()
             ) -> Failure {
                 // SAFETY: the only caller is the same method of `Remote`. It borrows the object as the method's

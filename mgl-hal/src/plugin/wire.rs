@@ -223,7 +223,7 @@ pub(crate) trait Reply: Sized {
     ///
     /// # Safety
     /// `call` passes its pointer on to [`answer`] for the same type, and returns what that does.
-    #[inline]
+    #[inline(always)]
     unsafe fn receive(lost: &Lost, call: impl FnOnce(*mut ()) -> Failure) -> Self {
         let mut out = MaybeUninit::<<Self::Value as Value>::Packed>::zeroed();
         match call(out.as_mut_ptr().cast()) {

@@ -17,9 +17,9 @@ mod vertices;
 
 use std::sync::Arc;
 
+use mgl_hal::plugin::Bypassed;
 use mgl_hal::{
-    Buffer, BufferDesc, Capabilities, Device, DeviceLayer, Error, ErrorKind, Program, ProgramDesc, Queue, QueueLayer,
-    Result,
+    Buffer, BufferDesc, Capabilities, Device, DeviceLayer, Error, ErrorKind, Program, ProgramDesc, Queue, Result,
 };
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
@@ -99,7 +99,7 @@ struct StagedDevice(Arc<Shared>);
 
 impl DeviceLayer for StagedDevice {
     fn create_queue(&self, inner: &dyn Device) -> Result<Box<dyn Queue>> {
-        Ok(queue::StagedQueue::new(self.0.clone()).wrap(inner.create_queue()?))
+        Ok(queue::StagedQueue::new(self.0.clone()).wrap_bypassed(inner.create_queue()?))
     }
 
     fn create_buffer(&self, inner: &dyn Device, desc: &BufferDesc) -> Result<Buffer> {

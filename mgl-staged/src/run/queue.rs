@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use mgl_hal::plugin::Bypassed;
 use mgl_hal::{
     Assembly, BufferOffset, Changed, Clear, Dispatch, Draw, DrawRange, Features, Feedback, Handle, IndexType,
     IndirectDraw, Program, Query, QueryKind, Queue, QueueLayer, Result, State, Update,
@@ -31,8 +32,9 @@ pub struct StagedQueue {
     queries: Queries,
     /// Whether the device last saw a state of the layer's own.
     is_disturbed: bool,
-    /// Whether the last draw went to the device as it was, and nothing that could change that has happened since.
-    is_passing: bool,
+    /// Empty if the last draw went to the device as it was, and nothing that could change that has happened since.
+    /// Otherwise it is all, as if everything had changed.
+    doubted: Changed,
     /// By slot, the programs that are known not to be staged.
     plain: Vec<Option<Program>>,
 }
@@ -48,7 +50,7 @@ impl StagedQueue {
             is_feedback_native: false,
             queries: Queries::default(),
             is_disturbed: false,
-            is_passing: false,
+            doubted: Changed::all(),
             plain: Vec::new(),
             shared,
         }
@@ -129,23 +131,6 @@ impl StagedQueue {
         (!is_done).then_some(Assembly { captured: assembly.captured && !is_captured_here, ..assembly })
     }
 
-    /// Does the layer's part in a direct draw, if it has one, and has the device do the rest.
-    #[cold]
-    #[inline(never)]
-    fn examine(&mut self, inner: &mut dyn Queue, update: &Update, draw: &Draw) -> Result<()> {
-        self.is_passing = false;
-        if !self.is_involved(update, draw.assembly) {
-            self.pass_on(inner, update, draw.assembly, |inner, update| inner.draw(update, draw))?;
-            self.is_passing = !self.is_disturbed;
-            return Ok(());
-        }
-        let Draw { instances, base_instance, .. } = *draw;
-        let batch = |(&range, draw_id)| Batch { range, instances, base_instance, draw_id };
-        self.stage(inner, update, draw.assembly, draw.ranges.iter().zip(0..).map(batch))?;
-        let Some(assembly) = self.left_to_device(update, draw.assembly) else { return Ok(()) };
-        self.pass_on(inner, update, assembly, |inner, update| inner.draw(update, &Draw { assembly, ..*draw }))
-    }
-
     #[cold]
     fn count_invocations(&mut self, inner: &mut dyn Queue, update: &Update, dispatch: &Dispatch) -> Result<()> {
         self.look_up(update.state.program);
@@ -179,19 +164,34 @@ fn indirect_batches(inner: &mut dyn Queue, draw: &IndirectDraw) -> Result<Vec<Ba
     (0..most.min(draw.draws)).map(read).collect()
 }
 
-impl QueueLayer for StagedQueue {
+impl Bypassed for StagedQueue {
     #[inline(always)]
-    fn draw(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
+    fn lets_pass(&self, update: &Update<'_>, draw: &Draw<'_>) -> bool {
         let is_plain = |program: Program| self.plain.get(program.slot()) == Some(&Some(program));
-        let passes = self.is_passing
-            && !draw.assembly.captured
-            && (!update.changed.intersects(Changed::PROGRAM | Changed::TARGETS)
-                || !update.changed.contains(Changed::TARGETS) && update.state.program.is_some_and(is_plain));
-        if passes { inner.draw(update, draw) } else { self.examine(inner, update, draw) }
+        let changed = update.changed | self.doubted;
+        !draw.assembly.captured
+            && (!changed.intersects(Changed::PROGRAM | Changed::TARGETS)
+                || !changed.contains(Changed::TARGETS) && update.state.program.is_some_and(is_plain))
+    }
+}
+
+impl QueueLayer for StagedQueue {
+    fn draw(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
+        self.doubted = Changed::all();
+        if !self.is_involved(update, draw.assembly) {
+            self.pass_on(inner, update, draw.assembly, |inner, update| inner.draw(update, draw))?;
+            self.doubted = if self.is_disturbed { Changed::all() } else { Changed::empty() };
+            return Ok(());
+        }
+        let Draw { instances, base_instance, .. } = *draw;
+        let batch = |(&range, draw_id)| Batch { range, instances, base_instance, draw_id };
+        self.stage(inner, update, draw.assembly, draw.ranges.iter().zip(0..).map(batch))?;
+        let Some(assembly) = self.left_to_device(update, draw.assembly) else { return Ok(()) };
+        self.pass_on(inner, update, assembly, |inner, update| inner.draw(update, &Draw { assembly, ..*draw }))
     }
 
     fn draw_indirect(&mut self, inner: &mut dyn Queue, update: &Update<'_>, draw: &IndirectDraw) -> Result<()> {
-        self.is_passing = false;
+        self.doubted = Changed::all();
         if self.is_involved(update, draw.assembly) {
             let batches = indirect_batches(inner, draw)?;
             self.stage(inner, update, draw.assembly, batches.into_iter())?;
@@ -203,7 +203,7 @@ impl QueueLayer for StagedQueue {
     }
 
     fn dispatch(&mut self, inner: &mut dyn Queue, update: &Update<'_>, dispatch: &Dispatch) -> Result<()> {
-        self.is_passing = false;
+        self.doubted = Changed::all();
         if self.queries.counts(QueryKind::ComputeInvocations, 0) {
             self.count_invocations(inner, update, dispatch)?;
         }
@@ -234,7 +234,7 @@ impl QueueLayer for StagedQueue {
     }
 
     fn begin_query(&mut self, inner: &mut dyn Queue, query: Query) -> Result<()> {
-        self.is_passing = false;
+        self.doubted = Changed::all();
         if self.queries.set_running(query, true) { inner.begin_query(query) } else { Ok(()) }
     }
 
@@ -243,7 +243,7 @@ impl QueueLayer for StagedQueue {
     }
 
     fn pause_queries(&mut self, inner: &mut dyn Queue, paused: bool) -> Result<()> {
-        (self.queries.paused, self.is_passing) = (paused, false);
+        (self.queries.paused, self.doubted) = (paused, Changed::all());
         inner.pause_queries(paused)
     }
 

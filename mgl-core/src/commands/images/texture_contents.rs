@@ -45,10 +45,9 @@ impl Context {
         }
         Ok(addressed)
     }
-}
 
-impl TextureContents for Context {
-    fn texture_sub_image(&mut self, texture: TextureRef, level: u32, region: Region, pixels: Pixels<'_>) -> Result<()> {
+    #[inline(never)]
+    fn replace_region(&mut self, texture: TextureRef, level: u32, region: Region, pixels: Pixels<'_>) -> Result<()> {
         let addressed = self.address_region(texture, region.extent.dimensions)?;
         pixels.format.check_type(pixels.ty, self.is_compatibility())?;
         let data = &mut *addressed.texture.data();
@@ -61,6 +60,14 @@ impl TextureContents for Context {
         let Some((image, memory)) = located.image.zip(memory) else { return Ok(()) };
         self.unpack_image(image, aspects, &client, &memory)?;
         self.level_written(&addressed.texture, data, level)
+    }
+}
+
+impl TextureContents for Context {
+    #[inline]
+    fn texture_sub_image(&mut self, texture: TextureRef, level: u32, region: Region, pixels: Pixels<'_>) -> Result<()> {
+        self.upload_tile(texture, level, &region, &pixels)
+            .unwrap_or_else(|| self.replace_region(texture, level, region, pixels))
     }
 
     fn compressed_texture_sub_image(

@@ -218,3 +218,40 @@ fn tiles_of_changing_formats_and_sizes_each_get_their_own_pixels() {
         Ok(())
     });
 }
+
+#[test]
+fn a_tile_like_the_last_upload_obeys_the_store_parameters_and_the_texture() {
+    use PixelStoreParameter::*;
+    type Case<'a> = (PixelFormat, &'a [(PixelStoreParameter, i32)], &'a [[u8; 4]], [[u8; 4]; 2]);
+    let part = [(UnpackRowLength, 2), (UnpackSkipPixels, 1), (UnpackSkipRows, 1)];
+    let cases: [Case; 6] = [
+        (PixelFormat::Rgba, &[], &[RED, GREEN], [RED, GREEN]),
+        (PixelFormat::Bgra, &[], &[RED, GREEN], [BLUE, GREEN]),
+        (PixelFormat::Rgba, &part, &[WHITE, WHITE, WHITE, RED, WHITE, GREEN], [RED, GREEN]),
+        (PixelFormat::Bgra, &part, &[WHITE, WHITE, WHITE, RED, WHITE, GREEN], [BLUE, GREEN]),
+        (PixelFormat::Rgba, &[(UnpackAlignment, 8)], &[RED, WHITE, GREEN], [RED, GREEN]),
+        (PixelFormat::Rgba, &[(UnpackSwapBytes, 1)], &[GREEN, RED], [[255, 0, 255, 0], RED]),
+    ];
+    everywhere(|gl| {
+        for (format, store, given, [below, above]) in cases {
+            let texture = storage(gl, TextureTarget::D2, 2, InternalFormat::Rgba8, Extent::d2(4, 4))?;
+            gl.bind_texture_unit(0, Some(texture))?;
+            let write = |gl: &mut Context, region, texels: &[[u8; 4]]| {
+                let pixels = Pixels::new(format, PixelType::UnsignedInt8888Rev, texels.as_flattened());
+                gl.texture_sub_image(TextureRef::Bound(TextureTarget::D2.into()), 1, region, pixels)
+            };
+            write(gl, Region::d2(0, 0, 2, 2), &[BLACK; 4])?;
+            store.iter().try_for_each(|&(parameter, value)| gl.pixel_store(parameter, value))?;
+            write(gl, Region::d2(1, 0, 1, 2), given)?;
+            assert!(write(gl, Region::d2(0, 0, 1, 2), &given[1..]).is_err(), "too few pixels");
+            for (x, y) in [(2, 0), (0, 1), (-1, 0)] {
+                assert!(write(gl, Region::d2(x, y, 1, 2), given).is_err(), "{x}, {y} is outside");
+            }
+            assert_eq!(colors(gl, texture, 1)?, [BLACK, below, BLACK, above], "{format} with {store:?}");
+            for &(parameter, _) in store {
+                gl.pixel_store(parameter, if parameter == UnpackAlignment { 4 } else { 0 })?;
+            }
+        }
+        Ok(())
+    });
+}
