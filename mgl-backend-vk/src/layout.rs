@@ -44,6 +44,14 @@ pub struct PipelineLayout {
     pub sets: [Arc<SetLayout>; SETS],
     /// Whether its shaders need a push constant of zero, for [`hides_indices`].
     pub pushes_zero: bool,
+    pub pushed: Pushed,
+}
+
+/// The range of push constants, from offset 0.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Pushed {
+    pub stages: vk::ShaderStageFlags,
+    pub size: u32,
 }
 
 /// Whether the program's shaders must hide from the driver which uniform blocks they read.
@@ -57,35 +65,43 @@ pub fn hides_indices(gpu: &Gpu, program: &ProgramLayout<'_>) -> bool {
 #[derive(Default)]
 pub struct Layouts {
     sets: FxHashMap<Vec<Slot>, Arc<SetLayout>>,
-    pipelines: FxHashMap<[u32; SETS], Arc<PipelineLayout>>,
+    pipelines: FxHashMap<([u32; SETS], Pushed), Arc<PipelineLayout>>,
 }
 
 impl Layouts {
-    /// `constant_stages` has a bit for each stage that reads the constants.
+    /// `constant_stages` has a bit for each stage that reads the constants, which are in a set unless they `are_pushed`.
     pub fn get(
         &mut self,
         gpu: &Arc<Gpu>,
         program: &ProgramLayout<'_>,
         constant_stages: u32,
+        are_pushed: bool,
     ) -> Result<Arc<PipelineLayout>> {
-        let [constants, uniforms, textures, storage] = slots(gpu, program, constant_stages)?;
+        let pushes_zero = hides_indices(gpu, program);
+        let pushed = match (are_pushed, pushes_zero) {
+            // Of one size, so that programs share layouts.
+            (true, _) => Pushed { stages: convert::stages(constant_stages), size: gpu.tuning.pushed_bytes },
+            (_, true) => Pushed { stages: vk::ShaderStageFlags::ALL, size: 4 },
+            _ => Pushed::default(),
+        };
+        let [constants, uniforms, textures, storage] =
+            slots(gpu, program, if are_pushed { 0 } else { constant_stages })?;
         let sets =
             [self.set(gpu, constants)?, self.set(gpu, uniforms)?, self.set(gpu, textures)?, self.set(gpu, storage)?];
-        let ids = sets.each_ref().map(|set| set.id);
-        if let Some(layout) = self.pipelines.get(&ids) {
+        let key = (sets.each_ref().map(|set| set.id), pushed);
+        if let Some(layout) = self.pipelines.get(&key) {
             return Ok(layout.clone());
         }
         let raws = sets.each_ref().map(|set| set.raw.raw);
         let used = sets.iter().rposition(|set| !set.slots.is_empty()).map_or(0, |last| last + 1);
-        let pushes_zero = hides_indices(gpu, program);
-        let pushed = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size: 4 }];
+        let range = [vk::PushConstantRange { stage_flags: pushed.stages, offset: 0, size: pushed.size }];
         let info = vk::PipelineLayoutCreateInfo::default()
             .set_layouts(&raws[..used])
-            .push_constant_ranges(&pushed[..pushes_zero.into()]);
+            .push_constant_ranges(&range[..usize::from(pushed.size != 0)]);
         // SAFETY: the set layouts are live.
         let raw =
             gpu.own("making a pipeline layout", |device| unsafe { device.create_pipeline_layout(&info, None) })?;
-        Ok(self.pipelines.entry(ids).or_insert(Arc::new(PipelineLayout { raw, sets, pushes_zero })).clone())
+        Ok(self.pipelines.entry(key).or_insert(Arc::new(PipelineLayout { raw, sets, pushes_zero, pushed })).clone())
     }
 
     fn set(&mut self, gpu: &Arc<Gpu>, slots: Vec<Slot>) -> Result<Arc<SetLayout>> {

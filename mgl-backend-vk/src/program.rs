@@ -30,6 +30,7 @@ pub struct Program {
     pub cache: Owned<vk::PipelineCache>,
     pub compute: Option<Owned<vk::Pipeline>>,
     pub constants_size: u32,
+    pub pushes_constants: bool,
     /// Whether several draws may become one multi-draw, and whether one list of indices, without a shader noticing.
     pub merges_draws: bool,
     pub joins_draws: bool,
@@ -84,32 +85,37 @@ fn module(gpu: &Arc<Gpu>, stage: Stage, code: &Code) -> Result<Owned<vk::ShaderM
 impl Program {
     pub fn new(shared: &Shared, desc: &ProgramDesc<'_>) -> Result<Self> {
         let gpu = &shared.gpu;
-        let (mut modules, mut constant_stages, mut fragment) = (Vec::new(), 0, None);
-        let (mut counts_draws, mut reads_base_vertex) = (false, false);
+        let hides_indices = layout::hides_indices(gpu, &desc.layout);
+        let (mut codes, mut constant_stages) = (Vec::new(), 0);
         for (stage, bytes) in Stage::ALL.into_iter().zip(desc.code).filter(|(_, bytes)| !bytes.is_empty()) {
-            let mut code = Code::new(&bytes)?;
-            if layout::hides_indices(gpu, &desc.layout) {
-                code = code.with_hidden_indices();
-            }
+            let code = Code::new(&bytes)?;
             constant_stages |= u32::from(code.reads_constants()) << stage as u32;
-            counts_draws |= code.counts_draws();
-            reads_base_vertex |= code.reads_base_vertex();
-            modules.push((stage, module(gpu, stage, &code)?));
-            fragment = (stage == Stage::Fragment).then_some(code);
+            codes.push((stage, if hides_indices { code.with_hidden_indices() } else { code }));
         }
+        // A shader has only one block of push constants, and hidden indices take it.
+        let fits = constant_stages != 0 && (1..=gpu.tuning.pushed_bytes).contains(&desc.layout.constants_size);
+        let push = || codes.iter().map(|(stage, code)| Some((*stage, code.with_pushed_constants()?))).collect();
+        let pushed: Option<Vec<_>> = if fits && !hides_indices { push() } else { None };
+        let (pushes_constants, mut codes) = (pushed.is_some(), pushed.unwrap_or(codes));
+        let counts_draws = codes.iter().any(|(_, code)| code.counts_draws());
+        let reads_base_vertex = codes.iter().any(|(_, code)| code.reads_base_vertex());
+        let modules = codes.iter().map(|(stage, code)| Ok((*stage, module(gpu, *stage, code)?)));
+        let modules = modules.collect::<Result<_>>()?;
+        let fragment = codes.pop_if(|(stage, _)| *stage == Stage::Fragment).map(|(_, code)| code);
         let imported = import(gpu, desc.cached.get());
         let is_new = imported.is_none();
         let (states, cache) = imported.unwrap_or_default();
         // An empty slice's address is not null, and some Android drivers crash on it.
         let info = vk::PipelineCacheCreateInfo::default();
         let info = if cache.is_empty() { info } else { info.initial_data(cache) };
-        let layout = shared.layouts.lock().get(gpu, &desc.layout, constant_stages)?;
+        let layout = shared.layouts.lock().get(gpu, &desc.layout, constant_stages, pushes_constants)?;
         let mut program = Self {
             layout,
             // SAFETY: core checks the bytes against their checksum, and the driver that they are its own.
             cache: gpu.own("making a pipeline cache", |device| unsafe { device.create_pipeline_cache(&info, None) })?,
             compute: None,
             constants_size: desc.layout.constants_size,
+            pushes_constants,
             merges_draws: !counts_draws && gpu.has(Features::MULTI_DRAW),
             joins_draws: !counts_draws && !reads_base_vertex && gpu.enabled.core.full_draw_index_uint32 == vk::TRUE,
             modules,

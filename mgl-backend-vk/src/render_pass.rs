@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
-use mgl_hal::{Aspects, Format, MAX_COLOR_TARGETS, Result, Target, Targets};
+use mgl_hal::{Aspects, MAX_COLOR_TARGETS, Result, Target, Targets};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -25,18 +25,39 @@ pub struct Shape {
     pub samples: u32,
 }
 
-/// The target of each part, where it has one.
-pub fn parts(targets: &Targets) -> impl Iterator<Item = (usize, &Target)> {
-    let depth_stencil = &targets.depth_stencil;
-    let has = |(_, aspect): &(usize, Aspects)| Format::aspects(depth_stencil.format).contains(*aspect);
-    let aspects = [(DEPTH, Aspects::DEPTH), (STENCIL, Aspects::STENCIL)].into_iter().filter(has);
-    let all = targets.colors.iter().enumerate().chain(aspects.map(move |(part, _)| (part, depth_stencil)));
-    all.filter(|(_, target)| target.texture.is_some())
+/// A bit for each part that has a target.
+#[inline]
+pub fn part_bits(targets: &Targets) -> u16 {
+    let mut bits = 0;
+    for (part, target) in targets.colors.iter().enumerate() {
+        bits |= u16::from(target.texture.is_some()) << part;
+    }
+    if targets.depth_stencil.texture.is_some() {
+        bits |= aspect_bits(targets.depth_stencil.format.aspects());
+    }
+    bits
 }
 
-/// A bit for each part that has a target.
-pub fn part_bits(targets: &Targets) -> u16 {
-    parts(targets).fold(0, |bits, (part, _)| bits | 1 << part)
+/// The bits of the depth and stencil parts among `aspects`.
+#[inline]
+pub fn aspect_bits(aspects: Aspects) -> u16 {
+    u16::from(aspects.contains(Aspects::DEPTH)) << DEPTH | u16::from(aspects.contains(Aspects::STENCIL)) << STENCIL
+}
+
+/// The target of each part, where it has one.
+#[inline]
+pub fn parts(targets: &Targets) -> impl Iterator<Item = (usize, &Target)> {
+    parts_among(targets, part_bits(targets))
+}
+
+/// The target of each part that has a bit.
+#[inline]
+pub fn parts_among(targets: &Targets, mut bits: u16) -> impl Iterator<Item = (usize, &Target)> {
+    std::iter::from_fn(move || {
+        let part = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some((part, targets.colors.get(part).unwrap_or(&targets.depth_stencil)))
+    })
 }
 
 impl Shape {

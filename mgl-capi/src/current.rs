@@ -121,21 +121,22 @@ pub unsafe fn shortcut(attempt: impl FnOnce(&mut Context) -> bool) -> bool {
     !gl.is_layer_busy() && crate::guard(|| attempt(gl)).unwrap_or(true)
 }
 
-/// Runs a command on the thread's context.
+/// Runs a command on the thread's context. `leave` calls [`detour`] with its own copy of the arguments, so that this
+/// path need not put them in memory.
 ///
 /// # Safety
 /// The arguments keep the command's contract.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub unsafe fn enter<A: Copy, R>(command: &'static Command<A, R>, arguments: A) -> R {
+pub unsafe fn enter<A: Copy, R>(command: &'static Command<A, R>, arguments: A, leave: impl FnOnce() -> R) -> R {
     // SAFETY: the context is this thread's, no command of its is running, and the caller vouches for the arguments.
     unsafe {
         if FIRST_THREAD.load(Ordering::Relaxed) != thread_pointer() {
-            return detour(command, arguments);
+            return leave();
         }
         let current = &*FIRST_CONTEXT.load(Ordering::Relaxed);
         let (gl, compat) = current.parts();
         if !matches!(command.gate, Gate::Direct) && gl.is_layer_busy() {
-            return detour(command, arguments);
+            return leave();
         }
         match crate::guard(move || (command.body)(gl, compat, arguments)).unwrap_or_else(|| Err(panicked())) {
             Ok(result) if !current.parts().0.has_deferred_messages() => result,
@@ -144,11 +145,13 @@ pub unsafe fn enter<A: Copy, R>(command: &'static Command<A, R>, arguments: A) -
     }
 }
 
+/// Runs a command for a thread that is not the first, or while the compatibility layer is busy.
+///
 /// # Safety
 /// As for [`enter`].
 #[cold]
 #[inline(never)]
-unsafe fn detour<A: Copy, R>(command: &'static Command<A, R>, arguments: A) -> R {
+pub unsafe fn detour<A: Copy, R>(command: &'static Command<A, R>, arguments: A) -> R {
     let mut result = None;
     // SAFETY: the caller vouches for the arguments.
     let mut run = |gl: &mut Context, mut compat: Option<&mut State>| unsafe {

@@ -8,10 +8,9 @@ use crate::geometry::{Attribute, Mesh, VertexRows};
 use crate::software::RenderMode;
 use crate::state::{Changes, Switch};
 use mgl_core::raw::{RowDraw, RowSource};
-use mgl_core::{PolygonMode, Primitive, ProvokingVertex};
+use mgl_core::{IndexType, PolygonMode, Primitive, ProvokingVertex};
 use mgl_state::vertex::AttribValue;
 use mgl_state::{Result, gl_error, require};
-use smallvec::SmallVec;
 
 /// A batch of this many cells is drawn when its primitive ends, so that it stays in the processor's cache.
 const FULL_BATCH: usize = 1 << 14;
@@ -84,6 +83,7 @@ impl Layer<'_> {
             .map_or_else(|| self.gl.current_attribute(attribute.slot()), |column| column.read(&batch.template))
     }
 
+    #[inline]
     pub(crate) fn set_current(&mut self, attribute: Attribute, value: AttribValue) {
         self.gl.set_current_attribute(attribute.slot(), value);
         self.state.note_attribute(attribute.slot());
@@ -93,12 +93,14 @@ impl Layer<'_> {
     }
 
     /// Copies the current colour to the materials that follow it.
+    #[inline]
     pub(crate) fn track_color(&mut self) {
         if self.state.settings.switches.has(Switch::ColorMaterial) {
             let color = self.current(Attribute::COLOR).numbers().map(|value| value as f32);
             let lighting = &mut self.state.settings.lighting;
-            lighting.materials.paint(lighting.tracked, color);
-            self.state.changes |= Changes::MATERIAL;
+            if lighting.materials.paint(lighting.tracked, color) {
+                self.state.changes |= Changes::MATERIAL;
+            }
         }
     }
 
@@ -110,7 +112,7 @@ impl Layer<'_> {
         }
         let drawn = self.with_batch(|layer, batch| {
             layer.update_busy();
-            layer.draw_and_keep(Rows::Loose(batch))
+            layer.draw_and_keep(batch)
         });
         // The command that made these vertices has long returned.
         drawn.unwrap_or_else(|error| self.gl.record_error(error));
@@ -126,9 +128,27 @@ impl Layer<'_> {
     }
 
     /// Draws whole primitives, and leaves their last attributes current.
-    pub(crate) fn draw_and_keep(&mut self, rows: Rows<'_>) -> Result<()> {
-        let result = self.draw_rows(rows);
-        rows.frame().last_values().for_each(|(attribute, value)| self.set_current(attribute, value));
+    pub(crate) fn draw_and_keep(&mut self, rows: &VertexRows) -> Result<()> {
+        let result = self.draw_rows(Rows::Loose(rows));
+        rows.last_values().for_each(|(attribute, value)| self.set_current(attribute, value));
+        result
+    }
+
+    /// As [`draw_and_keep`](Self::draw_and_keep), for those of a list. It is an error inside a primitive.
+    #[inline(always)]
+    pub(crate) fn draw_mesh(&mut self, mesh: &Mesh) -> Result<()> {
+        let state = &*self.state;
+        let is_ready =
+            state.drew_plain_mesh && (state.changes.is_empty() || state.stages.idle) && !self.gl.is_layer_busy();
+        let more = |whole| self.gl.draw_more_rows(&state.rows, &mesh.stored, whole);
+        let result = match mesh.whole.filter(|_| is_ready && state.has_own_builtins()).and_then(more) {
+            Some(result) => result,
+            None => {
+                self.settled()?;
+                self.draw_rows(Rows::Stored(mesh))
+            }
+        };
+        mesh.last_values.iter().for_each(|&(attribute, value)| self.set_current(attribute, value));
         result
     }
 
@@ -152,24 +172,30 @@ impl Layer<'_> {
         let may_join = pipeline.polygon_modes == [PolygonMode::Fill; 2]
             && pipeline.provoking_vertex == ProvokingVertex::Last
             && !self.state.stages.sees_primitives();
-        let mut runs = rows.frame().runs.iter().map(|run| (run.mode, run.vertices.clone()));
-        let runs = RowDraw::Runs(&mut runs);
-        match rows {
+        let state = &mut *self.state;
+        let layout;
+        let (source, first, joined) = match rows {
             Rows::Stored(mesh) => {
-                let draw = mesh.joined.filter(|_| may_join).map_or(runs, RowDraw::Indices);
-                self.gl.draw_rows(RowSource::Stored(&mesh.store), mesh.stride, &mesh.columns, draw)
+                let is_plain = may_join && !state.settings.switches.has(Switch::LineStipple);
+                state.drew_plain_mesh = is_plain && geometry == Geometry::Ordinary;
+                (RowSource::Stored(&mesh.stored), mesh.stored.first, mesh.whole.filter(|_| may_join))
             }
             Rows::Loose(rows) => {
-                let (cells, indices) = (bytemuck::cast_slice(&rows.cells), &mut self.state.indices);
+                let (cells, indices) = (bytemuck::cast_slice(&rows.cells), &mut state.indices);
                 let joins = may_join && rows.runs.len() > 1 && (rows.count as usize) < rows.runs.len() * SHORT_RUN;
                 // A device that must rewrite the indices would end its render pass for each batch.
-                let joins = joins && (self.gl.provokes_last() || !self.state.stages.has_flat_values(pipeline));
+                let joins = joins && (self.gl.provokes_last() || !state.stages.has_flat_values(pipeline));
                 indices.clear();
-                let draw = joins.then(|| rows.join_runs(indices, cells.len())).flatten().map_or(runs, RowDraw::Indices);
-                let columns: SmallVec<[_; 8]> = rows.columns.iter().map(|column| column.layout()).collect();
-                let source = RowSource::Bytes([cells, bytemuck::cast_slice(indices)]);
-                self.gl.draw_rows(source, size_of_val(&rows.template[..]) as u32, &columns, draw)
+                let mode = joins.then(|| rows.join_runs(indices)).flatten();
+                let (index_type, start, count) = (Some(IndexType::U32), cells.len(), indices.len() as u32);
+                layout = rows.layout();
+                let source = RowSource::Bytes(&layout, [cells, bytemuck::cast_slice(indices)]);
+                (source, 0, mode.map(|mode| RowDraw { mode, index_type, start, count }))
             }
+        };
+        match joined {
+            Some(joined) => self.gl.draw_rows(&mut state.rows, source, [joined].into_iter()),
+            None => self.gl.draw_rows(&mut state.rows, source, rows.frame().draws(first)),
         }
     }
 }

@@ -8,10 +8,10 @@ use crate::commands::{AccumBuffer, SavedAttributes, SavedClientAttributes};
 use crate::fixed::Stages;
 use crate::geometry::{Attribute, VertexRows};
 use crate::list::{Calls, Node, Recording};
-use crate::list_table::ListTable;
+use crate::list_table::{ListTable, RecentLists};
 use crate::software::{Probes, Reporter};
 use crate::state::{Changes, Map, MapTarget, Matrices, Settings};
-use mgl_core::raw::ArrayElements;
+use mgl_core::raw::{ArrayElements, RowState};
 use mgl_core::{Context, Primitive, Profile};
 use mgl_state::{Result, require};
 use parking_lot::Mutex;
@@ -37,6 +37,8 @@ pub struct LayerState {
     pub(crate) idle_at: u64,
     /// Whether an edge flag was ever given, so that draws must look at the polygon mode.
     pub(crate) knows_edge_flags: bool,
+    /// Whether the last draw was of a list's mesh, under state in which any mesh is its one whole draw.
+    pub(crate) drew_plain_mesh: bool,
     pub(crate) changes: Changes,
     /// The primitive between `glBegin` and `glEnd`.
     pub(crate) open: Option<Primitive>,
@@ -44,7 +46,9 @@ pub struct LayerState {
     /// Kept between draws, so that a steady frame allocates nothing.
     pub(crate) indices: Vec<u32>,
     pub(crate) element: ArrayElements,
+    pub(crate) rows: RowState,
     pub(crate) recording: Option<Recording>,
+    pub(crate) recent_lists: RecentLists,
     pub(crate) shared: Arc<Shared>,
     /// Tells it from the other contexts of its share group.
     pub(crate) number: u32,
@@ -70,12 +74,15 @@ impl LayerState {
         Ok(Self {
             idle_at: NOT_IDLE,
             knows_edge_flags: false,
+            drew_plain_mesh: false,
             changes: Changes::all(),
             open: None,
             batch: VertexRows::default(),
             indices: Vec::new(),
             element: ArrayElements::default(),
+            rows: RowState::default(),
             recording: None,
+            recent_lists: RecentLists::default(),
             number: shared.contexts_made.fetch_add(1, Relaxed),
             shared,
             calls: Calls::default(),
@@ -101,7 +108,13 @@ impl LayerState {
 
     /// Has the next draw look at the layer's state, even if its programs need nothing else of the layer.
     pub(crate) fn wake(&mut self) {
-        (self.idle_at, self.stages.idle) = (NOT_IDLE, false);
+        (self.idle_at, self.stages.idle, self.drew_plain_mesh) = (NOT_IDLE, false, false);
+    }
+
+    /// Whether no other context has written to the built-in uniforms of the programs in use since this one did.
+    #[inline]
+    pub(crate) fn has_own_builtins(&self) -> bool {
+        !self.stages.has_user_builtins() || self.shared.builtins_writer.load(Relaxed) == self.number
     }
 
     /// Notes that an attribute is given a value or an array.

@@ -1,13 +1,11 @@
 //! Display lists: what they hold, how their vertices become buffers, and their playback.
 
 use crate::Layer;
-use crate::batch::Rows;
 use crate::geometry::{Attribute, Mesh, VertexRows};
 use crate::layer::Listable;
 use mgl_core::Primitive;
 use mgl_state::vertex::AttribValue;
 use mgl_state::{Result, gl_enum, require};
-use std::sync::Arc;
 
 /// `GL_MAX_LIST_NESTING`.
 pub(crate) const MAX_NESTING: u32 = 64;
@@ -122,7 +120,7 @@ impl Layer<'_> {
 
     /// Replaces runs of whole primitives with meshes. An attribute that some of a primitive's vertices take from
     /// outside the list cannot be put in a buffer, so such a primitive is left to be batched at each call.
-    pub(crate) fn bake(&mut self, nodes: Vec<Node>) -> Result<Arc<[Node]>> {
+    pub(crate) fn bake(&mut self, nodes: Vec<Node>) -> Result<Box<[Node]>> {
         let (mut baked, mut rows, mut nodes) = (Vec::new(), VertexRows::default(), nodes.into_iter());
         while nodes.len() > 0 {
             let columns = rows.float_slots().unwrap_or(0);
@@ -146,12 +144,26 @@ impl Layer<'_> {
         if rows.runs.is_empty() {
             baked.extend(rows.last_values().map(|(attribute, value)| Node::Attribute(attribute, value)));
         } else {
-            baked.push(Node::Mesh(Box::new(Mesh::new(self.gl, rows)?)));
+            baked.push(Node::Mesh(Box::new(Mesh::new(self.gl, &mut self.state.rows, rows)?)));
         }
         Ok(())
     }
 
+    /// As [`play_list`](Self::play_list), for a call that is in no list. A list that is one mesh has no calls to count.
+    #[inline(always)]
+    pub(crate) fn play_outermost_list(&mut self, name: u32) -> Result<()> {
+        let Some(contents) = self.state.recent_lists.take(name) else { return self.play_list(name) };
+        let [Node::Mesh(mesh)] = &*contents.nodes else {
+            self.state.recent_lists.put(name, contents);
+            return self.play_list(name);
+        };
+        let result = self.draw_mesh(mesh);
+        self.state.recent_lists.put(name, contents);
+        result
+    }
+
     /// Plays a list to its end, and gives its first error. A list that does not exist, or is too deep, is ignored.
+    #[inline(never)]
     pub(crate) fn play_list(&mut self, name: u32) -> Result<()> {
         let calls = &mut self.state.calls;
         if calls.depth == 0 {
@@ -161,11 +173,12 @@ impl Layer<'_> {
         calls.too_deep = calls.too_deep.saturating_add((calls.depth == MAX_NESTING).into());
         require!(!calls.are_too_many(), OutOfMemory, "display list {name} is called without end, or nearly so");
         require!(!self.state.batch.is_too_large(), OutOfMemory, "lists have added too many vertices to one primitive");
-        let nodes = self.state.shared.lists.lock().nodes(name);
-        let Some(nodes) = nodes.filter(|_| calls.depth < MAX_NESTING) else { return Ok(()) };
+        let contents = self.state.recent_lists.take(name).or_else(|| self.state.shared.lists.lock().contents(name));
+        let Some(contents) = contents.filter(|_| calls.depth < MAX_NESTING) else { return Ok(()) };
         calls.depth += 1;
-        let result = nodes.iter().map(|node| self.play(node)).fold(Ok(()), Result::and);
+        let result = contents.nodes.iter().map(|node| self.play(node)).fold(Ok(()), Result::and);
         self.state.calls.depth -= 1;
+        self.state.recent_lists.put(name, contents);
         result
     }
 
@@ -178,8 +191,8 @@ impl Layer<'_> {
             }
             Node::Begin(mode) => self.open_primitive(*mode),
             Node::End => self.close_primitive(),
-            Node::Rows(rows) => self.settled().map(drop).and_then(|()| self.draw_and_keep(Rows::Loose(rows))),
-            Node::Mesh(mesh) => self.settled().map(drop).and_then(|()| self.draw_and_keep(Rows::Stored(mesh))),
+            Node::Rows(rows) => self.settled().map(drop).and_then(|()| self.draw_and_keep(rows)),
+            Node::Mesh(mesh) => self.draw_mesh(mesh),
         }
     }
 }

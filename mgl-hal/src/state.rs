@@ -189,13 +189,21 @@ pub struct VertexLayout {
 }
 
 /// A buffer from some offset to its end.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 #[repr(C)]
 pub struct BufferOffset {
     /// `None` only where it is not in use.
     pub buffer: Option<Buffer>,
     /// The first byte; less than the buffer's size.
     pub offset: u64,
+}
+
+/// Draws compare these, and a derived comparison takes three branches for each optional handle.
+impl PartialEq for BufferOffset {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.buffer.map_or(0, Buffer::to_bits) == other.buffer.map_or(0, Buffer::to_bits) && self.offset == other.offset
+    }
 }
 
 /// How primitives become fragments.
@@ -368,12 +376,21 @@ pub struct Targets {
 }
 
 /// A texture slot. A buffer view has no sampler.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 #[repr(C)]
 #[allow(missing_docs)]
 pub struct SampledView {
     pub view: Option<View>,
     pub sampler: Option<Sampler>,
+}
+
+/// By bits, as for [`BufferOffset`].
+impl PartialEq for SampledView {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.view.map_or(0, View::to_bits) == other.view.map_or(0, View::to_bits)
+            && self.sampler.map_or(0, Sampler::to_bits) == other.sampler.map_or(0, Sampler::to_bits)
+    }
 }
 
 /// Everything that a draw or dispatch runs with, but for its constants.

@@ -30,7 +30,8 @@ pub struct Table<H, T> {
 
 impl<H, T> Default for Table<H, T> {
     fn default() -> Self {
-        let slots = Mutex::new(Slots { entries: Vec::new(), free: Vec::new(), removed: VecDeque::new() });
+        let removed = VecDeque::with_capacity(REMEMBERED_REMOVALS);
+        let slots = Mutex::new(Slots { entries: Vec::new(), free: Vec::new(), removed });
         Self { slots, removals: AtomicU64::new(0), handle: PhantomData }
     }
 }

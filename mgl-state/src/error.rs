@@ -33,6 +33,14 @@ impl Error {
         Self(Box::new((code, message.to_string())))
     }
 
+    /// The error for a number that is no variant of this type. It is apart so that callers keep the number in a register.
+    #[cold]
+    #[inline(never)]
+    #[doc(hidden)]
+    pub fn invalid_enum(value: u32, ty: &str) -> Self {
+        Self::new(ErrorCode::InvalidEnum, format_args!("{value:#06x} is not a valid {ty}"))
+    }
+
     /// The code that `glGetError` reports.
     pub fn code(&self) -> ErrorCode {
         self.0.0

@@ -66,8 +66,7 @@ macro_rules! gl_enum {
 
             #[inline]
             fn try_from(value: u32) -> $crate::Result<Self> {
-                Self::from_gl(value)
-                    .ok_or_else(|| $crate::gl_error!(InvalidEnum, "{value:#06x} is not a valid {}", stringify!($name)))
+                Self::from_gl(value).ok_or_else(|| $crate::Error::invalid_enum(value, stringify!($name)))
             }
         }
 

@@ -228,6 +228,19 @@ static void arrays_are_read_from_the_programs_memory(void) {
     FEEDS(glDrawElementsBaseVertex(GL_POINTS, 1, GL_UNSIGNED_BYTE, index, 1), GL_POINT_TOKEN, 5, 6)
 }
 
+static void primitives_restart_by_nvidias_commands(void) {
+    start_in_pixels(), glInterleavedArrays(GL_V2F, 0, (const GLfloat[]){1, 2, 3, 4, 5, 6});
+    /* They are client state, which no list holds. */
+    glNewList(1, GL_COMPILE), glEnableClientState(GL_PRIMITIVE_RESTART_NV), glPrimitiveRestartIndexNV(7), glEndList();
+    CHECK(glIsEnabled(GL_PRIMITIVE_RESTART_NV));
+    SETS((void)0, GL_PRIMITIVE_RESTART_INDEX_NV, 7)
+    start_feedback();
+    FEEDS(glDrawElements(GL_LINES, 4, GL_UNSIGNED_BYTE, (const GLubyte[]){0, 7, 1, 2}), GL_LINE_RESET_TOKEN, 3, 4)
+    FEEDS((glBegin(GL_LINES), glVertex2i(1, 2), glPrimitiveRestartNV(), glVertex2i(3, 4), glVertex2i(5, 6), glEnd()), GL_LINE_RESET_TOKEN, 3, 4)
+    SETS(glDisableClientState(GL_PRIMITIVE_RESTART_NV), GL_PRIMITIVE_RESTART_NV, 0)
+    glPrimitiveRestartNV(), CHECK(glGetError() == GL_INVALID_OPERATION);
+}
+
 static void selection_fills_the_programs_buffer(void) {
     GLuint hits[8];
     start(), glSelectBuffer(COUNT(hits), hits), glRenderMode(GL_SELECT);
@@ -240,7 +253,8 @@ int main(int argc, char **argv) {
         TEST(colours_and_normals_span_their_types), TEST(other_attributes_keep_their_numbers), TEST(positions_arrive_in_every_form),
         TEST(evaluators_take_floats_and_doubles), TEST(matrices_take_floats_and_doubles), TEST(parameters_take_integers_and_floats),
         TEST(plain_settings_read_back), TEST(lists_are_called_by_names_of_every_type),
-        TEST(arrays_are_read_from_the_programs_memory), TEST(selection_fills_the_programs_buffer),
+        TEST(arrays_are_read_from_the_programs_memory), TEST(primitives_restart_by_nvidias_commands),
+        TEST(selection_fills_the_programs_buffer),
     };
     return run_test(TESTS, COUNT(TESTS), argc, argv);
 }

@@ -48,13 +48,10 @@ impl HostAssembly {
     }
 }
 
-/// The range of a draw that has one, and no instances to speak of.
+/// Whether a draw has no instances to speak of. The two numbers are neighbours, and so are compared as one word.
 #[inline(always)]
-fn only_range<'a>(draw: &Draw<'a>) -> Option<&'a DrawRange> {
-    match (draw.ranges.get(), draw.instances, draw.base_instance) {
-        ([range], 1, 0) => Some(range),
-        _ => None,
-    }
+fn is_single(draw: &Draw<'_>) -> bool {
+    u64::from(draw.instances) | u64::from(draw.base_instance) << 32 == 1
 }
 
 impl GlesQueue {
@@ -63,8 +60,9 @@ impl GlesQueue {
         if !((self.stale | update.changed).is_empty() && self.assembly.is(&draw.assembly) && self.tenure.holds()) {
             return self.draw_changed(update, draw);
         }
-        if !only_range(draw).is_some_and(|range| self.held.try_hold(range)) {
-            self.draw_unheld(draw);
+        match draw.ranges.get() {
+            [range] if is_single(draw) && self.held.try_hold(range) => {}
+            _ => self.draw_unheld(draw),
         }
         Ok(())
     }
@@ -85,9 +83,9 @@ impl GlesQueue {
 
     #[inline(always)]
     fn issue(&mut self, draw: &Draw<'_>) {
-        match only_range(draw) {
-            Some(&range) => self.assembly.draw(&self.gl, range),
-            None => self.draw_many(draw),
+        match draw.ranges.get() {
+            &[range] if is_single(draw) => self.assembly.draw(&self.gl, range),
+            _ => self.draw_many(draw),
         }
     }
 
@@ -107,7 +105,7 @@ impl GlesQueue {
 
     #[inline(never)]
     fn draw_many(&mut self, draw: &Draw<'_>) {
-        if (draw.instances, draw.base_instance) != (1, 0) {
+        if !is_single(draw) {
             draw.ranges.iter().for_each(|&range| self.draw_instances(draw.instances, draw.base_instance, range));
         } else if self.features.contains(Features::MULTI_DRAW) {
             self.held.issue_ranges(&self.gl, &self.assembly, &draw.ranges);

@@ -126,6 +126,7 @@ impl Queue {
     }
 
     /// Orders a command outside a pass. It goes in front of the open pass unless what it touches forbids that.
+    #[inline(always)]
     pub(super) fn make_way(&mut self, touches: &[Touch]) -> Result<()> {
         // A stamp must belong to a batch, even if the command then fails.
         self.batch()?;
@@ -134,18 +135,34 @@ impl Queue {
                 self.end_pass()?;
             }
         }
-        self.carry_out_clears(|_, texture| touches.iter().any(|touch| touch.texture() == Some(texture)))?;
+        if !self.waiting_clears.is_empty() {
+            self.carry_out_clears_of(touches)?;
+        }
         for touch in touches {
             if self.resources.needs_barrier(touch)? {
-                let commands = self.commands()?;
-                // SAFETY: the open pass is not in the command buffer yet.
-                unsafe { self.gpu.barrier(commands, vk::PipelineStageFlags::ALL_COMMANDS) };
-                self.resources.hazards.barrier();
+                self.full_barrier()?;
                 break;
             }
         }
         self.recorded += LIGHT_WORK;
-        touches.iter().try_for_each(|touch| self.resources.stamp(touch))
+        for touch in touches {
+            self.resources.stamp(touch)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn carry_out_clears_of(&mut self, touches: &[Touch]) -> Result<()> {
+        self.carry_out_clears(|_, texture| touches.iter().any(|touch| touch.texture() == Some(texture)))
+    }
+
+    #[inline(never)]
+    fn full_barrier(&mut self) -> Result<()> {
+        let commands = self.commands()?;
+        // SAFETY: the open pass is not in the command buffer yet.
+        unsafe { self.gpu.barrier(commands, vk::PipelineStageFlags::ALL_COMMANDS) };
+        self.resources.hazards.barrier();
+        Ok(())
     }
 
     /// Whether the batch should go even though that splits a pass.

@@ -34,7 +34,8 @@ pub struct Bound {
     /// The block in which the set of the constants serves any offset, or 0.
     pub constants_block: u64,
     index_buffer: (vk::Buffer, u64, IndexType),
-    vertex_buffers: [(vk::Buffer, u64); MAX_VERTEX_INPUTS],
+    vertex_buffers: [vk::Buffer; MAX_VERTEX_INPUTS],
+    vertex_offsets: [u64; MAX_VERTEX_INPUTS],
     pub settings: Settings,
 }
 
@@ -68,8 +69,10 @@ impl Queue {
         if dirty.contains(Changed::TEXTURES) {
             let cache = &mut self.sets.caches[self.bound.program.sets[TEXTURE_SET] as usize];
             let set = cache.for_textures(&mut self.resources, state)?;
-            if self.pass.list.next.sets[TEXTURE_SET] != set {
-                self.pass.list.bind_set(TEXTURE_SET, set);
+            let next = &mut self.pass.list.next;
+            if next.texture_set != set {
+                next.texture_set = set;
+                next.news |= Step::NEW_TEXTURE_SET;
             }
         }
         if dirty.intersects(SET_GROUPS[UNIFORM_SET] | SET_GROUPS[STORAGE_SET]) {
@@ -94,23 +97,26 @@ impl Queue {
     #[inline(never)]
     fn bind_several_vertex_buffers(&mut self, state: &State) -> Result<()> {
         let count = (state.vertex_layout.buffer_count as usize).min(MAX_VERTEX_INPUTS);
-        let (list, bound) = (&mut self.pass.list, &mut self.bound.vertex_buffers);
-        bound[0] = list.next.vertex_buffer;
-        let (mut first, mut end) = (count, 0);
+        let (list, Bound { vertex_buffers, vertex_offsets, .. }) = (&mut self.pass.list, &mut self.bound);
+        (vertex_buffers[0], vertex_offsets[0]) = list.next.vertex_buffer;
+        let mut end = 0;
         // What has been noted as bound is bound even if a later buffer fails.
-        let outcome = (0..count).try_for_each(|index| {
-            let binding = vertex_buffer(&mut self.resources, &state.vertex_buffers[index])?;
-            if std::mem::replace(&mut bound[index], binding) != binding {
-                (first, end) = (first.min(index), index + 1);
+        let mut outcome = Ok(());
+        for (index, wanted) in state.vertex_buffers[..count].iter().enumerate() {
+            match vertex_buffer(&mut self.resources, wanted) {
+                Ok(binding) if (vertex_buffers[index], vertex_offsets[index]) == binding => {}
+                Ok(binding) => ((vertex_buffers[index], vertex_offsets[index]), end) = (binding, index + 1),
+                Err(error) => {
+                    outcome = Err(error);
+                    break;
+                }
             }
-            Ok(())
-        });
-        if first < end {
-            list.next.vertex_buffer = bound[0];
-            let span =
-                Span::append(&mut list.arguments.vertex_buffers, bound[first..end].iter().map(|binding| binding.0));
-            list.arguments.vertex_offsets.extend(bound[first..end].iter().map(|binding| binding.1));
-            list.push(Command::VertexBuffers { first: first as u32, span });
+        }
+        if end != 0 {
+            list.next.vertex_buffer = (vertex_buffers[0], vertex_offsets[0]);
+            let span = Span::copy(&mut list.arguments.vertex_buffers, &vertex_buffers[..end]);
+            list.arguments.vertex_offsets.extend_from_slice(&vertex_offsets[..end]);
+            list.push(Command::VertexBuffers(span));
         }
         outcome
     }
@@ -138,30 +144,41 @@ impl Queue {
     #[inline(always)]
     fn bind_constants(&mut self, update: &Update<'_>) -> Result<()> {
         let (program, list) = (&self.bound.program, &mut self.pass.list);
-        let place = self.constants.copy(&mut self.resources, bytemuck::cast_slice(program.constants(update)?))?;
+        let constants = program.constants(update)?;
+        if !program.pushes_constants {
+            return self.stream_constants(update.state, constants);
+        }
+        list.next.constants_offset = list.arguments.constants.len() as u32;
+        list.next.news |= Step::NEW_PUSH;
+        list.arguments.constants.extend_from_slice(constants);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn stream_constants(&mut self, state: &State, constants: &[u32]) -> Result<()> {
+        let (program, next) = (&self.bound.program, &mut self.pass.list.next);
+        let place = self.constants.copy(&mut self.resources, bytemuck::cast_slice(constants))?;
         if place.id != self.bound.constants_block {
             let cache = &mut self.sets.caches[program.sets[CONSTANTS_SET] as usize];
-            list.next.sets[CONSTANTS_SET] =
-                cache.for_constants(&mut self.resources, update.state, place, program.constants_size)?;
+            next.constants_set = cache.for_constants(&mut self.resources, state, place, program.constants_size)?;
             self.bound.constants_block = if cache.offsets.is_empty() { 0 } else { place.id };
         }
-        list.next.constants_offset = place.offset as u32;
-        list.next.news |= 1 << CONSTANTS_SET;
+        next.constants_offset = place.offset as u32;
+        next.news |= Step::NEW_CONSTANTS_SET;
         Ok(())
     }
 
     #[inline(never)]
     fn bind_blocks(&mut self, state: &State, dirty: Changed) -> Result<()> {
-        for index in [UNIFORM_SET, STORAGE_SET].into_iter().filter(|&index| dirty.intersects(SET_GROUPS[index])) {
-            let (cache, list) = (&mut self.sets.caches[self.bound.program.sets[index] as usize], &mut self.pass.list);
-            let set = cache.for_state::<true>(&mut self.resources, state)?;
-            let is_first = list.next.sets[index] == vk::DescriptorSet::null();
-            if index == UNIFORM_SET && (is_first || !cache.offsets.is_empty()) {
-                let span = Span::append(&mut list.arguments.block_offsets, cache.offsets.iter().copied());
-                list.push(Command::BlockOffsets(span));
-            }
-            if list.next.sets[index] != set || !cache.offsets.is_empty() {
-                list.bind_set(index, set);
+        for index in [UNIFORM_SET, STORAGE_SET] {
+            if dirty.intersects(SET_GROUPS[index]) {
+                let (cache, list) =
+                    (&mut self.sets.caches[self.bound.program.sets[index] as usize], &mut self.pass.list);
+                let set = cache.for_state::<true>(&mut self.resources, state)?;
+                if std::mem::replace(&mut list.sets[index], set) != set || !cache.offsets.is_empty() {
+                    let offsets = Span::copy(&mut list.arguments.block_offsets, &cache.offsets);
+                    list.push(Command::Set { index: index as u32, offsets, set });
+                }
             }
         }
         Ok(())

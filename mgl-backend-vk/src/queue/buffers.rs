@@ -35,7 +35,8 @@ impl Queue {
         let discards = mode == WriteMode::Discard || overwrites && range.end - range.start == entry.shared.size;
         let is_unseen = mode != WriteMode::Discard && !defined.overlaps(range)
             || mode == WriteMode::Unsynchronized && self.has_finished(unsynchronized_after)?;
-        let is_free = is_unseen || self.has_finished(access.last())? || self.rename(handle, range, discards)?;
+        let is_free =
+            is_unseen || self.has_finished(access.last())? || self.rename(handle, range, discards, overwrites)?;
         let (entry, hazards) = self.resources.buffer(handle)?;
         let buffer = &mut entry.local;
         if !is_free {
@@ -54,9 +55,10 @@ impl Queue {
     }
 
     /// Moves a busy buffer to idle storage if that is possible and worth it, and tells whether it did.
-    fn rename(&mut self, handle: Buffer, range: &Range<u64>, discards: bool) -> Result<bool> {
+    fn rename(&mut self, handle: Buffer, range: &Range<u64>, discards: bool, overwrites: bool) -> Result<bool> {
         let (entry, hazards) = self.resources.buffer(handle)?;
         let (buffer, size) = (&mut entry.local, entry.shared.size);
+        let filled = if overwrites { range.start as usize..range.end as usize } else { 0..0 };
         let mut storage = entry.shared.storage.lock();
         let can_copy = || {
             // A staged write bars copying until it has finished, and so makes the next one end the pass. It is left for
@@ -64,7 +66,9 @@ impl Queue {
             let is_piecemeal =
                 buffer.access.read == hazards.pass && !buffer.bound.overlaps(range) && size > MOST_KEPT_UNCACHED_BYTES;
             let most = if entry.shared.is_host_cached { MOST_KEPT_BYTES } else { MOST_KEPT_UNCACHED_BYTES };
-            !is_piecemeal && size <= most && buffer.access.written <= hazards.finished
+            // Staging copies the range once more, and reads it first unless it is overwritten.
+            let saved = if entry.shared.is_host_cached || !overwrites { range.end - range.start } else { 0 };
+            !is_piecemeal && size - filled.len() as u64 <= most + saved && buffer.access.written <= hazards.finished
         };
         if !storage.can_rename() || !(discards || can_copy()) {
             return Ok(false);
@@ -75,7 +79,9 @@ impl Queue {
         storage.rename(&self.gpu, size, buffer.access.last(), hazards.finished)?;
         if !discards {
             // SAFETY: both versions are mapped and whole; the new one is idle, and the device only reads the old one.
-            unsafe { storage.current.bytes(size as usize).copy_from_slice(buffer.place.bytes(size as usize)) };
+            let (new, old) = unsafe { (storage.current.bytes(size as usize), buffer.place.bytes(size as usize)) };
+            new[..filled.start].copy_from_slice(&old[..filled.start]);
+            new[filled.end..].copy_from_slice(&old[filled.end..]);
         }
         (buffer.place, buffer.access, buffer.unsynchronized_after) = (storage.current, Default::default(), 0);
         self.dirty |= buffer.groups;

@@ -13,6 +13,7 @@ use super::pass::{aspect, region};
 use crate::convert;
 use crate::render_pass::{self, DEPTH, PARTS, STENCIL};
 
+const COLOR_BITS: u16 = (1 << DEPTH) - 1;
 /// Every transfer searches the list.
 const MOST_WAITING_CLEARS: usize = 64;
 
@@ -44,11 +45,9 @@ impl Queue {
     pub(super) fn clear_targets(&mut self, clear: &Clear) -> Result<()> {
         let targets = &clear.targets;
         let is_whole = clear.rect == super::pass::area(targets);
-        let is_cleared = |part: usize| match part {
-            DEPTH | STENCIL => clear.aspects.contains(aspect(part)),
-            _ => clear.color_mask >> part & 1 != 0,
-        };
-        let cleared = || render_pass::parts(targets).filter(|&(part, _)| is_cleared(part));
+        let parts = render_pass::part_bits(targets)
+            & (clear.color_mask as u16 & COLOR_BITS | render_pass::aspect_bits(clear.aspects));
+        let cleared = || render_pass::parts_among(targets, parts);
         self.submit_if_full()?;
         if is_whole {
             for region in cleared().filter_map(|(_, target)| region(targets, target, clear.aspects | Aspects::COLOR)) {
@@ -61,7 +60,6 @@ impl Queue {
         }
         self.enter_pass(targets)?;
         self.dirty |= Changed::TARGETS;
-        let parts = cleared().fold(0, |parts, (part, _)| parts | 1 << part);
         self.pass.operations.not_stored &= !parts;
         self.pass.operations.write(parts);
         if is_whole && !self.pass.has_drawn {
@@ -91,9 +89,7 @@ impl Queue {
         if !self.resources.hazards.in_pass() || pass.list.work() != 0 || already + PARTS > MOST_WAITING_CLEARS {
             return;
         }
-        for (part, target) in
-            render_pass::parts(&pass.targets).filter(|(part, _)| pass.operations.cleared >> part & 1 != 0)
-        {
+        for (part, target) in render_pass::parts_among(&pass.targets, pass.operations.cleared) {
             let waiting = region(&pass.targets, target, aspect(part)).and_then(|region| {
                 let texture = self.resources.image(region.texture).ok()?;
                 let is_whole = texture.level_size(region.level)[..2] == region.size[..2] && !texture.is_volume();
@@ -111,6 +107,9 @@ impl Queue {
 
     /// Turns the clears that wait for a new pass's targets into its load operations.
     pub(super) fn take_waiting_clears(&mut self, targets: &Targets) -> Result<()> {
+        if self.waiting_clears.is_empty() {
+            return Ok(());
+        }
         for (part, target) in render_pass::parts(targets) {
             let wanted = region(targets, target, aspect(part));
             let Some(index) = self.waiting_clears.iter().position(|clear| Some(clear.region) == wanted) else {

@@ -5,12 +5,12 @@
 //! replayed without a dispatch; anything rarer is a [`Command`].
 
 use ash::vk;
-use mgl_hal::{
-    Assembly, Blend, DepthStencil, Draw, DrawRange, IndexType, MAX_FEEDBACK_BUFFERS, Raster, Topology, Values,
-};
+use bytemuck::NoUninit;
+use mgl_hal::{Assembly, DepthStencil, Draw, DrawRange, IndexType, MAX_FEEDBACK_BUFFERS, Raster, TargetBlend, Values};
 
+use super::dynamic_state::BlendNews;
 use super::queries::QuerySlot;
-use crate::layout::SETS;
+use crate::layout::{CONSTANTS_SET, SETS, TEXTURE_SET};
 use crate::memory::{Host, Place};
 
 /// Roughly how many draws of a run it costs a driver to transfer, or to change how fragments are shaded.
@@ -19,7 +19,7 @@ pub const COSTLY_WORK: usize = 64;
 pub const LIGHT_WORK: usize = 4;
 
 /// Some elements of one of the [`Arguments`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Span {
     start: u32,
     len: u32,
@@ -46,14 +46,29 @@ impl Span {
 }
 
 /// What the draws of a run have in common.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, NoUninit)]
+#[repr(C)]
 pub struct Run {
     pub assembly: Assembly,
     pub instances: u32,
     pub base_instance: u32,
-    /// Whether they may become one multi-draw, and whether one list of indices.
-    pub merges: bool,
-    pub joins: bool,
+    pub merging: Merging,
+}
+
+/// What a program lets several draws become.
+#[derive(Clone, Copy, Default, NoUninit)]
+#[repr(C)]
+pub struct Merging {
+    pub as_multi_draw: bool,
+    pub as_indices: bool,
+    /// Never 0, so that no program's run is like that of an empty list.
+    mark: u16,
+}
+
+impl Merging {
+    pub fn new(as_multi_draw: bool, as_indices: bool) -> Self {
+        Self { as_multi_draw, as_indices, mark: 1 }
+    }
 }
 
 /// Compares in one instruction.
@@ -66,20 +81,25 @@ pub fn is_same(one: Assembly, other: Assembly) -> bool {
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Step {
-    pub sets: [vk::DescriptorSet; SETS],
+    pub constants_set: vk::DescriptorSet,
+    pub texture_set: vk::DescriptorSet,
     /// That of binding 0, and its offset.
     pub vertex_buffer: (vk::Buffer, u64),
+    /// In bytes from the start of the set's block, or in words from that of [`Arguments::constants`].
     pub constants_offset: u32,
-    /// A bit for each set, and those below.
+    /// The bits below.
     pub news: u32,
     pub commands_end: u32,
     pub ranges_end: u32,
 }
 
 impl Step {
-    const NEW_SETS: u32 = (1 << SETS) - 1;
-    pub const NEW_VERTEX_BUFFER: u32 = 1 << SETS;
-    pub const NEW_COMMANDS: u32 = 2 << SETS;
+    pub const NEW_COMMANDS: u32 = 1;
+    pub const NEW_VERTEX_BUFFER: u32 = 1 << 1;
+    /// This and the later ones are costly.
+    pub const NEW_PUSH: u32 = 1 << 2;
+    pub const NEW_CONSTANTS_SET: u32 = 1 << 3;
+    pub const NEW_TEXTURE_SET: u32 = 1 << 4;
 }
 
 #[derive(Clone, Copy)]
@@ -115,23 +135,32 @@ pub enum Command {
     Run(Run),
     Indirect(Span),
     Pipeline(vk::Pipeline),
-    /// What later steps bind their sets with.
-    Layout(vk::PipelineLayout),
-    BlockOffsets(Span),
-    PushZero(vk::PipelineLayout),
-    VertexBuffers {
-        first: u32,
-        span: Span,
+    /// What later sets are bound with, and which stages get how many bytes when constants are pushed.
+    Layout {
+        pushed: vk::ShaderStageFlags,
+        size: u32,
+        layout: vk::PipelineLayout,
     },
+    /// One that a step has no field for.
+    Set {
+        index: u32,
+        offsets: Span,
+        set: vk::DescriptorSet,
+    },
+    PushZero(vk::PipelineLayout),
+    VertexBuffers(Span),
     IndexBuffer(Span),
     VertexInput {
         bindings: Span,
         attributes: Span,
     },
-    Assembly(Topology, bool),
     Raster(Raster),
     DepthStencil(DepthStencil),
-    Blend(Span),
+    Blend {
+        news: BlendNews,
+        index: u32,
+        target: TargetBlend,
+    },
     Values(Span),
     Viewports(Span),
     Scissors(Span),
@@ -162,6 +191,7 @@ macro_rules! arguments {
 }
 
 arguments! {
+    constants: u32,
     indirects: Indirect,
     block_offsets: u32,
     index_buffers: IndexBuffer,
@@ -169,7 +199,6 @@ arguments! {
     vertex_offsets: u64,
     bindings: vk::VertexInputBindingDescription2EXT<'static>,
     attributes: vk::VertexInputAttributeDescription2EXT<'static>,
-    blends: Blend,
     values: Values,
     viewports: vk::Viewport,
     scissors: vk::Rect2D,
@@ -181,6 +210,8 @@ arguments! {
 pub struct CommandList {
     /// The step that is being put together. Its bindings are those in force.
     pub next: Step,
+    /// Those in force of the sets that commands bind.
+    pub sets: [vk::DescriptorSet; SETS],
     run: Run,
     /// That of the steps and the commands.
     work: usize,
@@ -200,7 +231,10 @@ impl CommandList {
     #[inline(always)]
     pub fn push(&mut self, command: Command) {
         use Command::*;
-        let shades = matches!(command, Pipeline(_) | DepthStencil(_) | Blend(_) | Values(_) | Clear(..) | Indirect(_));
+        let shades = matches!(
+            command,
+            Pipeline(_) | DepthStencil(_) | Blend { .. } | Values(_) | Set { .. } | Clear(..) | Indirect(_)
+        );
         self.work += if shades { COSTLY_WORK } else { LIGHT_WORK };
         self.commands.push(command);
         self.next.commands_end = self.commands.len() as u32;
@@ -212,24 +246,22 @@ impl CommandList {
         self.work += COSTLY_WORK;
     }
 
-    #[inline(always)]
-    pub fn bind_set(&mut self, index: usize, set: vk::DescriptorSet) {
-        self.next.sets[index] = set;
-        self.next.news |= 1 << index;
-    }
-
     /// Notes that a set is no longer in force.
+    #[inline]
     pub fn lose_set(&mut self, index: usize) {
-        self.next.sets[index] = vk::DescriptorSet::null();
-        self.next.news &= !(1 << index);
+        let (set, news) = match index {
+            CONSTANTS_SET => (&mut self.next.constants_set, Step::NEW_CONSTANTS_SET),
+            TEXTURE_SET => (&mut self.next.texture_set, Step::NEW_TEXTURE_SET),
+            _ => (&mut self.sets[index], 0),
+        };
+        *set = vk::DescriptorSet::null();
+        self.next.news &= !news;
     }
 
     /// Sets what the next draws have in common.
-    #[inline]
+    #[inline(always)]
     pub fn start_run(&mut self, run: Run) {
-        if !self.continues(run.assembly, run.instances, run.base_instance)
-            || (self.run.merges, self.run.joins) != (run.merges, run.joins)
-        {
+        if bytemuck::cast::<_, u128>(run) != bytemuck::cast::<_, u128>(self.run) {
             self.run = run;
             self.push(Command::Run(run));
         }
@@ -238,14 +270,10 @@ impl CommandList {
     /// Whether a draw has in common with the last one all that a run needs.
     #[inline(always)]
     pub fn is_like_last(&self, draw: &Draw<'_>) -> bool {
-        self.continues(draw.assembly, draw.instances, draw.base_instance)
-    }
-
-    #[inline(always)]
-    fn continues(&self, assembly: Assembly, instances: u32, base_instance: u32) -> bool {
-        is_same(assembly, self.run.assembly)
-            && instances == self.run.instances
-            && base_instance == self.run.base_instance
+        // Neighbours in both, so they are compared as one word.
+        let pair = |assembly, instances| u64::from(bytemuck::cast::<_, u32>(assembly)) | u64::from(instances) << 32;
+        pair(draw.assembly, draw.instances) == pair(self.run.assembly, self.run.instances)
+            && draw.base_instance == self.run.base_instance
     }
 
     /// Adds a range to the run, if there is room for it below `most` ranges.
@@ -262,7 +290,7 @@ impl CommandList {
     #[inline(always)]
     pub fn end_step(&mut self) {
         if self.next.news != 0 {
-            self.work += if self.next.news & Step::NEW_SETS != 0 { COSTLY_WORK } else { LIGHT_WORK };
+            self.work += if self.next.news >= Step::NEW_PUSH { COSTLY_WORK } else { LIGHT_WORK };
             self.next.ranges_end = self.ranges.len() as u32;
             self.steps.extend_from_slice(std::slice::from_ref(&self.next));
             self.next.news = 0;
@@ -286,7 +314,7 @@ impl CommandList {
     }
 
     pub fn clear(&mut self) {
-        (self.next, self.run, self.work) = Default::default();
+        (self.next, self.sets, self.run, self.work) = Default::default();
         self.steps.clear();
         self.ranges.clear();
         self.commands.clear();

@@ -9,7 +9,7 @@ use std::hash::Hasher;
 use std::sync::Arc;
 
 use ash::vk;
-use mgl_hal::{BindingKind, Changed, Handle, Result, SampledView, State};
+use mgl_hal::{BindingKind, BufferRange, Changed, Handle, Result, SampledView, State};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
@@ -36,20 +36,19 @@ struct Entry {
     stamp: u64,
     /// The entry that was used after it.
     next: usize,
-    /// One for each slot. Those of textures are as in the state, with any slots that the layout skips.
-    keys: Box<[Key]>,
+    /// A key for each slot. Those of textures are as in the state, with any slots that the layout skips.
+    first: Key,
+    rest: Box<[Key]>,
     hash: u64,
 }
 
 impl Entry {
     #[inline(always)]
     fn holds<T>(&self, wanted: &[T], key: impl Fn(&T) -> Key) -> bool {
-        let Some(wanted) = wanted.get(..self.keys.len()) else { return false };
-        let mut left = wanted.len();
-        while left != 0 && self.keys[left - 1] == key(&wanted[left - 1]) {
-            left -= 1;
-        }
-        left == 0
+        let [first, rest @ ..] = wanted else { return false };
+        let is_same = |own: &Key, wanted: Key| own[0] == wanted[0] && own[1] == wanted[1];
+        is_same(&self.first, key(first))
+            && (self.rest.is_empty() || self.rest.iter().zip(rest).all(|(own, wanted)| is_same(own, key(wanted))))
     }
 }
 
@@ -151,7 +150,7 @@ impl SetCache {
     ) -> Result<vk::DescriptorSet> {
         let key = block_key(place.id, place.offset, size.into(), self.offsets.first_mut());
         match self.entries.get_mut(self.expected) {
-            Some(entry) if entry.keys.first() == Some(&key) => {
+            Some(entry) if entry.first == key => {
                 (self.last, self.expected, entry.stamp) = (self.expected, entry.next, resources.hazards.now());
                 Ok(entry.set)
             }
@@ -169,31 +168,34 @@ impl SetCache {
         resources: &mut Resources,
         state: &State,
     ) -> Result<vk::DescriptorSet> {
-        let mut offsets = self.offsets.iter_mut();
-        for (at, slot) in self.layout.slots.iter().enumerate() {
-            let (range, group) = match slot.kind {
-                BindingKind::Texture => {
-                    self.wanted
-                        .iter_mut()
-                        .zip(&state.textures)
-                        .for_each(|(wanted, texture)| *wanted = texture_key(texture));
-                    break;
+        let (slots, mut offsets) = (&self.layout.slots, self.offsets.iter_mut());
+        // Only the last set mixes kinds.
+        match slots.first().map(|slot| slot.kind) {
+            Some(BindingKind::Texture) => {
+                self.wanted
+                    .iter_mut()
+                    .zip(&state.textures)
+                    .for_each(|(wanted, texture)| *wanted = texture_key(texture));
+            }
+            Some(BindingKind::UniformBlock) => {
+                for ((slot, wanted), buffer) in slots.iter().zip(&mut self.wanted).zip(&mut self.buffers) {
+                    let range = &state.uniform_blocks[slot.index];
+                    (*buffer, *wanted) =
+                        block::<IN_PASS>(resources, range, PassUse::Read, Changed::UNIFORM_BLOCKS, offsets.next())?;
                 }
-                BindingKind::Image => {
-                    self.wanted[at][0] = name(state.images[slot.index]);
-                    continue;
+            }
+            _ => {
+                for ((slot, wanted), buffer) in slots.iter().zip(&mut self.wanted).zip(&mut self.buffers) {
+                    match slot.kind {
+                        BindingKind::Image => wanted[0] = name(state.images[slot.index]),
+                        _ => {
+                            let range = &state.storage_blocks[slot.index];
+                            (*buffer, *wanted) =
+                                block::<IN_PASS>(resources, range, usage(slot), Changed::STORAGE_BLOCKS, None)?;
+                        }
+                    }
                 }
-                BindingKind::UniformBlock => (&state.uniform_blocks[slot.index], Changed::UNIFORM_BLOCKS),
-                BindingKind::StorageBlock => (&state.storage_blocks[slot.index], Changed::STORAGE_BLOCKS),
-            };
-            let Place { buffer, id, offset, .. } = match IN_PASS {
-                true => {
-                    resources.bind_buffer(range.buffer, range.offset..range.offset + range.size, usage(slot), group)?
-                }
-                false => resources.place(range.buffer)?,
-            };
-            self.buffers[at] = buffer;
-            self.wanted[at] = block_key(id, offset + range.offset, range.size, offsets.next());
+            }
         }
         self.find::<IN_PASS>(resources, state)
     }
@@ -246,8 +248,8 @@ impl SetCache {
             None => {
                 let (set, index) = (self.allocate(&resources.shared.gpu)?, self.entries.len());
                 // Until it is written it must match nothing, not even empty slots.
-                let keys = vec![[u64::MAX; 2]; self.wanted.len()].into();
-                self.entries.push(Entry { set, stamp: 0, next: index, keys, hash });
+                let (first, rest) = ([u64::MAX; 2], self.wanted[1..].into());
+                self.entries.push(Entry { set, stamp: 0, next: index, first, rest, hash });
                 index
             }
         };
@@ -257,7 +259,8 @@ impl SetCache {
             self.by_hash.remove(&previous);
         }
         self.by_hash.insert(hash, index as u32);
-        self.entries[index].keys.copy_from_slice(&self.wanted);
+        self.entries[index].first = self.wanted[0];
+        self.entries[index].rest.copy_from_slice(&self.wanted[1..]);
         Ok(index)
     }
 
@@ -285,7 +288,7 @@ impl SetCache {
             .slots
             .iter()
             .filter(|slot| slot.kind == BindingKind::Texture)
-            .map(|slot| entry.keys[slot.index][0]);
+            .map(|slot| slot.index.checked_sub(1).map_or(entry.first, |index| entry.rest[index])[0]);
         views.any(|name| resources.views.cached(named(name)).is_none()).then_some(index)
     }
 
@@ -316,22 +319,39 @@ impl SetCache {
         for ((slot, key), &buffer) in self.layout.slots.iter().zip(&self.wanted).zip(&self.buffers) {
             contents.push(Contents::of(slot, *key, buffer, resources, state)?);
         }
-        let writes = self.layout.slots.iter().zip(&contents).map(|(slot, contents)| {
+        let mut writes = SmallVec::<[_; 16]>::new();
+        for (slot, contents) in self.layout.slots.iter().zip(&contents) {
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(set)
                 .dst_binding(slot.binding)
                 .dst_array_element(slot.element)
                 .descriptor_type(slot.ty);
-            match contents {
+            writes.push(match contents {
                 Contents::Block(info) => write.buffer_info(info),
                 Contents::Image(info) => write.image_info(info),
                 Contents::Texels(view) => write.texel_buffer_view(view),
-            }
-        });
+            });
+        }
         // SAFETY: the set is idle, and the queue's caches keep what it now points to.
-        unsafe { resources.shared.gpu.raw.update_descriptor_sets(&writes.collect::<SmallVec<[_; 16]>>(), &[]) };
+        unsafe { resources.shared.gpu.raw.update_descriptor_sets(&writes, &[]) };
         Ok(())
     }
+}
+
+/// The buffer and the key of a block. If `IN_PASS`, it is declared to the open pass.
+#[inline(always)]
+fn block<const IN_PASS: bool>(
+    resources: &mut Resources,
+    range: &BufferRange,
+    usage: PassUse,
+    group: Changed,
+    dynamic_offset: Option<&mut u32>,
+) -> Result<(vk::Buffer, Key)> {
+    let Place { buffer, id, offset, .. } = match IN_PASS {
+        true => resources.bind_buffer(range.buffer, range.offset..range.offset + range.size, usage, group)?,
+        false => resources.place(range.buffer)?,
+    };
+    Ok((buffer, block_key(id, offset + range.offset, range.size, dynamic_offset)))
 }
 
 /// With a dynamic offset, one set serves every position in the block.

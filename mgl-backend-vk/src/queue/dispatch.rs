@@ -37,7 +37,12 @@ impl Queue {
         let compute = vk::PipelineBindPoint::COMPUTE;
         for index in (0..SETS).filter(|&index| program.bindings.contains(SET_GROUPS[index])) {
             let (cache, resources) = (&mut self.sets.caches[program.sets[index] as usize], &mut self.resources);
-            let set = if index == CONSTANTS_SET {
+            let set = if index == CONSTANTS_SET && program.pushes_constants {
+                let (stages, bytes) = (program.pushed.stages, bytemuck::cast_slice(program.constants(update)?));
+                // SAFETY: the layout has that range.
+                unsafe { self.gpu.raw.cmd_push_constants(commands, program.layout, stages, 0, bytes) };
+                continue;
+            } else if index == CONSTANTS_SET {
                 let place = self.constants.copy(resources, bytemuck::cast_slice(program.constants(update)?))?;
                 cache.for_constants(resources, update.state, place, program.constants_size)?
             } else {

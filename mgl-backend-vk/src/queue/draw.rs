@@ -1,26 +1,39 @@
 //! Draws, by one of three ways.
 //!
 //! One that changes nothing appends a range to the pass's list. One that changes only bindings adds a step before it.
-//! Any other goes through [`Queue::prepare`], which looks at each group that is dirty. Ending a pass makes all dirty.
+//! Any other goes through [`Queue::prepare`], which takes the dirty groups one at a time, in the order of their bits: a
+//! group may make later ones dirty. Ending a pass makes all dirty.
 
 use ash::vk;
 use mgl_hal::{
-    Assembly, BufferOffset, Changed, Draw, DrawRange, IndexType, IndirectDraw, Result, State, Topology, Update,
+    Assembly, BufferOffset, Changed, Draw, DrawRange, Features, IndexType, IndirectDraw, Result, State, Update,
 };
 
 use super::Queue;
 use super::bindings::{BINDINGS, SET_GROUPS};
-use super::commands::{self, Command, Indirect, Run, Span};
-use super::fixed_function::FIXED_FUNCTION;
+use super::commands::{self, Command, Indirect, Run, Span, Step};
 use super::hazards::PassUse;
 use crate::layout::SETS;
+use crate::render_pass;
 
-/// Groups of the backend's own, beside the seam's.
-pub const ASSEMBLY: Changed = Changed::from_bits_retain(1 << 29);
-pub const PIPELINE: Changed = Changed::from_bits_retain(1 << 30);
+/// Groups of the backend's own, beside the seam's. This one is what a pipeline knows of the assembly.
+pub const ASSEMBLY: Changed = Changed::from_bits_retain(1 << 16);
+pub const PIPELINE: Changed = Changed::from_bits_retain(1 << 17);
 /// Queries, the condition and transform feedback.
-pub const SCOPES: Changed = Changed::from_bits_retain(1 << 31);
-pub const EVERYTHING: Changed = Changed::from_bits_retain(u32::MAX);
+pub const SCOPES: Changed = Changed::from_bits_retain(1 << 18);
+pub const EVERYTHING: Changed = Changed::all().union(ASSEMBLY).union(PIPELINE).union(SCOPES);
+
+const _: () = assert!(Changed::all().bits() < ASSEMBLY.bits());
+
+/// Runs the statement of the group whose bit has this number.
+macro_rules! match_group {
+    ($bit:expr, { $($group:expr => $apply:expr,)+ }) => {
+        match $bit {
+            $(bit if bit == const { $group.bits().trailing_zeros() } => $apply,)+
+            _ => {}
+        }
+    };
+}
 
 impl Queue {
     #[inline(always)]
@@ -55,14 +68,16 @@ impl Queue {
 
     #[inline(never)]
     fn draw_prepared(&mut self, update: &Update<'_>, draw: &Draw<'_>) -> Result<()> {
-        let Draw { assembly, instances, base_instance, .. } = *draw;
-        self.prepare(update, assembly, |_| Ok(()))?;
-        let program = &self.bound.program;
-        let is_plain = assembly.topology == Topology::Triangles && !assembly.restart && instances == 1;
-        let (merges, joins) = (program.merges_draws, program.joins_draws && is_plain);
-        self.pass.list.start_run(Run { assembly, instances, base_instance, merges, joins });
+        self.prepare(update, draw.assembly, |_| Ok(()))?;
+        self.start_run(draw.instances, draw.base_instance);
         self.pass.list.draw(&draw.ranges);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn start_run(&mut self, instances: u32, base_instance: u32) {
+        let (assembly, merging) = (self.assembly, self.bound.program.merging);
+        self.pass.list.start_run(Run { assembly, instances, base_instance, merging });
     }
 
     pub(super) fn draw_from_buffer(&mut self, update: &Update<'_>, draw: &IndirectDraw) -> Result<()> {
@@ -75,13 +90,14 @@ impl Queue {
             };
             Ok((bind(&draw.arguments, size)?, draw.count.buffer.map(|_| bind(&draw.count, 4)).transpose()?))
         })?;
+        self.start_run(1, 0);
+        // A step's commands come before its bindings, and the ranges that follow it after both.
         let list = &mut self.pass.list;
         list.end_step();
         let indirect = Indirect { arguments, count, draws: draw.draws, stride: draw.stride, indexed };
         let span = Span::append(&mut list.arguments.indirects, [indirect]);
         list.push(Command::Indirect(span));
-        // The next direct draw must come after that command, and may be like the list's run but not like this one.
-        self.dirty = SCOPES;
+        list.end_step();
         Ok(())
     }
 
@@ -95,70 +111,121 @@ impl Queue {
     ) -> Result<T> {
         self.dirty |= update.changed;
         if !commands::is_same(self.assembly, assembly) {
-            let old = std::mem::replace(&mut self.assembly, assembly);
-            self.dirty |= ASSEMBLY;
-            if old.index_type != assembly.index_type {
-                self.dirty |= Changed::INDEX_BUFFER;
-            }
-            if old.captured != assembly.captured {
-                self.dirty |= SCOPES;
-            }
+            self.change_assembly(assembly);
         }
         self.submit_if_full()?;
         let more = loop {
             let more = self.apply(update).and_then(|()| bind_more(self)).inspect_err(|_| self.dirty = EVERYTHING)?;
-            if !std::mem::take(&mut self.resources.hazards.conflict) {
+            if !self.resources.hazards.conflict || !self.settle_conflict()? {
                 break more;
             }
-            if !self.pass.has_work() {
-                self.pass.has_loop = true;
-                break more;
-            }
-            self.end_pass()?;
         };
-        if self.dirty.contains(SCOPES) {
+        if !self.dirty.is_empty() {
             self.resume_scopes()?;
+            self.dirty = Changed::empty();
         }
-        self.dirty = Changed::empty();
         self.pass.has_drawn = true;
         Ok(more)
     }
 
     #[inline(always)]
+    fn change_assembly(&mut self, new: Assembly) {
+        let old = std::mem::replace(&mut self.assembly, new);
+        if old.topology != new.topology || old.restart != new.restart && !self.gpu.has(Features::DYNAMIC_STATE) {
+            self.dirty |= ASSEMBLY;
+        }
+        if old.index_type != new.index_type {
+            self.dirty |= Changed::INDEX_BUFFER;
+        }
+        if old.captured != new.captured {
+            self.dirty |= SCOPES;
+        }
+    }
+
+    /// Ends the pass if that sets the draw apart from what it depends on, and tells whether it did.
+    #[cold]
+    fn settle_conflict(&mut self) -> Result<bool> {
+        self.resources.hazards.conflict = false;
+        if !self.pass.has_work() {
+            self.pass.has_loop = true;
+            return Ok(false);
+        }
+        self.end_pass().map(|()| true)
+    }
+
+    /// Leaves only [`SCOPES`] dirty, whose commands must wait until the pass is sure to hold the draw.
+    #[inline(always)]
     fn apply(&mut self, update: &Update<'_>) -> Result<()> {
         let state = update.state;
+        // Out of turn, since all the rest goes into the pass that it chooses.
         if self.dirty.contains(Changed::TARGETS) {
-            self.enter_pass_to_draw(&state.targets)?;
+            self.change_targets(state)?;
         }
-        if self.dirty.contains(Changed::PROGRAM) {
-            self.change_program(state)?;
-        }
-        if self.dirty.intersects(FIXED_FUNCTION) {
-            self.apply_fixed_function(state);
-        }
-        if self.dirty.intersects(BINDINGS) {
-            self.bind_dirty(update)?;
-        }
-        // The pass that takes the draw may have fewer targets, and so need another pipeline.
-        if self.resources.hazards.conflict && self.pass.has_work() {
-            return Ok(());
-        }
-        if self.dirty.intersects(PIPELINE | Changed::PROGRAM) {
-            let pipeline = self.pipeline(state.program)?;
-            if std::mem::replace(&mut self.bound.pipeline, pipeline) != pipeline {
-                self.suspend_capture();
-                self.pass.list.push(Command::Pipeline(pipeline));
-            }
-        }
-        if self.dirty.contains(SCOPES) {
-            self.bind_scope_buffers()?;
+        while !self.dirty.is_empty() {
+            let dirty = self.dirty.bits();
+            self.dirty = Changed::from_bits_retain(dirty & (dirty - 1));
+            match_group!(dirty.trailing_zeros(), {
+                Changed::PROGRAM => self.change_program(state)?,
+                Changed::VERTEX_LAYOUT => self.apply_vertex_layout(&state.vertex_layout),
+                Changed::RASTER => self.apply_raster(&state.raster),
+                Changed::DEPTH_STENCIL => self.apply_depth_stencil(&state.depth_stencil),
+                Changed::BLEND => self.apply_blend(&state.blend),
+                Changed::VIEWPORTS => self.apply_viewports(state),
+                Changed::SCISSORS => self.apply_scissors(state),
+                Changed::VALUES => self.apply_values(&state.values),
+                Changed::VERTEX_BUFFERS => self.bind_dirty(update, dirty)?,
+                Changed::INDEX_BUFFER => self.bind_dirty(update, dirty)?,
+                Changed::CONSTANTS => self.bind_dirty(update, dirty)?,
+                Changed::UNIFORM_BLOCKS => self.bind_dirty(update, dirty)?,
+                Changed::STORAGE_BLOCKS => self.bind_dirty(update, dirty)?,
+                Changed::TEXTURES => self.bind_dirty(update, dirty)?,
+                Changed::IMAGES => self.bind_dirty(update, dirty)?,
+                ASSEMBLY => self.apply_assembly(state.viewport_count),
+                PIPELINE => self.change_pipeline(state)?,
+                SCOPES => return self.bind_scope_buffers().map(|()| self.dirty = SCOPES),
+            });
         }
         Ok(())
     }
 
+    /// Takes all the groups of bindings at once.
     #[inline(never)]
-    fn bind_dirty(&mut self, update: &Update<'_>) -> Result<()> {
-        self.bind(update, self.dirty)
+    fn bind_dirty(&mut self, update: &Update<'_>, dirty: u32) -> Result<()> {
+        self.dirty -= BINDINGS;
+        self.bind(update, Changed::from_bits_retain(dirty))
+    }
+
+    /// What was invalidated of the targets is needed again.
+    #[inline(never)]
+    fn change_targets(&mut self, state: &State) -> Result<()> {
+        self.enter_pass(&state.targets)?;
+        self.pass.operations.not_stored &= !render_pass::part_bits(&state.targets);
+        self.dirty -= Changed::TARGETS;
+        let is_new = self.selection.set_shape(&self.pass.attachments.shape);
+        self.need_pipeline(is_new);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn need_pipeline(&mut self, is_needed: bool) {
+        if is_needed {
+            self.dirty |= PIPELINE;
+        }
+    }
+
+    #[inline(never)]
+    fn change_pipeline(&mut self, state: &State) -> Result<()> {
+        // The pass that takes the draw may have fewer targets, and so need another pipeline.
+        if self.resources.hazards.conflict && self.pass.has_work() {
+            self.dirty = Changed::empty();
+            return Ok(());
+        }
+        let pipeline = self.pipeline(state.program)?;
+        if std::mem::replace(&mut self.bound.pipeline, pipeline) != pipeline {
+            self.suspend_capture();
+            self.pass.list.push(Command::Pipeline(pipeline));
+        }
+        Ok(())
     }
 
     #[inline(never)]
@@ -166,9 +233,8 @@ impl Queue {
         let program = self.program_facts(state.program)?;
         let (old, list) = (&self.bound.program, &mut self.pass.list);
         if program.layout != old.layout {
-            list.push(Command::Layout(program.layout));
             // Vulkan keeps the sets before the first whose layout differs, if the push constants are alike.
-            let is_alike = program.pushes_zero == old.pushes_zero && old.layout != vk::PipelineLayout::null();
+            let is_alike = program.pushed == old.pushed && old.layout != vk::PipelineLayout::null();
             if program.pushes_zero && !is_alike {
                 list.push(Command::PushZero(program.layout));
             }
@@ -178,8 +244,15 @@ impl Queue {
             }
         }
         if program.layout != old.layout || program.constants_size != old.constants_size {
+            list.push(Command::Layout {
+                layout: program.layout,
+                pushed: program.pushed.stages,
+                size: program.constants_size,
+            });
+            list.next.news &= !Step::NEW_PUSH;
             self.bound.constants_block = 0;
         }
+        self.dirty |= PIPELINE | Changed::CONSTANTS;
         self.pass.stores |= program.stores;
         self.bound.program = program;
         Ok(())

@@ -5,28 +5,19 @@
 use ash::vk;
 use bytemuck::{NoUninit, bytes_of};
 use mgl_hal::{
-    Blend, Changed, DepthStencil, Features, MAX_VIEWPORTS, Raster, Rect, State, Topology, Values, VertexLayout,
-    Viewport,
+    Assembly, Blend, Changed, DepthStencil, Features, LogicOp, MAX_COLOR_TARGETS, MAX_VIEWPORTS, Raster, Rect, State,
+    TargetBlend, Values, VertexLayout, Viewport,
 };
 
 use super::Queue;
 use super::commands::{Command, Span};
-use super::draw::{ASSEMBLY, PIPELINE};
+use super::draw::ASSEMBLY;
+use super::dynamic_state::BlendNews;
 use super::framebuffers::Attachments;
 use crate::convert;
 use crate::gpu::Gpu;
 use crate::pipeline;
 use crate::render_pass::{DEPTH, STENCIL};
-
-pub const FIXED_FUNCTION: Changed = Changed::TARGETS
-    .union(Changed::VERTEX_LAYOUT)
-    .union(Changed::RASTER)
-    .union(Changed::DEPTH_STENCIL)
-    .union(Changed::BLEND)
-    .union(Changed::VIEWPORTS)
-    .union(Changed::SCISSORS)
-    .union(Changed::VALUES)
-    .union(ASSEMBLY);
 
 /// Vulkan has no empty viewport. This one is narrower than any device resolves.
 const LEAST_VIEWPORT_SIZE: f32 = 1.0 / (1 << 20) as f32;
@@ -34,8 +25,11 @@ const LEAST_VIEWPORT_SIZE: f32 = 1.0 / (1 << 20) as f32;
 /// A vertex layout as the command that sets it takes it.
 #[derive(Default)]
 pub struct VertexInput {
-    pub bindings: Vec<vk::VertexInputBindingDescription2EXT<'static>>,
-    pub attributes: Vec<vk::VertexInputAttributeDescription2EXT<'static>>,
+    bindings: Vec<vk::VertexInputBindingDescription2EXT<'static>>,
+    attributes: Vec<vk::VertexInputAttributeDescription2EXT<'static>>,
+    /// The last pass whose list was given a copy of both, and where.
+    pass: u64,
+    spans: (Span, Span),
 }
 
 impl VertexInput {
@@ -52,17 +46,17 @@ impl VertexInput {
                 vk::VertexInputAttributeDescription2EXT { location, binding, format, offset, ..Default::default() }
             },
         );
-        Self { bindings: bindings.collect(), attributes: attributes.collect() }
+        Self { bindings: bindings.collect(), attributes: attributes.collect(), ..Self::default() }
     }
 }
 
 /// The groups that the open pass's list has set.
 #[derive(Default)]
 pub struct Settings {
-    assembly: Option<(Topology, bool)>,
     raster: Option<Raster>,
     depth_stencil: Option<DepthStencil>,
-    blend: Option<Blend>,
+    logic: Option<(bool, LogicOp)>,
+    blends: [Option<TargetBlend>; MAX_COLOR_TARGETS],
     values: Option<Values>,
     /// Its number among the queue's vertex inputs.
     vertex_input: Option<u32>,
@@ -85,68 +79,30 @@ fn renew_list<T: Copy + PartialEq>((count, current): &mut (usize, [T; MAX_VIEWPO
     let changed = current[..*count] != *new;
     if changed {
         *count = new.len();
-        current[..new.len()].copy_from_slice(new);
+        match new {
+            // Apart, so that its length is known and it takes no call.
+            [only] => current[0] = *only,
+            _ => current[..new.len()].copy_from_slice(new),
+        }
     }
     changed
 }
 
 impl Queue {
-    /// Each group's own function tells whether another pipeline is needed.
-    #[inline(always)]
-    pub(super) fn apply_fixed_function(&mut self, state: &State) {
-        let dirty = self.dirty;
-        let mut new_pipeline = false;
-        if dirty.contains(Changed::TARGETS) {
-            new_pipeline |= self.apply_shape();
-        }
-        if dirty.intersects(ASSEMBLY | Changed::VIEWPORTS) {
-            new_pipeline |= self.apply_assembly(state.viewport_count);
-        }
-        if dirty.contains(Changed::VIEWPORTS) {
-            self.apply_viewports(state);
-        }
-        if dirty.contains(Changed::SCISSORS) {
-            self.apply_scissors(state);
-        }
-        if dirty.contains(Changed::VERTEX_LAYOUT) {
-            new_pipeline |= self.apply_vertex_layout(&state.vertex_layout);
-        }
-        if dirty.contains(Changed::RASTER) {
-            new_pipeline |= self.apply_raster(&state.raster);
-        }
-        if dirty.contains(Changed::DEPTH_STENCIL) {
-            new_pipeline |= self.apply_depth_stencil(&state.depth_stencil);
-        }
-        if dirty.contains(Changed::BLEND) {
-            new_pipeline |= self.apply_blend(&state.blend);
-        }
-        if dirty.contains(Changed::VALUES) {
-            self.apply_values(&state.values);
-        }
-        if new_pipeline {
-            self.dirty |= PIPELINE;
-        }
+    #[inline(never)]
+    pub(super) fn apply_assembly(&mut self, viewports: u32) {
+        let Assembly { topology, restart, .. } = self.assembly;
+        let fixed = pipeline::fixed_assembly(self.gpu.capabilities.features, topology, restart);
+        let is_new = self.selection.set_assembly(fixed, viewports);
+        self.need_pipeline(is_new);
     }
 
     #[inline(never)]
-    fn apply_shape(&mut self) -> bool {
-        self.selection.set_shape(&self.pass.attachments.shape)
-    }
-
-    #[inline(never)]
-    fn apply_assembly(&mut self, viewports: u32) -> bool {
-        let (features, assembly) = (self.gpu.capabilities.features, (self.assembly.topology, self.assembly.restart));
-        if features.contains(Features::DYNAMIC_STATE)
-            && self.bound.settings.assembly.replace(assembly) != Some(assembly)
-        {
-            self.pass.list.push(Command::Assembly(assembly.0, assembly.1));
-        }
-        self.selection.set_assembly(pipeline::fixed_assembly(features, assembly.0, assembly.1), viewports)
-    }
-
-    #[inline(never)]
-    fn apply_viewports(&mut self, state: &State) {
+    pub(super) fn apply_viewports(&mut self, state: &State) {
         let viewports = &state.viewports[..(state.viewport_count as usize).min(MAX_VIEWPORTS)];
+        if viewports.len() != self.bound.settings.viewports.0 {
+            self.dirty |= ASSEMBLY;
+        }
         if !renew_list(&mut self.bound.settings.viewports, viewports) {
             return;
         }
@@ -162,7 +118,7 @@ impl Queue {
     }
 
     #[inline(never)]
-    fn apply_scissors(&mut self, state: &State) {
+    pub(super) fn apply_scissors(&mut self, state: &State) {
         let scissors = &state.scissors[..(state.viewport_count as usize).min(MAX_VIEWPORTS)];
         if renew_list(&mut self.bound.settings.scissors, scissors) {
             let span =
@@ -172,28 +128,32 @@ impl Queue {
     }
 
     #[inline(never)]
-    fn apply_vertex_layout(&mut self, layout: &VertexLayout) -> bool {
+    pub(super) fn apply_vertex_layout(&mut self, layout: &VertexLayout) {
         // It may use more buffers than the last one.
         self.dirty |= Changed::VERTEX_BUFFERS;
         if !self.gpu.has(Features::FULL_DYNAMIC_STATE) {
-            return self.selection.set_vertex_layout(layout);
+            let is_new = self.selection.set_vertex_layout(layout);
+            return self.need_pipeline(is_new);
         }
         let input = self.vertex_inputs.select(layout, || VertexInput::new(&self.gpu, layout));
         if self.bound.settings.vertex_input.replace(input.number) != Some(input.number) {
-            let arguments = &mut self.pass.list.arguments;
-            let bindings = Span::copy(&mut arguments.bindings, &input.derived.bindings);
-            let attributes = Span::copy(&mut arguments.attributes, &input.derived.attributes);
-            self.pass.list.push(Command::VertexInput { bindings, attributes });
+            let (input, arguments) = (&mut input.derived, &mut self.pass.list.arguments);
+            if std::mem::replace(&mut input.pass, self.resources.hazards.pass) != input.pass {
+                input.spans = (
+                    Span::copy(&mut arguments.bindings, &input.bindings),
+                    Span::copy(&mut arguments.attributes, &input.attributes),
+                );
+            }
+            self.pass.list.push(Command::VertexInput { bindings: input.spans.0, attributes: input.spans.1 });
         }
-        false
     }
 
     #[inline(never)]
-    fn apply_raster(&mut self, raster: &Raster) -> bool {
+    pub(super) fn apply_raster(&mut self, raster: &Raster) {
         let raster = Raster { dither: false, clip_distances: 0, ..*raster };
         let old = self.bound.settings.raster.as_ref().map(|old| (old.first_vertex_provokes, old.depth_clamp));
         if !renew(&mut self.bound.settings.raster, &raster) {
-            return false;
+            return;
         }
         let (first_vertex_provoked, clamped) = old.unwrap_or((raster.first_vertex_provokes, raster.depth_clamp));
         if first_vertex_provoked != raster.first_vertex_provokes
@@ -209,49 +169,86 @@ impl Queue {
         if self.gpu.has(Features::DYNAMIC_STATE) {
             self.pass.list.push(Command::Raster(raster));
         }
-        self.selection.set_raster(&pipeline::fixed_raster(self.gpu.capabilities.features, &raster))
+        let is_new = self.selection.set_raster(&pipeline::fixed_raster(self.gpu.capabilities.features, &raster));
+        self.need_pipeline(is_new);
     }
 
     #[inline(never)]
-    fn apply_depth_stencil(&mut self, new: &DepthStencil) -> bool {
+    pub(super) fn apply_depth_stencil(&mut self, new: &DepthStencil) {
         if !renew(&mut self.bound.settings.depth_stencil, new) {
-            return false;
+            return;
         }
         self.pass.operations.unread &= !(u16::from(new.depth_test) << DEPTH);
         self.pass.operations.write(u16::from(new.depth_write) << DEPTH | u16::from(new.stencil_test) << STENCIL);
         self.pass.list.push(Command::DepthStencil(*new));
-        !self.gpu.has(Features::DYNAMIC_STATE) && self.selection.set_depth_stencil(&pipeline::fixed_depth_stencil(new))
+        if !self.gpu.has(Features::DYNAMIC_STATE) {
+            self.select_depth_stencil(new);
+        }
     }
 
-    /// Leaves out the blending that the targets cannot do, and fills in what Vulkan wants of absent ones.
     #[inline(never)]
-    fn apply_blend(&mut self, blend: &Blend) -> bool {
-        let Attachments { shape, colors, blendable, .. } = &self.pass.attachments;
-        let mut usable = Blend { targets: Default::default(), ..*blend };
-        let logic = pipeline::fixed_logic(blend);
-        for (index, (usable, wanted)) in usable.targets.iter_mut().zip(&blend.targets).enumerate().take(*colors) {
-            if shape.has(index) {
-                *usable = *wanted;
-                usable.enabled &= blendable >> index & 1 != 0;
+    fn select_depth_stencil(&mut self, state: &DepthStencil) {
+        let is_new = self.selection.set_depth_stencil(&pipeline::fixed_depth_stencil(state));
+        self.need_pipeline(is_new);
+    }
+
+    #[inline(never)]
+    pub(super) fn apply_blend(&mut self, blend: &Blend) {
+        let logic = (blend.logic_op_enabled, blend.logic_op);
+        let is_dynamic = self.gpu.has(Features::FULL_DYNAMIC_STATE);
+        if self.bound.settings.logic.replace(logic) != Some(logic) || !is_dynamic {
+            self.select_blend(blend);
+        }
+        if !is_dynamic {
+            return;
+        }
+        // Vulkan wants the first target set even where there is none.
+        for index in 0..self.pass.attachments.colors.clamp(1, MAX_COLOR_TARGETS) {
+            let (target, current) = (self.usable_blend(blend, index), &mut self.bound.settings.blends[index]);
+            if current.as_ref().is_none_or(|current| bytes_of(current) != bytes_of(&target)) {
+                let news = BlendNews::new(current.replace(target).as_ref(), &target);
+                self.pass.list.push(Command::Blend { news, index: index as u32, target });
             }
         }
-        if !self.gpu.has(Features::INDEPENDENT_BLEND) {
-            let first = usable.targets.into_iter().find(|target| target.write_mask != 0);
-            usable.targets.fill(first.unwrap_or_default());
-        }
-        if !renew(&mut self.bound.settings.blend, &usable) {
-            return false;
-        }
-        if self.gpu.has(Features::FULL_DYNAMIC_STATE) {
-            let span = Span::copy(&mut self.pass.list.arguments.blends, std::slice::from_ref(&usable));
-            self.pass.list.push(Command::Blend(span));
-            return self.selection.set_blend(&logic);
-        }
-        self.selection.set_blend(&Blend { targets: usable.targets.map(pipeline::fixed_target_blend), ..logic })
     }
 
     #[inline(never)]
-    fn apply_values(&mut self, values: &Values) {
+    fn select_blend(&mut self, blend: &Blend) {
+        let mut fixed = pipeline::fixed_logic(blend);
+        if !self.gpu.has(Features::FULL_DYNAMIC_STATE) {
+            for (index, target) in fixed.targets.iter_mut().enumerate().take(self.pass.attachments.colors) {
+                *target = pipeline::fixed_target_blend(self.usable_blend(blend, index));
+            }
+        }
+        let is_new = self.selection.set_blend(&fixed);
+        self.need_pipeline(is_new);
+    }
+
+    #[inline(always)]
+    fn usable_blend(&self, blend: &Blend, index: usize) -> TargetBlend {
+        if self.gpu.has(Features::INDEPENDENT_BLEND) { self.own_blend(blend, index) } else { self.common_blend(blend) }
+    }
+
+    /// Leaves out the blending that a target cannot do, and fills in what Vulkan wants of an absent one.
+    #[inline(always)]
+    fn own_blend(&self, blend: &Blend, index: usize) -> TargetBlend {
+        let Attachments { shape, blendable, .. } = &self.pass.attachments;
+        match (blendable >> index & 1 != 0, shape.has(index)) {
+            (true, _) => blend.targets[index],
+            (false, true) => TargetBlend { enabled: false, ..blend.targets[index] },
+            (false, false) => TargetBlend::default(),
+        }
+    }
+
+    /// That of the first target that is written, for a device on which all must be alike.
+    #[inline(never)]
+    fn common_blend(&self, blend: &Blend) -> TargetBlend {
+        let mut targets = (0..MAX_COLOR_TARGETS).map(|index| self.own_blend(blend, index));
+        targets.find(|target| target.write_mask != 0).unwrap_or_default()
+    }
+
+    #[inline(never)]
+    pub(super) fn apply_values(&mut self, values: &Values) {
         if self.bound.settings.values.as_ref() != Some(values) {
             self.bound.settings.values = Some(*values);
             let span = Span::append(&mut self.pass.list.arguments.values, [*values]);

@@ -6,28 +6,26 @@
 use bytemuck::Pod;
 use mgl_hal::{DrawRange, IndexType};
 
-/// The draws that are joined at a time, which keeps their indices in the processor's cache.
+/// The draws that are joined at a time, which bounds what one odd draw spoils.
 pub const MOST_RANGES: usize = 512;
 /// Fewer do not repay the two changes of index buffer.
 const LEAST_RANGES: usize = 8;
 
-/// The indices of the draws, in `room`. `None` unless there are many, all of one small size, inside `source`.
-pub fn join<'a>(ranges: &[DrawRange], ty: IndexType, source: &[u8], room: &'a mut Vec<u32>) -> Option<&'a [u32]> {
-    match ranges.get(LEAST_RANGES - 1)?.count {
-        3 => join_sized::<3>(ranges, ty, source, room),
-        6 => join_sized::<6>(ranges, ty, source, room),
-        _ => None,
+/// How many indices the draws would become. `None` unless there are many, and one that stands for all is small.
+pub fn joined_count(ranges: &[DrawRange]) -> Option<usize> {
+    let count = ranges.get(LEAST_RANGES - 1)?.count;
+    matches!(count, 3 | 6).then_some(ranges.len() * count as usize)
+}
+
+/// Fills `joined`, which has that length. `None` unless the draws are all of one size, and inside `source`.
+pub fn join(ranges: &[DrawRange], ty: IndexType, source: &[u8], joined: &mut [u32]) -> Option<()> {
+    match joined.len() == 3 * ranges.len() {
+        true => join_sized::<3>(ranges, ty, source, joined),
+        false => join_sized::<6>(ranges, ty, source, joined),
     }
 }
 
-fn join_sized<'a, const N: usize>(
-    ranges: &[DrawRange],
-    ty: IndexType,
-    source: &[u8],
-    room: &'a mut Vec<u32>,
-) -> Option<&'a [u32]> {
-    room.resize(room.len().max(ranges.len() * N), 0);
-    let joined = &mut room[..ranges.len() * N];
+fn join_sized<const N: usize>(ranges: &[DrawRange], ty: IndexType, source: &[u8], joined: &mut [u32]) -> Option<()> {
     let draws = joined.as_chunks_mut::<N>().0;
     match ty {
         IndexType::None => {
@@ -36,8 +34,7 @@ fn join_sized<'a, const N: usize>(
         IndexType::U8 => fill_from::<u8, N>(ranges, draws, source),
         IndexType::U16 => fill_from::<u16, N>(ranges, draws, source),
         IndexType::U32 => fill_from::<u32, N>(ranges, draws, source),
-    }?;
-    Some(joined)
+    }
 }
 
 fn fill_from<T: Pod + Into<u32>, const N: usize>(

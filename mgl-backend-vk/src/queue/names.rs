@@ -43,12 +43,12 @@ impl<T: NoUninit, Derived> Names<T, Derived> {
 
     /// Makes a value the current one.
     #[inline]
-    pub fn select(&mut self, value: &T, derive: impl FnOnce() -> Derived) -> &Named<T, Derived> {
+    pub fn select(&mut self, value: &T, derive: impl FnOnce() -> Derived) -> &mut Named<T, Derived> {
         if !self.holds(self.current, value) {
             let guess = self.current().next;
             self.current = if self.holds(guess, value) { guess } else { self.find(value, derive) };
         }
-        self.current()
+        &mut self.all[self.current]
     }
 
     #[inline]

@@ -37,8 +37,6 @@ pub struct Pass {
     /// Whether it reads what it writes, which no new pass could have avoided.
     pub has_loop: bool,
     pub has_timestamp: bool,
-    /// Kept for its capacity.
-    joined: Vec<u32>,
 }
 
 impl Pass {
@@ -104,7 +102,7 @@ impl Queue {
         if self.resources.hazards.in_pass() && self.pass_serves(targets) {
             return Ok(());
         }
-        if self.pass.targets != *targets {
+        if self.most_work != self.gpu.tuning.pass_work && self.pass.targets != *targets {
             self.most_work = self.gpu.tuning.pass_work;
         }
         self.postpone_clears();
@@ -117,7 +115,8 @@ impl Queue {
             operations.unchanged = 1 << DEPTH | 1 << STENCIL;
             operations.unread = if self.gpu.skips_loads { operations.unchanged } else { 0 };
         }
-        let textures = || targets.colors.iter().chain([&targets.depth_stencil]).filter_map(|target| target.texture);
+        let images = render_pass::part_bits(targets) & !(1 << STENCIL) | 1 << DEPTH;
+        let textures = || render_pass::parts_among(targets, images).filter_map(|(_, target)| target.texture);
         for texture in textures() {
             let (entry, _) = self.resources.texture(texture, None)?;
             let discarded = entry.local.discarded.filter(|_| !entry.shared.is_shared() || entry.shared.is_borrowed());
@@ -135,14 +134,6 @@ impl Queue {
         Ok(())
     }
 
-    /// As [`enter_pass`](Self::enter_pass); what was invalidated of the targets is needed again.
-    #[inline(never)]
-    pub(super) fn enter_pass_to_draw(&mut self, targets: &Targets) -> Result<()> {
-        self.enter_pass(targets)?;
-        self.pass.operations.not_stored &= !render_pass::part_bits(targets);
-        Ok(())
-    }
-
     pub(super) fn end_pass(&mut self) -> Result<()> {
         if !self.resources.hazards.in_pass() {
             return Ok(());
@@ -157,11 +148,12 @@ impl Queue {
         let outcome = self.record_pass(wait).and(cleared);
         let outcome = self.filled(outcome);
         self.pass.list.clear();
-        let Pass { targets, operations, .. } = &self.pass;
-        let (targets, not_stored) = (*targets, operations.not_stored);
-        for (part, target) in render_pass::parts(&targets).filter(|(part, _)| not_stored >> part & 1 != 0) {
-            // A target that was destroyed meanwhile has nothing to remember.
-            let _ = region(&targets, target, aspect(part)).map(|region| self.discard(&region));
+        if self.pass.operations.not_stored != 0 {
+            let targets = self.pass.targets;
+            for (part, target) in render_pass::parts_among(&targets, self.pass.operations.not_stored) {
+                // A target that was destroyed meanwhile has nothing to remember.
+                let _ = region(&targets, target, aspect(part)).map(|region| self.discard(&region));
+            }
         }
         outcome
     }
@@ -186,14 +178,15 @@ impl Queue {
                 Wait::Everything => gpu.barrier(commands, vk::PipelineStageFlags::ALL_COMMANDS),
             }
             if framebuffer == vk::Framebuffer::null() {
-                let parts: [_; PARTS] = std::array::from_fn(|part| {
-                    vk::RenderingAttachmentInfo::default()
+                let mut parts = [vk::RenderingAttachmentInfo::default(); PARTS];
+                for (part, _) in render_pass::parts(&pass.targets) {
+                    parts[part] = vk::RenderingAttachmentInfo::default()
                         .image_view(views[part])
                         .image_layout(vk::ImageLayout::GENERAL)
                         .load_op(operations.load(part))
                         .store_op(operations.store(part))
-                        .clear_value(pass.clear_values[part])
-                });
+                        .clear_value(pass.clear_values[part]);
+                }
                 let mut info = vk::RenderingInfo::default()
                     .render_area(area)
                     .layer_count(layers)
@@ -221,9 +214,9 @@ impl Queue {
                 gpu.raw.cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE);
             }
             pass.list.finish();
-            let mut upload = |indices: &[u8]| self.uploads.copy(&mut self.resources, indices).ok();
+            let mut room = |size| self.uploads.take(&mut self.resources, size).ok();
             let recorder = Recorder::new(gpu, commands);
-            Replay::new(recorder, &pass.list, (colors, layers), &mut pass.joined, &mut upload).record();
+            Replay::new(recorder, &pass.list, layers, &mut room).record();
             match framebuffer == vk::Framebuffer::null() {
                 true => gpu.raw.cmd_end_rendering(commands),
                 false => gpu.raw.cmd_end_render_pass(commands),

@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::Queue;
 use super::bindings::SET_GROUPS;
+use super::commands::Merging;
 use super::descriptors::SetCache;
 use super::names::{MOST_NAMES, Names};
 use crate::error::required;
-use crate::layout::SETS;
+use crate::layout::{Pushed, SETS};
 use crate::pipeline::PipelineState;
 use crate::render_pass::Shape;
 
@@ -79,8 +80,9 @@ pub struct ProgramFacts {
     pub bindings: Changed,
     pub stores: bool,
     pub pushes_zero: bool,
-    pub merges_draws: bool,
-    pub joins_draws: bool,
+    pub pushes_constants: bool,
+    pub pushed: Pushed,
+    pub merging: Merging,
     pub constants_size: u32,
     pub compute: vk::Pipeline,
 }
@@ -107,7 +109,7 @@ impl Queue {
     }
 
     /// The program's pipeline for the selection.
-    #[inline(never)]
+    #[inline]
     pub(super) fn pipeline(&mut self, handle: Option<hal::Program>) -> Result<vk::Pipeline> {
         let shared = &self.resources.shared;
         let entry = self.programs.get(&shared.programs, required(handle, "program")?)?;
@@ -139,7 +141,8 @@ fn adopt(program: &crate::program::Program, caches: &mut SetCaches) -> ProgramFa
         layout: layout.raw.raw,
         pushes_zero: layout.pushes_zero,
         bindings: Changed::VERTEX_BUFFERS | Changed::INDEX_BUFFER,
-        merges_draws: program.merges_draws,
+        pushes_constants: program.pushes_constants,
+        pushed: layout.pushed,
         constants_size: program.constants_size,
         compute: program.compute.as_ref().map(|pipeline| pipeline.raw).unwrap_or_default(),
         ..Default::default()
@@ -153,7 +156,10 @@ fn adopt(program: &crate::program::Program, caches: &mut SetCaches) -> ProgramFa
         facts.stores |= set.slots.iter().any(|slot| slot.written);
     }
     // A list shades a vertex once where several draws would each have.
-    facts.joins_draws = program.joins_draws && !facts.stores;
+    facts.merging = Merging::new(program.merges_draws, program.joins_draws && !facts.stores);
+    if program.pushes_constants {
+        facts.bindings |= Changed::CONSTANTS;
+    }
     facts
 }
 

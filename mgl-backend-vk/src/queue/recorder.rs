@@ -34,7 +34,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn draw_each(&self, run: &Run, ranges: &[DrawRange]) {
-        if !run.merges {
+        if !run.merging.as_multi_draw {
             return ranges.iter().for_each(|range| self.draw(run, range));
         }
         let (Self { gpu, commands }, Run { instances, base_instance, .. }) = (*self, *run);
@@ -68,6 +68,13 @@ impl<'a> Recorder<'a> {
             // SAFETY: by the promise of `new`.
             unsafe { draw(commands, buffer, offset, most.min(draws - first), stride) };
         }
+    }
+
+    #[inline(always)]
+    pub fn bind_set(&self, layout: vk::PipelineLayout, index: u32, set: &vk::DescriptorSet, offsets: &[u32]) {
+        let (graphics, sets) = (vk::PipelineBindPoint::GRAPHICS, std::slice::from_ref(set));
+        // SAFETY: by the promise of `new`.
+        unsafe { self.gpu.raw.cmd_bind_descriptor_sets(self.commands, graphics, layout, index, sets, offsets) };
     }
 
     pub fn push_zero(&self, layout: vk::PipelineLayout) {

@@ -105,7 +105,7 @@ impl Touch {
         matches!(self, Self::Buffer(.., true) | Self::Region(_, true) | Self::Texture(_, true))
     }
 
-    #[inline]
+    #[inline(always)]
     fn extent(&self) -> Extent {
         match self {
             Self::Buffer(buffer, range, _) => {
@@ -150,7 +150,7 @@ impl Resources {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn buffer(&mut self, handle: hal::Buffer) -> Result<(&mut BufferEntry, &mut Hazards)> {
         let entry = self.buffers.get(&self.shared.buffers, handle)?;
         if entry.local.place.id == 0 {
@@ -251,7 +251,7 @@ impl Resources {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn access(&mut self, touch: &Touch) -> Result<(&mut Access, &mut Hazards)> {
         let (texture, overwritten) = match touch {
             Touch::Buffer(buffer, ..) => {
@@ -264,7 +264,7 @@ impl Resources {
     }
 
     /// Whether a command must come after the open pass, and cannot move in front of it.
-    #[inline]
+    #[inline(always)]
     pub fn follows_pass(&mut self, touch: &Touch) -> Result<bool> {
         if let Touch::Buffer(buffer, range, true) = touch {
             let (entry, hazards) = self.buffer(*buffer)?;
@@ -275,13 +275,13 @@ impl Resources {
         Ok(access.blocking(touch.writes()) == hazards.pass)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn needs_barrier(&mut self, touch: &Touch) -> Result<bool> {
         let (access, hazards) = self.access(touch)?;
         Ok(hazards.needs_barrier(*access, &touch.extent(), touch.writes()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn stamp(&mut self, touch: &Touch) -> Result<()> {
         let (access, hazards) = self.access(touch)?;
         hazards.stamp(access, &touch.extent(), touch.writes());

@@ -1,7 +1,8 @@
-//! The few facts that the backend reads from a shader's code, and the two changes that it makes to it.
+//! The few facts that the backend reads from a shader's code, and the three changes that it makes to it.
 
 mod hidden_index;
 mod outputs;
+mod pushed;
 mod words;
 
 use mgl_hal::{Error, Result};
@@ -9,6 +10,7 @@ use mgl_hal::{Error, Result};
 pub use self::hidden_index::PLAIN_SLOTS;
 pub use self::outputs::{Number, Wanted};
 use self::words::*;
+use crate::layout::CONSTANTS_SET;
 
 const HEADER_WORDS: usize = 5;
 const PRIMITIVE_ID: u32 = 7;
@@ -35,11 +37,20 @@ impl Code {
     }
 
     pub fn reads_constants(&self) -> bool {
-        self.has_decoration(DESCRIPTOR_SET, 0)
+        self.constants().is_some()
+    }
+
+    /// The variable that holds the constants.
+    fn constants(&self) -> Option<u32> {
+        self.decorated(DESCRIPTOR_SET, CONSTANTS_SET as u32)
     }
 
     fn has_decoration(&self, decoration: u32, value: u32) -> bool {
-        self.find(OP_DECORATE, |operands| operands.get(1..) == Some(&[decoration, value])).is_some()
+        self.decorated(decoration, value).is_some()
+    }
+
+    fn decorated(&self, decoration: u32, value: u32) -> Option<u32> {
+        self.find(OP_DECORATE, |operands| operands.get(1..) == Some(&[decoration, value])).map(|operands| operands[0])
     }
 
     fn decoration(&self, id: u32, decoration: u32) -> Option<u32> {

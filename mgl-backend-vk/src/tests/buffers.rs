@@ -61,6 +61,30 @@ fn each_draw_sees_the_write_before_it_and_none_waits() {
 }
 
 #[test]
+fn a_write_to_most_of_a_large_busy_buffer_keeps_the_rest_and_the_pass() {
+    const BYTES: u64 = 1 << 18;
+    for is_mapped in [false, true] {
+        check(ANY, |rig| {
+            let buffer = use_block(rig, BufferUses::empty(), BYTES);
+            rig.queue.write_buffer(buffer, 0, &[9; BYTES as usize], WriteMode::Ordered).unwrap();
+            rig.state.uniform_blocks[0].offset = 256;
+            for (x, color) in (0..).zip(COLORS) {
+                let data = color.repeat(BYTES as usize / 6);
+                match is_mapped {
+                    true => write_through_map(rig, range(buffer, 256, BYTES - 256), MapFlags::empty(), &data),
+                    false => rig.queue.write_buffer(buffer, 256, &data, WriteMode::Ordered).unwrap(),
+                }
+                rig.draw_pixel(x);
+            }
+            assert_eq!(rig.bottom_row(), COLORS);
+            rig.assert_passes(1);
+            let bytes = rig.bytes(buffer, BYTES as usize);
+            assert_eq!([bytes[255], bytes[256], bytes[BYTES as usize - 1]], [9, COLORS[3][0], 9]);
+        });
+    }
+}
+
+#[test]
 fn a_write_to_a_range_that_the_pass_has_not_bound_goes_in_front_of_it() {
     check(ANY, |rig| {
         let buffer = use_block(rig, BufferUses::PERSISTENT, 1 << 20);

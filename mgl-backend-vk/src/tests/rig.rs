@@ -73,12 +73,16 @@ impl Validated {
         if setup == Setup::Awkward {
             gpu.tuning = crate::tuning::Tuning {
                 dynamic_offsets: false,
+                pushed_bytes: 0,
                 maps_all_buffers: false,
                 batch_work: 1024,
                 pass_work: 2048,
                 split_pass_work: 1024,
                 batches_in_flight: 1,
             };
+        }
+        if setup == Setup::Baseline {
+            gpu.tuning.pushed_bytes = 0;
         }
         change(&mut gpu);
         Self { device: crate::device::Device::new(gpu, display), setup, messages }

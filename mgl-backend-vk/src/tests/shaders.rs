@@ -45,3 +45,32 @@ fn an_output_keeps_its_bits_in_a_target_of_another_kind_and_needs_no_target() {
         assert_eq!(rig.bottom_row()[..2], [[1, 2, 3, 4], [1, 2, 3, 5]]);
     });
 }
+
+#[test]
+fn each_draw_sees_its_own_constants_whether_or_not_they_are_pushed() {
+    let reading = |index: &str| {
+        format!(
+            "layout(set = 0, binding = 0) uniform C {{ uvec4 words[1]; }}; layout(location = 0) out vec4 color;
+            void main() {{ color = unpackUnorm4x8(words[0][{index}]); }}"
+        )
+    };
+    check(ANY, |rig| {
+        let programs = [("0", true), ("int(gl_FragCoord.w) - 1", false)].map(|(index, is_literal)| {
+            rig.use_program(COVER, &reading(index), &[]);
+            let shared = &rig.host.device.0;
+            let is_pushed = shared.programs.get(rig.state.program.unwrap()).unwrap().pushes_constants;
+            assert_eq!(is_pushed, is_literal && shared.gpu.tuning.pushed_bytes > 0);
+            rig.state.program
+        });
+        let colors = [RED, GREEN, BLUE, RED];
+        for order in [[0, 0, 1, 0], [1, 0, 1, 1]] {
+            rig.clear(NOTHING);
+            for (x, (program, color)) in (0..).zip(order.into_iter().zip(colors)) {
+                rig.state.program = programs[program];
+                rig.set_color(color);
+                rig.draw_pixel(x);
+            }
+            assert_eq!(rig.bottom_row(), colors);
+        }
+    });
+}

@@ -1,7 +1,7 @@
 //! The fixed-function state commands that need more than a conversion.
 
 use super::*;
-use crate::marshal::{Component, error, number};
+use crate::marshal::{Component, enumerant, error, number};
 
 /// `glEnable` and `glDisable`, for the names that core does not know. `GL_EXT_vertex_array` switches arrays so.
 #[inline]
@@ -11,6 +11,16 @@ pub fn set_enabled(layer: &mut Layer, name: u32, enabled: bool) -> Option<Result
         (_, Some(target)) => layer.set_map_enabled(target, enabled),
         _ => layer.set_client_state(ClientArray::from_gl(name)?, enabled),
     })
+}
+
+/// `GL_NV_primitive_restart` has another name, and other commands, for core's switch.
+#[inline]
+pub fn set_client_state(layer: &mut Layer, name: u32, enabled: bool) -> Result<()> {
+    match (name, enabled) {
+        (gl::PRIMITIVE_RESTART_NV, true) => layer.parts().0.enable(Capability::PrimitiveRestart),
+        (gl::PRIMITIVE_RESTART_NV, false) => layer.parts().0.disable(Capability::PrimitiveRestart),
+        _ => layer.set_client_state(enumerant(name)?, enabled),
+    }
 }
 
 /// The name of a parameter of `glTexEnv`, which must belong to its target.
@@ -34,6 +44,7 @@ pub fn is_enabled(layer: &mut Layer, name: u32) -> Option<Result<bool>> {
     Some(match (Switch::from_gl(name), MapTarget::from_gl(name)) {
         (Some(switch), _) => layer.is_switched(switch),
         (_, Some(target)) => layer.is_map_enabled(target),
+        _ if name == gl::PRIMITIVE_RESTART_NV => layer.parts().0.is_enabled(Capability::PrimitiveRestart),
         _ => Ok(layer.is_client_state(ClientArray::from_gl(name)?)),
     })
 }

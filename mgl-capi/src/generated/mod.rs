@@ -843,6 +843,8 @@ pub static ENTRIES: &[Entry] = entries![
     glPopMatrix
     glPopName
     glPrimitiveRestartIndex
+    glPrimitiveRestartIndexNV
+    glPrimitiveRestartNV
     glPrioritizeTextures
     glPrioritizeTexturesEXT
     glProgramBinary

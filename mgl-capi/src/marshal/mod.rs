@@ -16,7 +16,7 @@ mod vertices;
 pub(crate) use crate::compat;
 #[allow(unused_imports)]
 pub use crate::compat::{State, *};
-pub(crate) use crate::current::{Command, Gate, enter, recording, shortcut};
+pub(crate) use crate::current::{Command, Gate, detour, enter, recording, shortcut};
 pub(crate) use crate::lookup::{Entry, entries};
 pub use arguments::*;
 pub use debug::*;
@@ -54,12 +54,12 @@ macro_rules! command {
         }
     };
     (@run ($($argument:ident: $type:ty),*) $command:ident $gl:ident) => {
-        unsafe { enter(&$command, ($($argument,)*)) }
+        unsafe { enter(&$command, ($($argument,)*), move || detour(&$command, ($($argument,)*))) }
     };
     (@run ($($argument:ident: $type:ty),*) $command:ident $gl:ident $shortcut:expr) => {{
         #[inline(never)]
         unsafe extern "C" fn the_long_way($($argument: $type),*) {
-            unsafe { enter(&$command, ($($argument,)*)) }
+            command!(@run ($($argument: $type),*) $command $gl)
         }
         unsafe { if !shortcut(|$gl| $shortcut) { the_long_way($($argument),*) } }
     }};

@@ -108,8 +108,7 @@ pub trait Drawing: Sealed {
     fn array_element(&mut self, index: u32) -> Result<()> {
         let mut layer = self.layer();
         if layer.gl.restarts_at(IndexType::U32) == Some(index) {
-            let Some(mode) = layer.open_mode() else { return Ok(()) };
-            return layer.end().and_then(|()| layer.begin(mode));
+            return if layer.open_mode().is_some() { layer.restart_primitive() } else { Ok(()) };
         }
         enabled_attributes(layer.gl).try_for_each(|attribute| {
             layer.gl.read_array(attribute.slot(), [index; 2], &mut layer.state.element)?;
@@ -219,7 +218,7 @@ impl Layer<'_> {
         self.prepare(Geometry::Ordinary)?;
         lists.into_iter().try_for_each(|(mode, mut indices)| {
             indices.iter_mut().for_each(|index| *index = elements.indices[*index as usize]);
-            self.gl.draw_indices(mode, &indices, instances, base)
+            self.gl.draw_indices(&mut self.state.rows, mode, &indices, instances, base)
         })
     }
 

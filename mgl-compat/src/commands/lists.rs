@@ -23,7 +23,9 @@ pub trait DisplayLists: Sealed {
         let mut layer = self.layer();
         layer.settled()?;
         if let Some(others) = count.checked_sub(1) {
-            layer.state.shared.lists.lock().remove(first, first.saturating_add(others));
+            let last = first.saturating_add(others);
+            layer.state.shared.lists.lock().remove(first, last);
+            layer.state.recent_lists.forget(first..=last);
         }
         Ok(())
     }
@@ -54,13 +56,19 @@ pub trait DisplayLists: Sealed {
             layer.state.recording.take().ok_or_else(|| gl_error!(InvalidOperation, "no list is being recorded"))?;
         layer.update_busy();
         let nodes = layer.bake(recording.nodes)?;
-        layer.state.shared.lists.lock().entry(recording.name).nodes = nodes;
+        layer.state.shared.lists.lock().define(recording.name, nodes);
+        layer.state.recent_lists.forget(recording.name..=recording.name);
         Ok(())
     }
 
     /// Plays a list. An error does not stop it; the first is returned.
+    #[inline(always)]
     fn call_list(&mut self, name: u32) -> Result<()> {
-        self.layer().primitive_command(move |layer: &mut Layer<'_>| layer.play_list(name))
+        let mut layer = self.layer();
+        if layer.state.is_recording() {
+            return layer.primitive_command(move |layer: &mut Layer<'_>| layer.play_list(name));
+        }
+        layer.play_outermost_list(name)
     }
 
     /// Plays the lists that are this far from the list base.

@@ -28,6 +28,11 @@ pub trait LegacyState: Sealed {
         if let Some(target) = MapTarget::from_gl(name) {
             return layer.is_map_enabled(target).map(Value::from);
         }
+        match name {
+            gl::PRIMITIVE_RESTART_NV => return layer.gl.get(gl::PRIMITIVE_RESTART),
+            gl::PRIMITIVE_RESTART_INDEX_NV => return layer.gl.get(gl::PRIMITIVE_RESTART_INDEX),
+            _ => {}
+        }
         if name == gl::POINT_SIZE_MAX && layer.state.settings.points.max == f32::MAX {
             return Ok(Value::floats(layer.gl.get(gl::POINT_SIZE_RANGE)?.to_f32s().pop()));
         }

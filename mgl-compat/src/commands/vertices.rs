@@ -6,7 +6,7 @@ use crate::layer::Sealed;
 use crate::list::Node;
 use crate::state::{Changes, MaterialParameter};
 use mgl_core::{AttribValue, Face, Primitive};
-use mgl_state::Result;
+use mgl_state::{Result, gl_error};
 
 /// Vertices given one at a time (compatibility profile §10.2, §10.7).
 pub trait Vertices: Sealed {
@@ -20,6 +20,19 @@ pub trait Vertices: Sealed {
     fn end(&mut self) -> Result<()> {
         let mut layer = self.layer();
         if layer.state.is_recording() { layer.record(Node::End) } else { layer.close_primitive() }
+    }
+
+    /// Closes the primitive, and opens another of the same mode: `glPrimitiveRestartNV`.
+    fn restart_primitive(&mut self) -> Result<()> {
+        let mut layer = self.layer();
+        match layer.open_mode() {
+            Some(mode) => layer.end().and(layer.begin(mode)),
+            // A list may be called inside a primitive.
+            None => layer.primitive_command(|layer: &mut Layer<'_>| {
+                let mode = layer.state.open.ok_or_else(|| gl_error!(InvalidOperation, "no primitive is open"))?;
+                layer.close_primitive().and_then(|()| layer.open_primitive(mode))
+            }),
+        }
     }
 
     /// Sets an attribute: `glVertex`, `glColor`, `glTexCoord`, `glVertexAttrib` and their kin.

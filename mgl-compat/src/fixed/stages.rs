@@ -158,6 +158,11 @@ impl Stages {
         !self.user.has_fragment
     }
 
+    #[inline]
+    pub fn has_user_builtins(&self) -> bool {
+        !self.user.with_builtins.is_empty()
+    }
+
     pub fn remakes_primitives(&self) -> bool {
         self.user.remakes_primitives
     }
@@ -296,10 +301,9 @@ impl Layer<'_> {
             let Some((program, builtins)) = current else { continue };
             builtins.update(if switched { Changes::all() } else { changes }, &sources, program, &mut written);
         }
-        let writer = &state.shared.builtins_writer;
-        let is_overwritten = !stages.user.with_builtins.is_empty() && writer.load(Relaxed) != state.number;
+        let is_overwritten = !state.has_own_builtins();
         if is_overwritten {
-            writer.store(state.number, Relaxed);
+            state.shared.builtins_writer.store(state.number, Relaxed);
         }
         for (values, builtins) in &stages.user.with_builtins {
             builtins.update(if is_overwritten { Changes::all() } else { changes }, &sources, values, &mut written);

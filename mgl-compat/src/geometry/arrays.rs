@@ -24,7 +24,10 @@ impl Elements {
     /// Reads the arrays of some attributes, in which either position becomes attribute 0.
     pub fn read(&self, gl: &mut Context, attributes: impl Iterator<Item = Attribute>) -> Result<VertexRows> {
         let mut rows = VertexRows::default();
-        let Some((&first, &last)) = self.indices.iter().min().zip(self.indices.iter().max()) else { return Ok(rows) };
+        if self.indices.is_empty() {
+            return Ok(rows);
+        }
+        let (first, last) = self.indices.iter().fold((u32::MAX, 0), |(least, most), &at| (at.min(least), at.max(most)));
         let mut arrays = Vec::new();
         for attribute in attributes {
             let mut array = ArrayElements::default();

@@ -1,8 +1,7 @@
 //! How vertices form points, lines and polygons (compatibility profile §10.1).
 
 use super::{Run, VertexRows};
-use mgl_core::raw::RowIndices;
-use mgl_state::vertex::{IndexType, Primitive as P};
+use mgl_state::vertex::Primitive as P;
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
 
@@ -44,9 +43,9 @@ pub(crate) fn list_corners(corners: &[u32], provoking: u32, list: &mut Vec<u32>)
 }
 
 impl VertexRows {
-    /// Replaces `list` with indices that draw every run at once, if all are of one kind. They are right for filled
-    /// polygons whose last vertex provokes, and are to lie `offset` bytes after the first row.
-    pub fn join_runs(&self, list: &mut Vec<u32>, offset: usize) -> Option<RowIndices> {
+    /// Replaces `list` with indices that draw every run at once, if all are of one kind, and tells what they form.
+    /// They are right for filled polygons whose last vertex provokes.
+    pub fn join_runs(&self, list: &mut Vec<u32>) -> Option<P> {
         let kind = self.runs.first()?.mode.basic()?;
         if self.runs.iter().any(|run| run.mode.basic() != Some(kind)) {
             return None;
@@ -77,7 +76,7 @@ impl VertexRows {
             }
             mode = Some(P::Triangles);
         }
-        Some(RowIndices { mode: mode?, ty: IndexType::U32, offset, count: list.len().try_into().ok()? })
+        mode.filter(|_| u32::try_from(list.len()).is_ok())
     }
 }
 

@@ -5,8 +5,8 @@
 
 use super::{Attribute, Column, VertexRows};
 use crate::math::Vec4;
-use mgl_core::raw::{RowColumn, RowIndices, VertexStore};
-use mgl_core::{AttribFormat, AttribKind, AttribType, Context, IndexType, Primitive};
+use mgl_core::raw::{RowColumn, RowDraw, RowLayout, RowState, StoredRows};
+use mgl_core::{AttribFormat, AttribKind, AttribType, AttribValue, Context, Primitive};
 use mgl_state::Result;
 use mgl_state::pixels::zeroed;
 
@@ -15,10 +15,11 @@ const MOST_INDEXED_QUAD_VERTICES: u32 = 1024;
 pub(crate) struct Mesh {
     /// The columns and runs, without the cells.
     pub rows: VertexRows,
-    pub columns: Vec<RowColumn>,
-    pub stride: u32,
-    pub joined: Option<RowIndices>,
-    pub store: VertexStore,
+    pub stored: StoredRows,
+    /// The one draw of all of it, if there is one, for filled polygons whose last vertex provokes.
+    pub whole: Option<RowDraw>,
+    /// What it leaves current.
+    pub last_values: Box<[(Attribute, AttribValue)]>,
 }
 
 /// The low byte of the nearest whole number. Adding 1.5 × 2²³ leaves that in the mantissa.
@@ -71,39 +72,34 @@ fn copy<const N: usize>(places: std::slice::ChunksMut<'_, u8>, values: impl Iter
 
 impl Mesh {
     /// The rows must have a vertex.
-    pub fn new(gl: &mut Context, mut rows: VertexRows) -> Result<Self> {
-        let (mut columns, mut stride) = (Vec::with_capacity(rows.columns.len()), 0);
+    pub fn new(gl: &mut Context, state: &mut RowState, mut rows: VertexRows) -> Result<Self> {
+        let mut layout = RowLayout::default();
         for column in &rows.columns {
             let format = narrowest(&rows, column)?;
-            columns.push(RowColumn { slot: column.attribute.slot(), format, offset: stride });
-            stride += format.bytes();
+            layout.columns.push(RowColumn { slot: column.attribute.slot(), format, offset: layout.stride });
+            layout.stride += format.bytes();
         }
-        let mut bytes = zeroed(rows.count as usize * stride as usize)?;
-        for (column, &packed) in rows.columns.iter().zip(&columns) {
-            pack(&rows, column, packed, stride as usize, &mut bytes);
+        let mut bytes = zeroed(rows.count as usize * layout.stride as usize)?;
+        for (column, &packed) in rows.columns.iter().zip(&layout.columns) {
+            pack(&rows, column, packed, layout.stride as usize, &mut bytes);
         }
 
         // Core would work out indices at every draw. Those that it has ready for quads serve large meshes better.
         let is_shared = rows.runs[0].mode == Primitive::Quads && rows.count > MOST_INDEXED_QUAD_VERTICES;
         let needs_indices = rows.runs.len() > 1 || rows.runs[0].mode.is_legacy() && !is_shared;
         let mut indices = Vec::new();
-        let mut joined = needs_indices.then(|| rows.join_runs(&mut indices, bytes.len())).flatten();
-        match &mut joined {
-            Some(joined) if rows.count <= u16::MAX.into() => {
-                joined.ty = IndexType::U16;
-                bytes.extend(indices.iter().flat_map(|&index| (index as u16).to_ne_bytes()));
-            }
-            _ => bytes.extend_from_slice(bytemuck::cast_slice(&indices)),
-        }
+        let joined = needs_indices.then(|| rows.join_runs(&mut indices)).flatten();
         rows.cells = Vec::new();
-        Ok(Self { rows, columns, stride, joined, store: gl.store_vertices(&bytes)? })
+        let stored = gl.store_rows(state, layout, bytes, joined.map(|mode| (mode, &indices[..])))?;
+        let whole = stored.indexed.or_else(|| rows.draws(stored.first).next().filter(|_| rows.runs.len() == 1));
+        Ok(Self { last_values: rows.last_values().collect(), rows, stored, whole })
     }
 
     /// The rows, with their cells read back.
     pub fn unpack(&self, gl: &mut Context) -> Result<VertexRows> {
-        let (mut rows, bytes) = (self.rows.emptied(), gl.read_vertices(&self.store)?);
-        for row in bytes.chunks_exact(self.stride as usize).take(self.rows.count as usize) {
-            for (column, packed) in self.rows.columns.iter().zip(&self.columns) {
+        let (mut rows, bytes) = (self.rows.emptied(), gl.read_rows(&self.stored, self.rows.count)?);
+        for row in bytes.chunks_exact(self.stored.layout.stride as usize) {
+            for (column, packed) in self.rows.columns.iter().zip(&self.stored.layout.columns) {
                 column.write(&mut rows.template, &packed.format.decode(&row[packed.offset as usize..]));
             }
             rows.emit();

@@ -6,7 +6,7 @@
 use super::{Attribute, whole_vertices};
 use crate::math::Vec4;
 use crate::state::Materials;
-use mgl_core::raw::RowColumn;
+use mgl_core::raw::{RowColumn, RowDraw, RowLayout};
 use mgl_state::vertex::{AttribFormat, AttribKind, AttribType, AttribValue, Primitive};
 use mgl_state::{Result, require};
 use smallvec::SmallVec;
@@ -240,6 +240,19 @@ impl VertexRows {
             Some(last) if independent && last.mode == mode => last.vertices.end = self.count,
             _ => self.runs.push(Run { mode, vertices: start..self.count }),
         }
+    }
+
+    /// How core is to read the cells.
+    pub fn layout(&self) -> RowLayout {
+        let columns = self.columns.iter().map(Column::layout).collect();
+        RowLayout { stride: size_of_val(&self.template[..]) as u32, columns }
+    }
+
+    /// A draw for each run, where the first vertex is row `first`.
+    pub fn draws(&self, first: u32) -> impl Iterator<Item = RowDraw> {
+        self.runs
+            .iter()
+            .map(move |run| RowDraw::of_rows(run.mode, first + run.vertices.start..first + run.vertices.end))
     }
 
     /// The value that each attribute with a column has after the last vertex. The position has no current value.

@@ -169,14 +169,18 @@ impl Materials {
             require!((0.0..=128.0).contains(&shininess), InvalidValue, "the shininess cannot be {shininess}");
         }
         match parameter {
-            MaterialParameter::AmbientAndDiffuse(color) => self.paint((face, MaterialColor::AmbientAndDiffuse), color),
+            MaterialParameter::AmbientAndDiffuse(color) => {
+                _ = self.paint((face, MaterialColor::AmbientAndDiffuse), color)
+            }
             _ => self.0[face.indices()].iter_mut().for_each(|material| parameter.store(material)),
         }
         Ok(())
     }
 
-    pub fn paint(&mut self, (face, part): (Face, MaterialColor), color: Vec4) {
-        self.0[face.indices()].iter_mut().for_each(|material| material.colors[part.places()].fill(color));
+    /// Tells whether that is a change.
+    pub fn paint(&mut self, (face, part): (Face, MaterialColor), color: Vec4) -> bool {
+        let places = self.0[face.indices()].iter_mut().flat_map(|material| &mut material.colors[part.places()]);
+        places.fold(false, |changed, place| changed | (std::mem::replace(place, color) != color))
     }
 }
 

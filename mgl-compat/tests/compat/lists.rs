@@ -136,3 +136,122 @@ fn a_recorded_draw_without_positions_is_still_an_error_inside_a_primitive() {
         Ok(())
     });
 }
+
+/// Makes lists 1 to 4 each fill its column.
+fn column_lists(gl: &mut CompatContext) -> Result<()> {
+    (0..4).try_for_each(|at| list(gl, u32::from(at) + 1, |gl| column(gl, at)))
+}
+
+#[test]
+fn a_list_sees_what_has_changed_since_the_list_before() {
+    type Change = fn(&mut CompatContext) -> Result<()>;
+    let cases: [(Change, [[f32; 4]; 3]); 9] = [
+        (|_| Ok(()), [WHITE, WHITE, CLEAR]),
+        (|gl| color(gl, RED), [WHITE, RED, CLEAR]),
+        (|gl| gl.translate([4.0, 0.0, 0.0]), [WHITE, CLEAR, WHITE]),
+        (|gl| gl.set_switch(Switch::Lighting, true), [WHITE, [0.04, 0.04, 0.04, 1.0], CLEAR]),
+        (|gl| gl.core()?.polygon_mode(Face::FrontAndBack, PolygonMode::Line), [WHITE, CLEAR, CLEAR]),
+        (|gl| gl.core()?.enable(Capability::PrimitiveRestart), [WHITE, WHITE, CLEAR]),
+        (|gl| column(gl, 2), [WHITE; 3]),
+        (|gl| gl.draw(Primitive::TriangleFan, ArrayDraw::Arrays(0..4)), [WHITE; 3]),
+        (|gl| list(gl, 2, |gl| column(gl, 2)), [WHITE, CLEAR, WHITE]),
+    ];
+    for (change, expected) in cases {
+        check(|gl| {
+            array(gl, ClientArray::Vertex, 2, AttribType::F32, &[8f32, 0.0, 12.0, 0.0, 12.0, 16.0, 8.0, 16.0])?;
+            column_lists(gl)?;
+            gl.call_list(2)?;
+            gl.clear_buffers(BufferMask::all(), false)?;
+            [1, 1].into_iter().try_for_each(|name| gl.call_list(name))?;
+            change(gl)?;
+            gl.call_list(2)?;
+            expect_columns(gl, &expected)
+        });
+    }
+}
+
+#[test]
+fn lists_in_a_row_leave_their_colours_and_are_reported() {
+    check(|gl| {
+        list(gl, 1, |gl| color(gl, RED).and_then(|()| column(gl, 0)))?;
+        list(gl, 2, |gl| color(gl, GREEN).and_then(|()| column(gl, 1)))?;
+        list(gl, 3, |gl| column(gl, 2))?;
+        [1, 2, 1, 2, 1, 3].into_iter().try_for_each(|name| gl.call_list(name))?;
+        expect_columns(gl, &[RED, GREEN, RED])?;
+        let fed = feedback(gl, FeedbackType::Xyz, |gl| gl.call_list(3))?;
+        assert_eq!(fed[2..4], [8.0, 0.0]);
+        gl.call_list(3)?;
+        gl.begin(Primitive::Points)?;
+        assert_eq!(code(gl.call_list(3)), Some(ErrorCode::InvalidOperation));
+        gl.end()
+    });
+}
+
+#[test]
+fn many_small_lists_of_many_layouts_each_draw_their_own_vertices() {
+    for profile in [None, Some("floor")] {
+        check_on(profile, |gl| {
+            gl.shade_model(ShadeModel::Flat)?;
+            let paint = |name: u32| [RED, GREEN, BLUE][name as usize % 3];
+            for name in 1..3000 {
+                list(gl, name, |gl| {
+                    let extras = if name < 40 { name % 10 } else { 0 };
+                    (1..=extras).try_for_each(|index| gl.attribute(Attribute::generic(index)?, WHITE))?;
+                    color(gl, paint(name))?;
+                    column(gl, name as u8 % 4)
+                })?;
+                gl.call_list(name)?;
+            }
+            for first in [4, 36, 1028, 2052, 2996] {
+                (first..first + 4).try_for_each(|name| gl.call_list(name))?;
+                expect_columns(gl, &[0, 1, 2, 3].map(|at| paint(first + at)))?;
+            }
+            Ok(())
+        });
+    }
+}
+
+#[test]
+fn a_list_that_another_context_replaces_or_deletes_is_not_remembered() {
+    check(|gl| {
+        column_lists(gl)?;
+        [1, 2].into_iter().try_for_each(|name| gl.call_list(name))?;
+        gl.clear_buffers(BufferMask::all(), false)?;
+        let builder = Context::builder().profile(Profile::Compatibility).share(&gl.core()?.share_group());
+        let other = &mut CompatContext::new(builder.headless(SIZE, SIZE).unwrap())?;
+        list(other, 1, |gl| column(gl, 2))?;
+        other.delete_lists(2, 1)?;
+        other.core()?.finish()?;
+        [1, 2].into_iter().try_for_each(|name| gl.call_list(name))?;
+        expect_columns(gl, &[CLEAR, CLEAR, WHITE])
+    });
+}
+
+#[test]
+fn a_restart_splits_a_primitive_wherever_it_is_recorded() {
+    let strip = |gl: &mut CompatContext, left: f32| {
+        [[left, 0.0], [left + 4.0, 0.0], [left, 16.0], [left + 4.0, 16.0]].into_iter().try_for_each(|at| vertex(gl, at))
+    };
+    let two_strips = |gl: &mut CompatContext, restart: fn(&mut CompatContext) -> Result<()>| {
+        gl.begin(Primitive::TriangleStrip)?;
+        strip(gl, 0.0)?;
+        restart(gl)?;
+        strip(gl, 8.0)?;
+        gl.end()
+    };
+    check(|gl| {
+        list(gl, 1, |gl| gl.restart_primitive())?;
+        list(gl, 2, |gl| two_strips(gl, |gl| gl.restart_primitive()))?;
+        assert_eq!([code(gl.restart_primitive()), code(gl.call_list(1))], [Some(ErrorCode::InvalidOperation); 2]);
+        for way in 0..3 {
+            gl.clear_buffers(BufferMask::all(), false)?;
+            match way {
+                0 => two_strips(gl, |gl| gl.restart_primitive()),
+                1 => two_strips(gl, |gl| gl.call_list(1)),
+                _ => gl.call_list(2),
+            }?;
+            expect_columns(gl, &[WHITE, CLEAR, WHITE])?;
+        }
+        Ok(())
+    });
+}

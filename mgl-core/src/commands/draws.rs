@@ -42,7 +42,8 @@ impl Context {
 impl Draws for Context {
     #[inline(always)]
     fn draw_arrays(&mut self, mode: Primitive, vertices: Range<u32>) -> Result<()> {
-        self.draw_run(mode, None, vertex_run(vertices), 1, 0)
+        let run = vertex_run(vertices);
+        self.draw_once(mode, None, run.start, run.count)
     }
 
     fn draw_arrays_instanced(
@@ -57,7 +58,7 @@ impl Draws for Context {
 
     #[inline(always)]
     fn draw_elements(&mut self, mode: Primitive, count: u32, ty: IndexType, offset: usize) -> Result<()> {
-        self.draw_run(mode, Some(ty), Run { start: offset, count, base_vertex: 0 }, 1, 0)
+        self.draw_once(mode, Some(ty), offset, count)
     }
 
     fn draw_elements_instanced(

@@ -18,7 +18,7 @@ const fn groups(capability: Capability) -> Dirty {
         ScissorTest => Dirty::SCISSORS,
         FramebufferSrgb => Dirty::TARGETS,
         TextureCubeMapSeamless => Dirty::TEXTURES,
-        PrimitiveRestart | PrimitiveRestartFixedIndex => Dirty::ROUTE,
+        PrimitiveRestart | PrimitiveRestartFixedIndex => Dirty::RESTART,
         DebugOutput | DebugOutputSynchronous => Dirty::empty(),
         ClipDistance0 | ClipDistance1 | ClipDistance2 | ClipDistance3 => Dirty::KEY,
         ClipDistance4 | ClipDistance5 | ClipDistance6 | ClipDistance7 => Dirty::KEY,
@@ -47,6 +47,21 @@ impl Context {
         }
     }
 
+    /// Gives every viewport the same value.
+    #[inline]
+    fn set_all<T: bytemuck::Pod>(
+        &mut self,
+        groups: Dirty,
+        places: impl FnOnce(&mut PipelineState) -> &mut [T; MAX_VIEWPORTS],
+        value: T,
+    ) {
+        let places = places(&mut self.pipeline);
+        if places.iter().any(|place| bytemuck::bytes_of(place) != bytemuck::bytes_of(&value)) {
+            places.fill(value);
+            self.dirty |= groups;
+        }
+    }
+
     #[inline]
     fn require_capability(&self, capability: Capability) -> Result<()> {
         require!(
@@ -66,7 +81,8 @@ impl Context {
         Ok(())
     }
 
-    /// As [`groups`], less those that the targets or the device make it no concern of. New targets dirty them all.
+    /// As [`groups`], less those that the targets, the stages or the device make it no concern of. New targets dirty
+    /// them all, and new stages choose their variant anew.
     #[inline]
     fn groups_in_effect(&self, capability: Capability) -> Dirty {
         use Capability::*;
@@ -77,6 +93,12 @@ impl Context {
                 Dirty::empty()
             }
             DepthClamp if self.device.capabilities.has(mgl_hal::Features::DEPTH_CLAMP) => Dirty::RASTER,
+            ClipDistance0 | ClipDistance1 | ClipDistance2 | ClipDistance3 | ClipDistance4 | ClipDistance5
+            | ClipDistance6 | ClipDistance7
+                if !self.can_clip() =>
+            {
+                Dirty::empty()
+            }
             _ => groups(capability),
         }
     }
@@ -96,11 +118,10 @@ impl Context {
         }
     }
 
-    fn store_viewport(&mut self, index: usize, [x, y, width, height]: [f32; 4]) {
+    fn limited_viewport(&self, [x, y, width, height]: [f32; 4]) -> [f32; 4] {
         let limits = &self.device.capabilities.limits;
         let ([least, most], size) = (limits.viewport_bounds, limits.viewport_size as f32);
-        let viewport = [x.max(least).min(most), y.max(least).min(most), width.min(size), height.min(size)];
-        self.set(Dirty::VIEWPORTS | Dirty::HIDDEN, |state| &mut state.viewports[index], viewport);
+        [x.max(least).min(most), y.max(least).min(most), width.min(size), height.min(size)]
     }
 
     fn store_depth_range(&mut self, index: usize, range: [f64; 2]) {
@@ -149,7 +170,7 @@ impl FixedFunction for Context {
     }
 
     fn primitive_restart_index(&mut self, index: u32) {
-        self.set(Dirty::ROUTE, |state| &mut state.restart_index, index);
+        self.set(Dirty::RESTART, |state| &mut state.restart_index, index);
     }
 
     fn patch_vertices(&mut self, count: u32) -> Result<()> {
@@ -177,16 +198,18 @@ impl FixedFunction for Context {
     }
 
     fn viewport(&mut self, x: i32, y: i32, width: u32, height: u32) -> Result<()> {
-        self.store_viewport(0, [x as f32, y as f32, width as f32, height as f32]);
-        let all = [self.pipeline.viewports[0]; MAX_VIEWPORTS];
-        self.set(Dirty::VIEWPORTS, |state| &mut state.viewports, all);
+        let viewport = self.limited_viewport([x as f32, y as f32, width as f32, height as f32]);
+        self.set_all(Dirty::VIEWPORTS | Dirty::HIDDEN, |state| &mut state.viewports, viewport);
         Ok(())
     }
 
     fn viewport_array(&mut self, first: u32, values: &[[f32; 4]]) -> Result<()> {
         let indices = viewports(first, values.len())?;
         values.iter().try_for_each(|viewport| require_size(viewport[2], viewport[3]))?;
-        indices.zip(values).for_each(|(index, &viewport)| self.store_viewport(index, viewport));
+        for (index, &viewport) in indices.zip(values) {
+            let viewport = self.limited_viewport(viewport);
+            self.set(Dirty::VIEWPORTS | Dirty::HIDDEN, |state| &mut state.viewports[index], viewport);
+        }
         Ok(())
     }
 
@@ -201,7 +224,7 @@ impl FixedFunction for Context {
 
     fn scissor(&mut self, x: i32, y: i32, width: u32, height: u32) -> Result<()> {
         let [width, height] = [width, height].map(|size| i32::try_from(size).unwrap_or(i32::MAX));
-        self.set(Dirty::SCISSORS, |state| &mut state.scissors, [[x, y, width, height]; MAX_VIEWPORTS]);
+        self.set_all(Dirty::SCISSORS, |state| &mut state.scissors, [x, y, width, height]);
         Ok(())
     }
 

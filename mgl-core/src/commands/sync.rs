@@ -10,6 +10,9 @@ use crate::context::{Device, Dirty};
 use crate::objects::Label;
 use crate::*;
 
+/// How many deleted fences a context keeps for their allocations. Games make and delete a few in each frame.
+const SPARE_FENCES: usize = 8;
+
 pub(crate) struct FenceObject {
     device: Arc<Device>,
     handle: hal::Fence,
@@ -29,6 +32,13 @@ impl Drop for FenceObject {
     fn drop(&mut self) {
         self.device.hal.destroy_fence(self.handle);
     }
+}
+
+/// Puts a new fence in the place of a deleted one, unless another thread still waits for that.
+fn refill(mut spare: Arc<FenceObject>, new: FenceObject) -> Arc<FenceObject> {
+    let Some(place) = Arc::get_mut(&mut spare) else { return Arc::new(new) };
+    *place = new;
+    spare
 }
 
 fn device_barriers(barriers: Barriers) -> hal::Barriers {
@@ -96,13 +106,20 @@ impl Synchronization for Context {
     }
 
     fn fence_sync(&mut self) -> Result<Fence> {
-        let object = Arc::new(self.new_fence()?);
+        let new = self.new_fence()?;
+        let object = match self.spare_fences.pop() {
+            Some(spare) => refill(spare, new),
+            None => Arc::new(new),
+        };
         Ok(Fence(self.share.0.fences.lock().create(|_| object)))
     }
 
     fn delete_sync(&mut self, fence: Fence) -> Result<()> {
-        let _outlives_the_lock = self.fence_object(fence)?;
+        let object = self.fence_object(fence)?;
         self.share.0.fences.lock().remove(fence.name());
+        if self.spare_fences.len() < SPARE_FENCES {
+            self.spare_fences.push(object);
+        }
         Ok(())
     }
 

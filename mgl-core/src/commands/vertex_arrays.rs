@@ -1,13 +1,11 @@
 //! Vertex arrays and current attribute values (GL 4.6 §10.2, §10.3).
 
-use std::sync::Arc;
-
 use mgl_state::{gl, gl_error, require};
 
 use super::{bind_each, rebind};
 use crate::context::Dirty;
 use crate::objects::NameTable;
-use crate::objects::buffer::{BufferObject, name_of};
+use crate::objects::buffer::name_of;
 use crate::objects::vertex_array::{Attrib, MAX_ATTRIBS, MAX_RELATIVE_OFFSET, MAX_STRIDE, SLOTS, VertexArrayObject};
 use crate::*;
 
@@ -17,10 +15,6 @@ pub(crate) struct VertexState {
     pub bound: Box<VertexArrayObject>,
     pub bound_name: u32,
     pub current: [AttribValue; SLOTS],
-    /// For the compatibility layer's own vertices. It changes places with `bound` during their draws.
-    pub private: Box<VertexArrayObject>,
-    /// The buffer of that layer's immediate-mode vertices, and how much of it is used.
-    pub immediate: (Arc<BufferObject>, usize),
 }
 
 impl Default for VertexState {
@@ -33,8 +27,7 @@ impl Default for VertexState {
         for location in [3, 6, 7] {
             current[MAX_ATTRIBS + location] = AttribValue::Float([1.0; 4]);
         }
-        let immediate = (Arc::new(BufferObject::new(std::num::NonZeroU32::MAX)), 0);
-        Self { arrays, bound: Box::default(), bound_name: 0, current, private: Box::default(), immediate }
+        Self { arrays, bound: Box::default(), bound_name: 0, current }
     }
 }
 

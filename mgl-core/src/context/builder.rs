@@ -240,6 +240,7 @@ impl ContextBuilder {
             feedback: FeedbackState::default(),
             queries: QueryState::default(),
             debug: DebugLog::default(),
+            spare_fences: Vec::new(),
             error: None,
             reported_loss: false,
             layer_is_busy: false,

@@ -35,6 +35,8 @@ bitflags::bitflags! {
         const USED_PROGRAM = 1 << 18;
         /// The buffers at only some binding points of uniform blocks.
         const BLOCK_BINDINGS = 1 << 19;
+        /// Which index restarts primitives. `ROUTE` includes it.
+        const RESTART = 1 << 20;
 
         /// Everything that holds a buffer's storage.
         const BUFFERS = Self::VERTEX_ARRAY.bits()

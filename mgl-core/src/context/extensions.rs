@@ -62,7 +62,8 @@ const COMPATIBILITY: &str = "
     EXT_packed_pixels EXT_point_parameters EXT_rescale_normal EXT_secondary_color EXT_separate_specular_color
     EXT_shadow_funcs EXT_stencil_wrap EXT_subtexture EXT_texture EXT_texture3D EXT_texture_cube_map
     EXT_texture_edge_clamp EXT_texture_env_add EXT_texture_env_combine EXT_texture_env_dot3 EXT_texture_lod_bias
-    EXT_texture_object EXT_texture_rectangle EXT_vertex_array NV_fog_distance SGIS_generate_mipmap SGIS_texture_lod";
+    EXT_texture_object EXT_texture_rectangle EXT_vertex_array NV_fog_distance NV_primitive_restart
+    SGIS_generate_mipmap SGIS_texture_lod";
 
 /// The names of the extensions, each with its `GL_`.
 pub(super) fn offered(device: &Device, profile: Profile) -> Vec<String> {

@@ -23,7 +23,7 @@ use mgl_state::pipeline::PipelineState;
 pub use share::ShareGroup;
 pub use version::{Profile, Version};
 
-use crate::commands::{BufferState, FeedbackState, QueryState, VertexState};
+use crate::commands::{BufferState, FeedbackState, FenceObject, QueryState, VertexState};
 use crate::draw::DrawState;
 use crate::image::ImageState;
 use crate::program::ProgramState;
@@ -46,6 +46,7 @@ pub struct Context {
     pub(crate) images: ImageState,
     pub(crate) feedback: FeedbackState,
     pub(crate) queries: QueryState,
+    pub(crate) spare_fences: Vec<Arc<FenceObject>>,
     pub(crate) debug: debug_log::DebugLog,
     pub(crate) error: Option<ErrorCode>,
     pub(crate) reported_loss: bool,

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use mgl_hal::{Changed, Encoding};
 use mgl_state::program::ScalarType;
@@ -40,13 +41,26 @@ fn differ(old: &[u32], new: &[u32]) -> bool {
         || old_rest.iter().zip(new_rest).fold(0, |bits, (old, new)| bits | (old ^ new)) != 0
 }
 
+/// Copies as many words as both have. The compiler neither vectorises nor unrolls a plain loop over atomics.
+fn load(words: &mut [u32], cells: &[AtomicU32]) {
+    const UNROLLED: usize = 32;
+    let len = words.len().min(cells.len());
+    let ((word_runs, last_words), (cell_runs, last_cells)) =
+        (words[..len].as_chunks_mut::<UNROLLED>(), cells[..len].as_chunks::<UNROLLED>());
+    let copy = |words: &mut [u32], cells: &[AtomicU32]| {
+        words.iter_mut().zip(cells).for_each(|(word, cell)| *word = cell.load(Relaxed));
+    };
+    word_runs.iter_mut().zip(cell_runs).for_each(|(words, cells)| copy(words, cells));
+    copy(last_words, last_cells);
+}
+
 impl Context {
     /// Has the next draw take up these words of a default block. Those of a program that is not in use do no harm.
     #[inline(always)]
     pub(crate) fn note_stale_words(&mut self, words: Range<u32>) {
+        self.dirty |= Dirty::UNIFORMS;
         let stale = &mut self.draw.stale_words;
         *stale = stale.start.min(words.start)..stale.end.max(words.end);
-        self.dirty |= Dirty::UNIFORMS;
     }
 
     /// Stores one element of a uniform that has this type and no gaps, and tells whether it has.
@@ -83,46 +97,54 @@ impl Context {
 
     #[inline]
     pub(super) fn refresh_constants(&mut self, dirty: Dirty) {
-        let draw = &mut self.draw;
-        let (Some(stages), Some(variant)) = (&draw.stages, &draw.variant) else { return };
-        let layout = &variant.code.constants;
-        if dirty.intersects(Dirty::PROGRAM | Dirty::UNIFORMS) {
-            let mut stale = std::mem::replace(&mut draw.stale_words, NO_WORDS);
-            let mut changed = dirty.contains(Dirty::PROGRAM);
-            if changed {
-                // They may be longer than the program's, and so are not cleared again at each change.
-                draw.constants.resize(draw.constants.len().max(layout.words as usize), 0);
-                stale = 0..u32::MAX;
-                let is_alone = self.programs.current.is_some() && matches!(self.programs.substitutes, [None, None]);
-                let leads = |target: &&Arc<Executable>| {
-                    is_alone && (matches!(layout.programs[..], [(_, 0)]) || target.values.words().is_empty())
-                };
-                draw.mirror =
-                    Mirror { in_use: self.programs.uniform_target.as_ref().filter(leads).cloned(), set_aside: None };
-                draw.textures.are_in_constants = layout.hidden.iter().any(|hidden| is_of_texture(hidden.0));
-            }
-            for &(stage, start) in &layout.programs {
-                let values = &stages.of(stage).values;
-                let end = (stale.end as usize).min(values.words().len());
-                let (first, start) = (stale.start as usize, start as usize);
-                if let Some(words) = draw.constants.get_mut(start.saturating_add(first)..start + end) {
-                    if changed {
-                        // With nothing compared, this is only a copy.
-                        values.copy_words(first, words);
-                    } else {
-                        changed = values.copy_words(first, words);
-                    }
-                }
-            }
-            if changed {
-                draw.changed |= Changed::CONSTANTS;
-            }
+        if dirty.contains(Dirty::PROGRAM) {
+            self.load_default_blocks();
+        } else if dirty.contains(Dirty::UNIFORMS) {
+            self.follow_stale_words();
         }
-        if !layout.hidden.is_empty() && dirty != Dirty::UNIFORMS {
+        let has_hidden = self.draw.variant.as_ref().is_some_and(|variant| !variant.code.constants.hidden.is_empty());
+        if has_hidden && dirty != Dirty::UNIFORMS {
             self.refresh_hidden_values();
         }
     }
 
+    #[inline(never)]
+    fn load_default_blocks(&mut self) {
+        let draw = &mut self.draw;
+        let (Some(stages), Some(variant)) = (&draw.stages, &draw.variant) else { return };
+        let layout = &variant.code.constants;
+        // They may be longer than the program's, and so are not cleared again at each change.
+        draw.constants.resize(draw.constants.len().max(layout.words as usize), 0);
+        let is_alone = self.programs.current.is_some() && matches!(self.programs.substitutes, [None, None]);
+        let leads = |target: &&Arc<Executable>| {
+            is_alone && (matches!(layout.programs[..], [(_, 0)]) || target.values.words().is_empty())
+        };
+        draw.mirror = Mirror { in_use: self.programs.uniform_target.as_ref().filter(leads).cloned(), set_aside: None };
+        draw.textures.are_in_constants = layout.hidden.iter().any(|hidden| is_of_texture(hidden.0));
+        for &(stage, start) in &layout.programs {
+            load(draw.constants.get_mut(start as usize..).unwrap_or_default(), stages.of(stage).values.words());
+        }
+        draw.stale_words = NO_WORDS;
+        draw.changed |= Changed::CONSTANTS;
+    }
+
+    #[inline(never)]
+    fn follow_stale_words(&mut self) {
+        let draw = &mut self.draw;
+        let (Some(stages), Some(variant)) = (&draw.stages, &draw.variant) else { return };
+        let stale = std::mem::replace(&mut draw.stale_words, NO_WORDS);
+        for &(stage, start) in &variant.code.constants.programs {
+            let values = &stages.of(stage).values;
+            let end = (stale.end as usize).min(values.words().len());
+            let (first, start) = (stale.start as usize, start as usize);
+            let words = draw.constants.get_mut(start.saturating_add(first)..start + end);
+            if words.is_some_and(|words| values.copy_words(first, words)) {
+                draw.changed |= Changed::CONSTANTS;
+            }
+        }
+    }
+
+    #[inline(never)]
     fn refresh_hidden_values(&mut self) {
         let mut constants = std::mem::take(&mut self.draw.constants);
         let mut changed = false;

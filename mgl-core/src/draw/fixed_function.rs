@@ -1,10 +1,11 @@
 //! GL's fixed-function state in the seam's terms.
 
 use mgl_hal::{self as hal, Changed, Encoding, Features};
+use mgl_state::pipeline::StencilFace;
 use mgl_state::program::ProgramFlags;
 use mgl_state::require;
 
-use super::SampleCounting;
+use super::{DrawState, SampleCounting};
 use crate::commands::replace;
 use crate::context::Dirty;
 use crate::image::ColorTarget;
@@ -30,12 +31,30 @@ fn blend_factor(factor: BlendFactor, target: ColorTarget, for_alpha: bool) -> ha
     })
 }
 
+impl DrawState {
+    /// Stores a part of the seam's state, and notes its group if that is a change.
+    #[inline(always)]
+    fn store<T: bytemuck::NoUninit>(
+        &mut self,
+        group: Changed,
+        place: impl FnOnce(&mut hal::State) -> &mut T,
+        value: T,
+    ) {
+        let place = place(&mut self.hal);
+        if bytemuck::bytes_of(place) != bytemuck::bytes_of(&value) {
+            *place = value;
+            self.changed |= group;
+        }
+    }
+}
+
 impl Context {
     /// Which faces this pass drops: front, then back.
+    #[inline]
     pub(crate) fn culled_faces(&self) -> [bool; 2] {
-        let state = &self.pipeline;
-        let culls = |face| state.enabled.has(Capability::CullFace) && state.cull_face.indices().contains(&face);
-        [0, 1].map(|face| culls(face) || self.draw.pass.face.is_some_and(|only| only != face))
+        let (state, only) = (&self.pipeline, self.draw.pass.face);
+        let culls_but = |other| state.enabled.has(Capability::CullFace) && state.cull_face != other;
+        [culls_but(Face::Back) || only == Some(1), culls_but(Face::Front) || only == Some(0)]
     }
 
     /// The polygon mode of the faces that this pass draws.
@@ -55,8 +74,7 @@ impl Context {
     /// The least number of a pixel's samples that `GL_SAMPLE_SHADING` has shaded one by one.
     pub(crate) fn shaded_samples(&self) -> u8 {
         let shades = self.multisampling() && self.pipeline.enabled.has(Capability::SampleShading);
-        let share = if shades { self.pipeline.min_sample_shading } else { 0.0 };
-        (share * self.draw.hal.targets.samples as f32).ceil() as u8
+        if shades { (self.pipeline.min_sample_shading * self.draw.hal.targets.samples as f32).ceil() as u8 } else { 0 }
     }
 
     pub(crate) fn offsets_polygons(&self) -> bool {
@@ -72,48 +90,54 @@ impl Context {
         has(Features::FIRST_PROVOKING_VERTEX) && (wanted || !has(Features::LAST_PROVOKING_VERTEX))
     }
 
+    #[inline]
     pub(super) fn refresh_fixed_function(&mut self, dirty: Dirty) {
-        let (mut values, only_counts) = (self.draw.hal.values, self.draw.pass.samples == SampleCounting::Only);
         if dirty.contains(Dirty::RASTER) {
-            let raster = self.raster(&mut values);
-            self.draw.changed.set(
-                Changed::RASTER,
-                replace(&mut self.draw.hal.raster, raster) || self.draw.changed.contains(Changed::RASTER),
-            );
+            self.refresh_raster();
         }
         if dirty.contains(Dirty::DEPTH_STENCIL) {
-            let mut tests = self.depth_stencil(&mut values);
-            if only_counts {
-                tests.depth_write = false;
-                tests.faces.iter_mut().for_each(|face| face.write_mask = 0);
-            }
-            if replace(&mut self.draw.hal.depth_stencil, tests) {
-                self.draw.changed |= Changed::DEPTH_STENCIL;
-            }
+            self.refresh_depth_stencil();
         }
         if dirty.contains(Dirty::BLEND) {
-            let (mut blend, outputs) = (self.draw.blend, self.draw.variant.as_ref().map_or(0, |it| it.color_outputs));
-            let unwritten =
-                blend.targets.iter_mut().enumerate().filter(|(index, _)| only_counts || outputs >> index & 1 == 0);
-            unwritten.for_each(|(_, target)| target.write_mask = 0);
-            // A device does not clamp the constant for a target that is kept as floats.
-            values.blend_color = self.pipeline.blend_color.map(|channel| match self.draw.targets.widened {
-                [0, 0] => channel,
-                [_, signed] => channel.clamp(if signed == 0 { 0.0 } else { -1.0 }, 1.0),
-            });
-            if replace(&mut self.draw.hal.blend, blend) {
-                self.draw.changed |= Changed::BLEND;
-            }
+            self.refresh_blend_outputs();
         }
-        if replace(&mut self.draw.hal.values, values) {
-            self.draw.changed |= Changed::VALUES;
-        }
-        if dirty.intersects(Dirty::VIEWPORTS | Dirty::SCISSORS) {
+        if dirty.contains(Dirty::VIEWPORTS) {
             self.refresh_viewports();
+        }
+        if dirty.contains(Dirty::SCISSORS) {
+            self.refresh_scissors();
         }
     }
 
-    fn raster(&mut self, values: &mut hal::Values) -> hal::Raster {
+    /// Gives the device the blend state, with no writes to the targets that the program leaves out.
+    #[inline(never)]
+    fn refresh_blend_outputs(&mut self) {
+        let draw = &mut self.draw;
+        let writer = draw.variant.as_ref().filter(|_| draw.pass.samples != SampleCounting::Only);
+        let (mut blend, outputs) = (draw.blend, writer.map_or(0, |variant| variant.color_outputs));
+        let targets = blend.targets.iter_mut().enumerate().take(draw.targets.draw_buffer_count as usize);
+        targets.filter(|(index, _)| outputs >> index & 1 == 0).for_each(|(_, target)| target.write_mask = 0);
+        draw.store(Changed::BLEND, |state| &mut state.blend, blend);
+        let mut color = self.pipeline.blend_color;
+        // A device does not clamp the constant for a target that is kept as floats.
+        if draw.targets.widened != [0; 2] {
+            let least = if draw.targets.widened[1] == 0 { 0.0 } else { -1.0 };
+            color.iter_mut().for_each(|channel| *channel = channel.clamp(least, 1.0));
+        }
+        draw.store(Changed::VALUES, |state| &mut state.values.blend_color, color);
+    }
+
+    fn device_line_width(&self, is_exact: bool) -> f32 {
+        let (width, capabilities) = (self.pipeline.line_width, &self.device.capabilities);
+        if width == 1.0 || !capabilities.has(Features::WIDE_LINES) {
+            return 1.0;
+        }
+        let [thinnest, widest] = capabilities.limits.line_width;
+        if is_exact { width } else { width.round().max(1.0) }.max(thinnest).min(widest)
+    }
+
+    #[inline(never)]
+    fn refresh_raster(&mut self) {
         let (state, capabilities) = (&self.pipeline, &self.device.capabilities);
         let on = |capability| state.enabled.has(capability);
         let (multisampling, samples) = (self.multisampling(), self.draw.hal.targets.samples.clamp(1, 32));
@@ -131,12 +155,9 @@ impl Context {
         }
         let shaded_samples = if capabilities.has(Features::SAMPLE_SHADING) { self.shaded_samples() } else { 0 };
         let [factor, units, clamp] = state.polygon_offset;
-        values.depth_bias = [units, factor, if capabilities.has(Features::DEPTH_BIAS_CLAMP) { clamp } else { 0.0 }];
+        let depth_bias = [units, factor, if capabilities.has(Features::DEPTH_BIAS_CLAMP) { clamp } else { 0.0 }];
         let smooth = on(Capability::LineSmooth) && !multisampling;
-        let width = if smooth || multisampling { state.line_width } else { state.line_width.round().max(1.0) };
-        let [thinnest, widest] =
-            if capabilities.has(Features::WIDE_LINES) { capabilities.limits.line_width } else { [1.0; 2] };
-        values.line_width = width.max(thinnest).min(widest);
+        let line_width = self.device_line_width(smooth || multisampling);
         let zero_to_one =
             state.clip_depth == ClipDepth::ZeroToOne || !capabilities.has(Features::DEPTH_NEGATIVE_ONE_TO_ONE);
         let integer =
@@ -149,7 +170,7 @@ impl Context {
             dropped_samples: if has_mask { dropped_samples } else { 0 },
             shaded_samples: if shaded_samples > 1 { shaded_samples } else { 0 },
             patch_vertices: state.patch_vertices as u8,
-            cull: match self.culled_faces().map(|culled| culled && !reassembled) {
+            cull: match if reassembled { [false; 2] } else { self.culled_faces() } {
                 [false, false] => hal::Cull::None,
                 [true, false] => hal::Cull::Front,
                 [false, true] => hal::Cull::Back,
@@ -183,29 +204,35 @@ impl Context {
         if dropped_samples != 0 && !has_mask {
             self.debug_warning("this device has no sample mask, so every covered sample is written".into());
         }
-        raster
+        self.draw.store(Changed::RASTER, |state| &mut state.raster, raster);
+        self.draw.store(Changed::VALUES, |state| &mut state.values.depth_bias, depth_bias);
+        self.draw.store(Changed::VALUES, |state| &mut state.values.line_width, line_width);
     }
 
-    fn depth_stencil(&self, values: &mut hal::Values) -> hal::DepthStencil {
-        let (state, targets) = (&self.pipeline, &self.draw.targets);
+    #[inline(never)]
+    fn refresh_depth_stencil(&mut self) {
+        let (state, draw) = (&self.pipeline, &mut self.draw);
+        let writes = draw.pass.samples != SampleCounting::Only;
         let mut tests = hal::DepthStencil::default();
-        if state.enabled.has(Capability::DepthTest) && targets.depth_bits > 0 {
+        if state.enabled.has(Capability::DepthTest) && draw.targets.depth_bits > 0 {
             (tests.depth_test, tests.depth_write, tests.depth_compare) =
-                (true, state.depth_write, same_order!(state.depth_compare));
+                (true, state.depth_write && writes, same_order!(state.depth_compare));
         }
-        if state.enabled.has(Capability::StencilTest) && targets.stencil_bits > 0 {
-            tests.stencil_test = true;
-            tests.faces = state.stencil.map(|face| hal::StencilFace {
+        if state.enabled.has(Capability::StencilTest) && draw.targets.stencil_bits > 0 {
+            let device_face = |face: &StencilFace| hal::StencilFace {
                 compare: same_order!(face.compare),
                 fail: same_order!(face.ops[0]),
                 depth_fail: same_order!(face.ops[1]),
                 pass: same_order!(face.ops[2]),
                 read_mask: face.read_mask as u8,
-                write_mask: face.write_mask as u8,
-            });
-            values.stencil_reference = state.stencil.map(|face| face.reference.clamp(0, 255) as u32);
+                write_mask: if writes { face.write_mask as u8 } else { 0 },
+            };
+            let [front, back] = &state.stencil;
+            (tests.stencil_test, tests.faces) = (true, [device_face(front), device_face(back)]);
+            let references = [front, back].map(|face| face.reference.clamp(0, 255) as u32);
+            draw.store(Changed::VALUES, |state| &mut state.values.stencil_reference, references);
         }
-        tests
+        draw.store(Changed::DEPTH_STENCIL, |state| &mut state.depth_stencil, tests);
     }
 
     pub(super) fn check_dual_source_blending(&self) -> Result<()> {
@@ -213,13 +240,13 @@ impl Context {
         let blended = state.blend.iter().enumerate().filter(|(index, _)| state.enabled.blend >> index & 1 != 0);
         let mut factors =
             blended.take(count as usize).flat_map(|(_, blend)| blend.source.into_iter().chain(blend.destination));
-        if factors.any(BlendFactor::is_dual_source) {
-            require!(count <= 1, InvalidOperation, "dual-source blending allows only one draw buffer");
-        }
+        let is_valid = count <= 1 || !factors.any(BlendFactor::is_dual_source);
+        require!(is_valid, InvalidOperation, "dual-source blending allows only one draw buffer");
         Ok(())
     }
 
     /// Shares blending out between the device and the fragment stage. Returns the groups that this makes dirty.
+    #[inline(never)]
     pub(super) fn refresh_blending(&mut self) -> Result<Dirty> {
         self.check_dual_source_blending()?;
         let state = &self.pipeline;
@@ -228,44 +255,52 @@ impl Context {
         if logic_op && state.logic_op != LogicOp::Copy {
             (blend.logic_op_enabled, blend.logic_op) = (true, same_order!(state.logic_op));
         }
-        for (index, (device, target)) in blend.targets.iter_mut().zip(&self.draw.targets.colors).enumerate() {
-            let (Some(target), own) = (*target, state.blend[index]) else { continue };
+        for index in 0..hal::MAX_COLOR_TARGETS.min(self.draw.targets.draw_buffer_count as usize) {
+            let Some(target) = self.draw.targets.colors[index] else { continue };
+            let (device, own) = (&mut blend.targets[index], &state.blend[index]);
             device.write_mask = state.color_masks[index] & target.channels;
             let is_integer = matches!(target.encoding, Encoding::Uint | Encoding::Sint);
             if state.enabled.blend >> index & 1 != 0 && !logic_op && !is_integer {
-                let [color, alpha] = [0, 1].map(|part| hal::BlendEquation {
+                let equation = |part: usize| hal::BlendEquation {
                     source: blend_factor(own.source[part], target, part == 1),
                     destination: blend_factor(own.destination[part], target, part == 1),
                     op: same_order!(own.equation[part]),
-                });
-                (device.enabled, device.color, device.alpha) = (true, color, alpha);
+                };
+                (device.enabled, device.color, device.alpha) = (true, equation(0), equation(1));
             }
         }
         let merge = self.split_blending(&mut blend);
-        self.note_blend(&blend);
+        if self.draw.targets.widened != [0; 2] {
+            self.note_blend(&blend);
+        }
         self.draw.blend = blend;
         let mut dirty = if merge.is_some() { Dirty::HIDDEN } else { Dirty::empty() };
         dirty.set(Dirty::KEY, replace(&mut self.draw.state_key.merge, merge));
         Ok(dirty)
     }
 
+    /// Whatever can change their count makes the scissors dirty too.
+    #[inline(never)]
     fn refresh_viewports(&mut self) {
-        let (state, draw) = (&self.pipeline, &mut self.draw);
-        let indexed = draw
-            .stages
-            .as_ref()
-            .is_some_and(|stages| stages.variants().summary.flags.contains(ProgramFlags::WRITES_VIEWPORT_INDEX));
+        let indexed = self.summary().flags.contains(ProgramFlags::WRITES_VIEWPORT_INDEX);
         let count = if indexed && self.device.capabilities.has(Features::VIEWPORTS) { hal::MAX_VIEWPORTS } else { 1 };
-        if replace(&mut draw.hal.viewport_count, count as u32) {
-            draw.changed |= Changed::VIEWPORTS | Changed::SCISSORS;
-        }
+        let (state, draw) = (&self.pipeline, &mut self.draw);
+        draw.store(Changed::VIEWPORTS | Changed::SCISSORS, |state| &mut state.viewport_count, count as u32);
         for (index, own) in (draw.pass.viewport..hal::MAX_VIEWPORTS).take(count).enumerate() {
             let ([x, y, width, height], [near, far]) =
                 (state.viewports[own], state.depth_ranges[own].map(|depth| depth as f32));
             if replace(&mut draw.hal.viewports[index], hal::Viewport { x, y, width, height, near, far }) {
                 draw.changed |= Changed::VIEWPORTS;
             }
-            let scissor = state.scissored(own, draw.hal.targets.width, draw.hal.targets.height);
+        }
+    }
+
+    #[inline(never)]
+    fn refresh_scissors(&mut self) {
+        let draw = &mut self.draw;
+        for (index, own) in (draw.pass.viewport..hal::MAX_VIEWPORTS).take(draw.hal.viewport_count as usize).enumerate()
+        {
+            let scissor = self.pipeline.scissored(own, draw.hal.targets.width, draw.hal.targets.height);
             if replace(&mut draw.hal.scissors[index], scissor) {
                 draw.changed |= Changed::SCISSORS;
             }

@@ -21,12 +21,19 @@ impl Context {
         by_program || self.pipeline.legacy.two_sided_lighting
     }
 
+    /// Whether clip distances can do anything to the last draw's stages. Only the compatibility profile has user planes.
+    #[inline]
+    pub(crate) fn can_clip(&self) -> bool {
+        self.is_compatibility() || self.summary().writes_clip_distances
+    }
+
     /// Whether culling, winding and polygon offset can call for another variant. They change often, and seldom do.
     #[inline]
     pub(super) fn faces_choose_variant(&self) -> bool {
         self.pipeline.polygon_modes != [PolygonMode::Fill; 2] || self.draw.key.reassembly.is_some()
     }
 
+    #[inline(never)]
     pub(super) fn refresh_state_key(&mut self) {
         let merge = self.draw.state_key.merge.take();
         let (state, targets) = (&self.pipeline, &self.draw.targets);
@@ -36,52 +43,55 @@ impl Context {
         let (points, polygons) =
             (self.draw.rasterised == BasicPrimitive::Points, self.draw.rasterised == BasicPrimitive::Triangles);
         let clamps = |target: ClampTarget| state.clamp[target.index()].applies(targets.fixed_point);
-        let unsigned_normalized = targets
-            .colors
-            .iter()
-            .flatten()
-            .all(|color| matches!(color.encoding, mgl_hal::Encoding::Unorm | mgl_hal::Encoding::Srgb));
+        let unsigned_normalized = || {
+            let mut colors = targets.colors.iter().flatten();
+            colors.all(|color| matches!(color.encoding, mgl_hal::Encoding::Unorm | mgl_hal::Encoding::Srgb))
+        };
         let integer = targets.colors[0]
             .is_some_and(|color| matches!(color.encoding, mgl_hal::Encoding::Uint | mgl_hal::Encoding::Sint));
         let alpha_test = if on(Capability::AlphaTest) && !integer { legacy.alpha_compare } else { CompareFunc::Always };
         let counting = self.draw.pass.samples;
-        let switches = [
-            (KeyFlags::DEPTH_ZERO_TO_ONE, state.clip_depth == ClipDepth::ZeroToOne),
-            (KeyFlags::FLIP_Y, state.clip_origin == Origin::UpperLeft),
-            (KeyFlags::POINTS, points || polygons && self.polygon_mode_in_effect() == PolygonMode::Point),
-            (KeyFlags::PROGRAM_POINT_SIZE, on(Capability::ProgramPointSize) || legacy.attenuated_points),
-            (KeyFlags::POINT_ORIGIN_LOWER_LEFT, state.point_origin == Origin::LowerLeft),
-            (KeyFlags::CAPTURE, self.draws_are_captured()),
-            (KeyFlags::COUNT_SAMPLES, self.queries.sample_counter.is_some() && counting != SampleCounting::Done),
-            (KeyFlags::COUNT_FRAGMENTS, self.queries.fragment_counter.is_some() && counting != SampleCounting::Only),
-            (KeyFlags::TESTS_WRITE_NOTHING, counting == SampleCounting::Only),
-            (KeyFlags::INTERPOLATE_AT_SAMPLES, self.shaded_samples() > 1),
-            (KeyFlags::SINGLE_SAMPLED, targets.samples > 0 && !self.multisampling()),
-            (KeyFlags::DRAW_VALUES_AS_INPUT, self.draw.fetches_draw_values),
-            (KeyFlags::ONE_SAMPLE, self.draw.pass.sample.is_some()),
-            (KeyFlags::LAYERED, targets.layered),
-            (KeyFlags::EMULATE_DEPTH_CLAMP, on(Capability::DepthClamp) && lacks(Features::DEPTH_CLAMP)),
-            (
-                KeyFlags::EMULATE_ALPHA_TO_ONE,
-                on(Capability::SampleAlphaToOne) && self.multisampling() && lacks(Features::ALPHA_TO_ONE),
-            ),
-            (KeyFlags::FLAT_SHADING, legacy.flat_shading),
-            (KeyFlags::TWO_SIDED_COLOR, self.colors_two_sides() && polygons),
-            (KeyFlags::UNCLAMPED_VERTEX_COLOR, !clamps(ClampTarget::Vertex)),
-            (KeyFlags::CLAMP_FRAGMENT_COLOR, compatibility && clamps(ClampTarget::Fragment) && !unsigned_normalized),
-            (
-                KeyFlags::POLYGON_STIPPLE,
-                on(Capability::PolygonStipple) && polygons && self.polygon_mode_in_effect() == PolygonMode::Fill,
-            ),
-            (
-                KeyFlags::SMOOTH_POINTS,
-                on(Capability::PointSmooth) && !on(Capability::PointSprite) && !self.multisampling(),
-            ),
-        ];
+        let mut flags = KeyFlags::empty();
+        flags.set(KeyFlags::DEPTH_ZERO_TO_ONE, state.clip_depth == ClipDepth::ZeroToOne);
+        flags.set(KeyFlags::FLIP_Y, state.clip_origin == Origin::UpperLeft);
+        flags.set(KeyFlags::POINTS, points || polygons && self.polygon_mode_in_effect() == PolygonMode::Point);
+        flags.set(KeyFlags::PROGRAM_POINT_SIZE, on(Capability::ProgramPointSize) || legacy.attenuated_points);
+        flags.set(KeyFlags::POINT_ORIGIN_LOWER_LEFT, state.point_origin == Origin::LowerLeft);
+        flags.set(KeyFlags::CAPTURE, self.draws_are_captured());
+        flags.set(KeyFlags::COUNT_SAMPLES, self.queries.sample_counter.is_some() && counting != SampleCounting::Done);
+        flags.set(
+            KeyFlags::COUNT_FRAGMENTS,
+            self.queries.fragment_counter.is_some() && counting != SampleCounting::Only,
+        );
+        flags.set(KeyFlags::TESTS_WRITE_NOTHING, counting == SampleCounting::Only);
+        flags.set(KeyFlags::INTERPOLATE_AT_SAMPLES, self.shaded_samples() > 1);
+        flags.set(KeyFlags::SINGLE_SAMPLED, targets.samples > 0 && !self.multisampling());
+        flags.set(KeyFlags::DRAW_VALUES_AS_INPUT, self.draw.fetches_draw_values);
+        flags.set(KeyFlags::ONE_SAMPLE, self.draw.pass.sample.is_some());
+        flags.set(KeyFlags::LAYERED, targets.layered);
+        flags.set(KeyFlags::EMULATE_DEPTH_CLAMP, on(Capability::DepthClamp) && lacks(Features::DEPTH_CLAMP));
+        flags.set(
+            KeyFlags::EMULATE_ALPHA_TO_ONE,
+            on(Capability::SampleAlphaToOne) && self.multisampling() && lacks(Features::ALPHA_TO_ONE),
+        );
+        flags.set(KeyFlags::FLAT_SHADING, legacy.flat_shading);
+        flags.set(KeyFlags::TWO_SIDED_COLOR, self.colors_two_sides() && polygons);
+        flags.set(KeyFlags::UNCLAMPED_VERTEX_COLOR, !clamps(ClampTarget::Vertex));
+        flags.set(
+            KeyFlags::CLAMP_FRAGMENT_COLOR,
+            compatibility && clamps(ClampTarget::Fragment) && !unsigned_normalized(),
+        );
+        flags.set(
+            KeyFlags::POLYGON_STIPPLE,
+            on(Capability::PolygonStipple) && polygons && self.polygon_mode_in_effect() == PolygonMode::Fill,
+        );
+        flags.set(
+            KeyFlags::SMOOTH_POINTS,
+            on(Capability::PointSmooth) && !on(Capability::PointSprite) && !self.multisampling(),
+        );
         use Comparison::*;
         self.draw.state_key = VariantKey {
-            flags: switches.into_iter().filter(|switch| switch.1).map(|switch| switch.0).collect(),
-            clip_distances: state.enabled.clip_distances(),
+            flags,
             extra_draw_buffers: targets.draw_buffer_count.saturating_sub(1) as u8,
             patch_vertices: state.patch_vertices as u8,
             stream: self.draw.pass.stream,
@@ -98,8 +108,9 @@ impl Context {
     }
 
     /// Finds the variant, and returns the groups that depend on what is different about it.
+    #[inline(never)]
     pub(super) fn refresh_variant(&mut self) -> Result<Dirty> {
-        let (reassembly, primitives) = self.primitive_emulation();
+        let ((reassembly, primitives), clips) = (self.primitive_emulation(), self.can_clip());
         let draw = &mut self.draw;
         draw.state_key.primitives = primitives;
         let reassembles_differently = replace(&mut draw.state_key.reassembly, reassembly);
@@ -116,26 +127,29 @@ impl Context {
             .enumerate()
             .filter(|(_, (slot, _))| slot.resource.needs_format);
         images.extend(formatless.map(|(slot, (_, image))| ImageKey { slot: slot as u16, format: image.format }));
-        let base = if draw.compute { VariantKey::default() } else { draw.state_key.clone() };
-        draw.key = VariantKey { textures, images, ..base };
+        let clip_distances = if clips { self.pipeline.enabled.clip_distances() } else { 0 };
+        draw.key = match draw.compute {
+            true => VariantKey { textures, images, ..Default::default() },
+            false => {
+                VariantKey { textures, images, clip_distances, merge: draw.state_key.merge.clone(), ..draw.state_key }
+            }
+        };
         draw.key.mask(variants.sensitivity());
-        if self.profile == Profile::Core && !variants.summary.writes_clip_distances {
-            // Only the compatibility profile has user clip planes.
-            draw.key.clip_distances = 0;
-        }
 
         let variant = variants.find(&draw.key).map_err(|error| self.programs.blame(self.device.noted(error)))?;
         let mut dirty = if reassembles_differently { Dirty::RASTER } else { Dirty::empty() };
         // They have the last slots.
-        let counters = [
-            (KeyFlags::COUNT_SAMPLES, self.queries.sample_counter),
-            (KeyFlags::COUNT_FRAGMENTS, self.queries.fragment_counter),
-        ];
-        let counters = counters.into_iter().filter(|counter| draw.key.flags.contains(counter.0));
-        for ((_, buffer), slot) in counters.zip((0..variant.code.storage_blocks.len()).rev()) {
-            draw.hal.storage_blocks[slot] = mgl_hal::BufferRange { buffer, offset: 0, size: 4 };
-            draw.changed |= Changed::STORAGE_BLOCKS;
-        }
+        let mut slots = 0..variant.code.storage_blocks.len();
+        let mut bind_counter = |flag, buffer| {
+            if draw.key.flags.contains(flag)
+                && let Some(slot) = slots.next_back()
+            {
+                draw.hal.storage_blocks[slot] = mgl_hal::BufferRange { buffer, offset: 0, size: 4 };
+                draw.changed |= Changed::STORAGE_BLOCKS;
+            }
+        };
+        bind_counter(KeyFlags::COUNT_SAMPLES, self.queries.sample_counter);
+        bind_counter(KeyFlags::COUNT_FRAGMENTS, self.queries.fragment_counter);
         let previous = draw.variant.as_deref();
         if previous.is_none_or(|previous| previous.handle != variant.handle) {
             let differs =

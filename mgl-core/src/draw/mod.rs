@@ -97,9 +97,9 @@ pub(crate) struct DrawState {
     pub submitted: u64,
     /// By [`index_slot`], a bit for each primitive that can go straight to the queue.
     pub direct: [u16; 4],
-    /// By [`index_slot`], whether the device restarts primitives.
-    pub restart: [bool; 4],
-    /// The size of the element buffer.
+    /// By [`index_slot`], a direct draw's assembly but for its topology.
+    pub assemblies: [hal::Assembly; 4],
+    /// The size of the element buffer, which like any buffer's fits in 32 bits.
     pub index_bytes: usize,
     /// The words of the default block that have changed.
     stale_words: Range<u32>,
@@ -145,7 +145,8 @@ impl Default for DrawState {
             changed: hal::Changed::all(),
             submitted: 0,
             direct: [0; 4],
-            restart: [false; 4],
+            assemblies: [hal::IndexType::None, hal::IndexType::U8, hal::IndexType::U16, hal::IndexType::U32]
+                .map(|index_type| hal::Assembly { index_type, ..Default::default() }),
             index_bytes: 0,
             stale_words: constants::NO_WORDS,
             mirror: Default::default(),
@@ -199,11 +200,10 @@ impl DrawState {
             return Some(hal::DrawRange { first: run.start as u32, count: run.count, base_vertex: 0 });
         };
         // Rotating an offset that is not aligned makes it too great.
-        let first = u32::try_from((run.start as u64).rotate_right(ty.index() as u32)).ok()?;
-        if u64::from(first) + u64::from(run.count) > self.index_bytes as u64 >> ty.index() {
-            return None;
-        }
-        Some(hal::DrawRange { first, count: run.count, base_vertex: run.base_vertex })
+        let first = (run.start as u64).rotate_right(ty.index() as u32);
+        let left = (self.index_bytes as u64 >> ty.index()).checked_sub(first)?;
+        let range = hal::DrawRange { first: first as u32, count: run.count, base_vertex: run.base_vertex };
+        (u64::from(run.count) <= left).then_some(range)
     }
 
     #[inline(always)]
@@ -213,19 +213,48 @@ impl DrawState {
 
     #[inline(always)]
     pub fn assembly(&self, mode: Primitive, index_type: Option<IndexType>) -> hal::Assembly {
-        let slot = index_slot(index_type);
-        let index_type = match slot {
-            0 => hal::IndexType::None,
-            1 => hal::IndexType::U8,
-            2 => hal::IndexType::U16,
-            _ => hal::IndexType::U32,
-        };
-        hal::Assembly { topology: topology(mode), index_type, restart: self.restart[slot], captured: false }
+        hal::Assembly { topology: topology(mode), ..self.assemblies[index_slot(index_type)] }
     }
 }
 
 impl Context {
-    /// Draws one run. This is the path that must be short.
+    /// Draws one instance of one run that has no base vertex. This is the path that must be short.
+    #[inline(always)]
+    pub(crate) fn draw_once(
+        &mut self,
+        mode: Primitive,
+        index_type: Option<IndexType>,
+        start: usize,
+        count: u32,
+    ) -> Result<()> {
+        if self.dirty.is_empty() {
+            let run = Run { start, count, base_vertex: 0 };
+            if self.has_route(mode, index_type)
+                && let Some(result) = self.draw_straight(mode, index_type, run, 1, 0)
+            {
+                return result;
+            }
+        } else if prepare::BINDINGS.contains(self.dirty) {
+            return match index_type {
+                None => self.rebind_and_draw_arrays(mode, start, count),
+                Some(ty) => self.rebind_and_draw_elements(mode, start, count, ty),
+            };
+        }
+        self.prepare_and_draw(mode, index_type, start, [count, 0], [1, 0])
+    }
+
+    /// These two are apart so that a draw with nothing changed saves no registers.
+    #[inline(never)]
+    fn rebind_and_draw_arrays(&mut self, mode: Primitive, start: usize, count: u32) -> Result<()> {
+        self.rebind_and_draw(mode, None, Run { start, count, base_vertex: 0 }, 1, 0)
+    }
+
+    #[inline(never)]
+    fn rebind_and_draw_elements(&mut self, mode: Primitive, start: usize, count: u32, ty: IndexType) -> Result<()> {
+        self.rebind_and_draw(mode, Some(ty), Run { start, count, base_vertex: 0 }, 1, 0)
+    }
+
+    /// Draws one run.
     #[inline(always)]
     pub(crate) fn draw_run(
         &mut self,
@@ -235,10 +264,38 @@ impl Context {
         instances: u32,
         base_instance: u32,
     ) -> Result<()> {
-        let is_ready = self.seen_epoch == self.share.epoch()
-            && self.draw.is_direct(mode, index_type)
-            && (self.dirty.is_empty() || self.follow_bindings());
-        if is_ready && let Some(result) = self.draw_straight(mode, index_type, run, instances, base_instance) {
+        if prepare::BINDINGS.contains(self.dirty) {
+            return self.rebind_and_draw(mode, index_type, run, instances, base_instance);
+        }
+        self.prepare_and_draw(
+            mode,
+            index_type,
+            run.start,
+            [run.count, run.base_vertex as u32],
+            [instances, base_instance],
+        )
+    }
+
+    /// Whether such a draw went straight to the queue last time, and no other context has changed anything since.
+    #[inline(always)]
+    fn has_route(&self, mode: Primitive, index_type: Option<IndexType>) -> bool {
+        self.seen_epoch == self.share.epoch() && self.draw.is_direct(mode, index_type)
+    }
+
+    /// Draws one run while at most bindings are dirty.
+    #[inline(always)]
+    fn rebind_and_draw(
+        &mut self,
+        mode: Primitive,
+        index_type: Option<IndexType>,
+        run: Run,
+        instances: u32,
+        base_instance: u32,
+    ) -> Result<()> {
+        if self.has_route(mode, index_type)
+            && self.follow_bindings()
+            && let Some(result) = self.draw_straight(mode, index_type, run, instances, base_instance)
+        {
             return result;
         }
         self.prepare_and_draw(
@@ -274,7 +331,7 @@ impl Context {
 
     /// Gives the queue a run that has a direct route, unless the device cannot take its range or its bases.
     #[inline(always)]
-    fn draw_straight(
+    pub(crate) fn draw_straight(
         &mut self,
         mode: Primitive,
         index_type: Option<IndexType>,

@@ -15,27 +15,30 @@ const FIXED_FUNCTION: Dirty =
 /// The groups that the constants are made from.
 const CONSTANTS: Dirty =
     Dirty::PROGRAM.union(Dirty::UNIFORMS).union(Dirty::HIDDEN).union(SLOTS.difference(Dirty::UNIFORM_BLOCKS));
+/// What changes between most draws: textures, vertex arrays and uniform buffers.
+pub(super) const BINDINGS: Dirty = Dirty::UNITS.union(Dirty::VERTEX_ARRAY).union(Dirty::BLOCK_BINDINGS);
+/// The groups that the variant, its slots and its constants depend on.
+const PROGRAM_INPUTS: Dirty = CONSTANTS.union(SLOTS).union(Dirty::KEY).union(Dirty::UNITS).union(Dirty::BLOCK_BINDINGS);
 const VERTEX_INPUT: Dirty = Dirty::VERTEX_ARRAY.union(Dirty::CURRENT_ATTRIBS);
 
 impl Context {
-    /// Takes up what changes between most draws, textures, vertex arrays and uniform buffers, if that is all and is
-    /// simple. What this leaves half done stays dirty.
+    /// Takes up the dirty [`BINDINGS`], if they are simple. What this leaves half done stays dirty.
     #[inline(always)]
     pub(super) fn follow_bindings(&mut self) -> bool {
         let dirty = self.dirty;
-        if !(Dirty::UNITS | Dirty::VERTEX_ARRAY | Dirty::BLOCK_BINDINGS).contains(dirty)
-            || dirty.contains(Dirty::BLOCK_BINDINGS) && !self.follow_block_bindings()
-            || dirty.contains(Dirty::UNITS) && !self.follow_units()
-            || dirty.contains(Dirty::VERTEX_ARRAY) && !(self.has_vertex_array() && self.follow_vertex_buffers())
-        {
-            return false;
+        if dirty.contains(Dirty::BLOCK_BINDINGS) && !self.follow_block_bindings() {
+            self.dirty |= Dirty::UNIFORM_BLOCKS;
+        } else if dirty.contains(Dirty::UNITS) && !self.follow_units() {
+            self.dirty |= Dirty::TEXTURES;
+        } else if !dirty.contains(Dirty::VERTEX_ARRAY) || self.follow_vertex_array() {
+            self.dirty = Dirty::empty();
+            return true;
         }
-        self.dirty = Dirty::empty();
-        true
+        false
     }
 
     /// Checks that a draw of this primitive is valid, and prepares it. False if it can have no effect.
-    #[inline(never)]
+    #[inline]
     pub(crate) fn prepare_draw(&mut self, mode: Primitive) -> Result<bool> {
         if self.draw.stream.has_retired() {
             self.recycle_stream();
@@ -55,7 +58,8 @@ impl Context {
         }
     }
 
-    #[inline]
+    /// This only tests bits. Each group's work is a function of its own, so a draw pays for nothing that is clean.
+    #[inline(never)]
     fn prepare_pass(&mut self, mode: Primitive) -> Result<bool> {
         self.choose_pipeline(false);
         // Usually nothing has changed that could make a primitive with a direct route invalid.
@@ -71,7 +75,7 @@ impl Context {
         self.refresh_for_draw(dirty).map(|()| true).inspect_err(|_| self.dirty = Dirty::all())
     }
 
-    #[inline]
+    #[inline(always)]
     fn choose_pipeline(&mut self, compute: bool) {
         if self.seen_epoch != self.share.epoch() {
             self.follow_share_group();
@@ -87,6 +91,7 @@ impl Context {
     }
 
     /// Settles the stages, the targets and what is rasterised: all that decides whether a draw is valid.
+    #[inline(never)]
     fn prepare_frame(&mut self, mode: Primitive) -> Result<bool> {
         if self.dirty.contains(Dirty::PROGRAM) {
             self.draw.stages = self.active_stages(false)?;
@@ -122,6 +127,7 @@ impl Context {
         if self.dirty.contains(Dirty::TARGETS) { self.refresh_targets() } else { Ok(()) }
     }
 
+    #[inline(never)]
     fn refresh_targets(&mut self) -> Result<()> {
         self.dirty -= Dirty::TARGETS;
         let targets = self.resolve_draw_targets().inspect_err(|_| self.dirty |= Dirty::TARGETS)?;
@@ -152,11 +158,13 @@ impl Context {
         if dirty.contains(Dirty::KEY) {
             self.refresh_state_key();
         }
-        let targets_were_stale = self.dirty.contains(Dirty::TARGETS);
-        dirty = self.refresh_program(dirty)?;
-        if self.dirty.contains(Dirty::TARGETS) && !targets_were_stale {
-            // Sampling a texture has moved its storage, and it is attached too.
-            self.refresh_targets()?;
+        if dirty.intersects(PROGRAM_INPUTS) {
+            let targets_were_stale = self.dirty.contains(Dirty::TARGETS);
+            dirty = self.refresh_program(dirty)?;
+            if self.dirty.contains(Dirty::TARGETS) && !targets_were_stale {
+                // Sampling a texture has moved its storage, and it is attached too.
+                self.refresh_targets()?;
+            }
         }
         if dirty.intersects(VERTEX_INPUT) {
             self.refresh_vertex_input(dirty)?;
@@ -164,14 +172,16 @@ impl Context {
         if dirty.intersects(FIXED_FUNCTION) {
             self.refresh_fixed_function(dirty);
         }
-        if dirty.intersects(Dirty::ROUTE | Dirty::PROGRAM | Dirty::KEY | Dirty::VERTEX_ARRAY) {
+        if dirty.intersects(Dirty::ROUTE | Dirty::RESTART | Dirty::PROGRAM | Dirty::KEY)
+            || dirty.contains(Dirty::VERTEX_ARRAY) && self.vertex_array_reroutes()
+        {
             self.refresh_routes(dirty);
         }
         Ok(())
     }
 
     /// Brings the variant, its slots and its constants up to date. Returns the groups that are dirty by now.
-    #[inline]
+    #[inline(always)]
     fn refresh_program(&mut self, mut dirty: Dirty) -> Result<Dirty> {
         if dirty.contains(Dirty::PROGRAM) {
             dirty |= SLOTS;

@@ -55,7 +55,7 @@ impl Context {
     }
 
     /// Fills the slots of the dirty groups, and tells whether they call for another variant.
-    #[inline]
+    #[inline(never)]
     pub(super) fn refresh_slots(&mut self, dirty: Dirty) -> Result<bool> {
         // Resolving needs the whole context, and never looks at the stages.
         let Some(stages) = self.draw.stages.take() else { return Ok(false) };

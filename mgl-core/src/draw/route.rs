@@ -5,7 +5,6 @@ use mgl_staged::Staged;
 use mgl_state::program::{GeometryInput, GeometryOutput, ShaderStages, TessDomain};
 use mgl_state::require;
 
-use crate::commands::replace;
 use crate::context::Dirty;
 use crate::program::StageSummary;
 use crate::*;
@@ -39,7 +38,7 @@ pub(crate) enum Rewrite {
 }
 
 /// Everything that the routes depend on.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 struct Inputs {
     stages: ShaderStages,
     geometry_input: Option<GeometryInput>,
@@ -53,13 +52,34 @@ struct Inputs {
     restart: [Option<bool>; 3],
 }
 
+impl Inputs {
+    /// All of them as one number, which is quicker to look for.
+    #[inline]
+    fn packed(self) -> u128 {
+        let Self { stages, geometry_input, rasterised, is_adjacent_strip, blocked, reorders, has_elements, restart } =
+            self;
+        let restart = |ty: usize| restart[ty].map_or(2, u8::from);
+        let bytes = [
+            geometry_input.map_or(u8::MAX, |input| input as u8),
+            rasterised.map_or(u8::MAX, |primitive| primitive as u8),
+            is_adjacent_strip.into(),
+            blocked.into(),
+            reorders[0].into(),
+            reorders[1].into(),
+            has_elements.into(),
+            restart(0) | restart(1) << 2 | restart(2) << 4,
+        ];
+        u128::from(stages.bits()) << 64 | u128::from(u64::from_ne_bytes(bytes))
+    }
+}
+
 /// The routes of the states that were seen last. A frame goes back and forth among a few.
 #[derive(Default)]
 pub(super) struct Routes {
     inputs: Inputs,
     /// Whether the state alone blocks the direct route, whatever the vertex array is.
     state_blocks: bool,
-    known: Vec<(Inputs, [u16; 4])>,
+    known: Vec<(u128, [u16; 4])>,
 }
 
 impl Routes {
@@ -174,11 +194,32 @@ impl Context {
         }
     }
 
+    /// Whether every draw is kept from the direct route, and whether there is an element buffer.
     #[inline]
+    fn vertex_array_inputs(&self) -> (bool, bool) {
+        (
+            self.draw.routes.state_blocks || self.draw.vertex_input.plan.needs_uploads,
+            self.draw.hal.index_buffer.is_some(),
+        )
+    }
+
+    #[inline]
+    pub(super) fn vertex_array_reroutes(&self) -> bool {
+        let inputs = &self.draw.routes.inputs;
+        self.vertex_array_inputs() != (inputs.blocked, inputs.has_elements)
+    }
+
+    #[inline(never)]
     pub(super) fn refresh_routes(&mut self, dirty: Dirty) {
         let mut inputs = self.draw.routes.inputs;
-        let state_changed = dirty.intersects(Dirty::PROGRAM | Dirty::KEY | Dirty::ROUTE);
-        if state_changed {
+        if dirty.intersects(Dirty::ROUTE | Dirty::RESTART) {
+            let restart = |ty| Some(self.restart_index(ty)? == ty.greatest());
+            inputs.restart = [restart(IndexType::U8), restart(IndexType::U16), restart(IndexType::U32)];
+            for (assembly, restart) in self.draw.assemblies[1..].iter_mut().zip(inputs.restart) {
+                assembly.restart = restart.is_some();
+            }
+        }
+        if dirty.intersects(Dirty::PROGRAM | Dirty::KEY | Dirty::ROUTE) {
             let summary = self.summary();
             inputs = Inputs {
                 stages: summary.stages,
@@ -186,8 +227,6 @@ impl Context {
                 rasterised: Some(self.draw.rasterised),
                 is_adjacent_strip: self.draw.is_adjacent_strip,
                 reorders: [self.reorders_vertices(), self.reorders_strips()],
-                restart: [IndexType::U8, IndexType::U16, IndexType::U32]
-                    .map(|ty| Some(self.restart_index(ty)? == ty.greatest())),
                 ..inputs
             };
             self.draw.routes.state_blocks = self.draws_are_captured()
@@ -198,14 +237,11 @@ impl Context {
                 || self.emulated_polygon_mode() != PolygonMode::Fill
                 || self.draw.variant.as_ref().is_none_or(|variant| variant.has_per_draw_values);
         }
-        inputs.blocked = self.draw.routes.state_blocks || self.draw.vertex_input.plan.needs_uploads;
-        inputs.has_elements = self.draw.hal.index_buffer.is_some();
-        if replace(&mut self.draw.routes.inputs, inputs) || state_changed {
-            let known = self.draw.routes.known.iter().find(|known| known.0 == inputs).map(|known| known.1);
-            self.draw.direct = known.unwrap_or_else(|| self.find_routes(inputs));
-            let [bytes, shorts, words] = inputs.restart.map(|restart| restart.is_some());
-            self.draw.restart = [false, bytes, shorts, words];
-        }
+        (inputs.blocked, inputs.has_elements) = self.vertex_array_inputs();
+        self.draw.routes.inputs = inputs;
+        let packed = inputs.packed();
+        let known = self.draw.routes.known.iter().find(|known| known.0 == packed).map(|known| known.1);
+        self.draw.direct = known.unwrap_or_else(|| self.find_routes(inputs));
     }
 
     #[cold]
@@ -222,7 +258,7 @@ impl Context {
             Primitive::ALL.iter().filter(direct).map(|mode| 1 << mode.index()).sum()
         });
         self.draw.routes.known.truncate(REMEMBERED - 1);
-        self.draw.routes.known.insert(0, (inputs, routes));
+        self.draw.routes.known.insert(0, (inputs.packed(), routes));
         routes
     }
 }

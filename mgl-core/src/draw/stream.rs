@@ -91,6 +91,7 @@ impl Context {
         Ok(hal::BufferOffset { buffer: Some(buffer), offset: range.start as u64 })
     }
 
+    #[inline(never)]
     pub(super) fn recycle_stream(&mut self) {
         let stream = &mut self.draw.stream;
         if stream.has_retired() {

@@ -32,18 +32,43 @@ pub(crate) struct VertexInput {
 impl Context {
     /// Takes up a change of vertex array, if it is one of buffers alone and leaves the routes as they are.
     #[inline(always)]
-    pub(super) fn follow_vertex_buffers(&mut self) -> bool {
-        let (draw, array) = (&mut self.draw, &*self.vertices.bound);
-        if draw.vertex_input.planned.0 != array.shape_id {
-            return false;
-        }
+    pub(super) fn follow_vertex_array(&mut self) -> bool {
+        // An array that cannot be drawn from has never been given a shape.
+        self.draw.vertex_input.planned.0 == self.vertices.bound.shape_id
+            && self.refresh_vertex_buffers()
+            && self.refresh_index_buffer() == self.draw.routes.has_elements()
+    }
+
+    /// Gives the device the buffers that can be read, and tells whether all can.
+    #[inline(always)]
+    fn refresh_vertex_buffers(&mut self) -> bool {
+        let (draw, array, mut are_all) = (&mut self.draw, &*self.vertices.bound, true);
+        let places = &mut draw.hal.vertex_buffers;
         for &[position, binding] in &draw.vertex_input.plan.buffers {
-            let Some(start) = array.bindings[usize::from(binding) % SLOTS].start() else { return false };
-            if replace(&mut draw.hal.vertex_buffers[usize::from(position) % MAX_VERTEX_INPUTS], start) {
+            let Some(start) = array.bindings[usize::from(binding) % SLOTS].start() else {
+                are_all = false;
+                continue;
+            };
+            if replace(&mut places[usize::from(position) % MAX_VERTEX_INPUTS], start) {
                 draw.changed |= Changed::VERTEX_BUFFERS;
             }
         }
-        self.refresh_index_buffer() == self.draw.routes.has_elements()
+        are_all
+    }
+
+    /// Puts zeros in place of the buffers that are missing or too short.
+    #[cold]
+    fn stand_in_for_vertex_buffers(&mut self) -> Result<()> {
+        for index in 0..self.draw.vertex_input.plan.buffers.len() {
+            let [position, binding] = self.draw.vertex_input.plan.buffers[index].map(usize::from);
+            let binding = &self.vertices.bound.bindings[binding];
+            if binding.start().is_none() {
+                binding.buffer.as_ref().map(|buffer| buffer.require_unmapped()).transpose()?;
+                let buffer = Some(self.placeholder_buffer(1, false)?);
+                self.set_vertex_buffer(position, hal::BufferOffset { buffer, offset: 0 });
+            }
+        }
+        Ok(())
     }
 
     /// Tells whether there is one. A mapped element buffer has no direct route, and the other path reports it.
@@ -74,20 +99,11 @@ impl Context {
         array.shape.as_ref().is_some_and(|shape| replace(&mut input.key, shape.key))
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn refresh_vertex_input(&mut self, dirty: Dirty) -> Result<()> {
         self.refresh_plan();
-        for index in 0..self.draw.vertex_input.plan.buffers.len() {
-            let [position, binding] = self.draw.vertex_input.plan.buffers[index].map(usize::from);
-            let binding = &self.vertices.bound.bindings[binding];
-            let start = match binding.start() {
-                Some(start) => start,
-                None => {
-                    binding.buffer.as_ref().map(|buffer| buffer.require_unmapped()).transpose()?;
-                    hal::BufferOffset { buffer: Some(self.placeholder_buffer(1, false)?), offset: 0 }
-                }
-            };
-            self.set_vertex_buffer(position, start);
+        if !self.refresh_vertex_buffers() {
+            self.stand_in_for_vertex_buffers()?;
         }
         let input = &mut self.draw.vertex_input;
         input.current_values.take_if(|_| dirty.contains(Dirty::CURRENT_ATTRIBS));
@@ -117,17 +133,19 @@ impl Context {
         if !replace(&mut input.planned, wanted) {
             return;
         }
-        if input.plans.len() >= REMEMBERED {
-            input.plans.clear();
-        }
-        let make = || Arc::new(VertexPlan::new(shape, &variant.code, &self.device.capabilities));
-        input.plan = input.plans.entry(wanted).or_insert_with(make).clone();
-        if bytemuck::bytes_of(&draw.hal.vertex_layout) != bytemuck::bytes_of(&input.plan.layout) {
-            draw.hal.vertex_layout = input.plan.layout;
-            draw.changed |= Changed::VERTEX_LAYOUT | Changed::VERTEX_BUFFERS;
-        }
+        input.plan = input.plans.get(&wanted).cloned().unwrap_or_else(|| {
+            if input.plans.len() >= REMEMBERED {
+                input.plans.clear();
+            }
+            let plan = Arc::new(VertexPlan::new(shape, &variant.code, &self.device.capabilities));
+            input.plans.insert(wanted, plan.clone());
+            plan
+        });
+        draw.hal.vertex_layout = input.plan.layout;
+        draw.changed |= Changed::VERTEX_LAYOUT | Changed::VERTEX_BUFFERS;
     }
 
+    #[inline(never)]
     fn upload_current_values(&mut self, slots: u32) -> Result<hal::BufferOffset> {
         let mut bytes = [[0; CURRENT_VALUE_BYTES]; SLOTS];
         let bytes = &mut bytes[..slots.count_ones() as usize];

@@ -26,6 +26,19 @@ pub(crate) enum Source {
     DrawValues,
 }
 
+impl Source {
+    /// Makes this serve for another too, if they are the same bytes, and tells whether it does.
+    fn absorb(&mut self, other: Self) -> bool {
+        match (&mut *self, other) {
+            (Self::Client { binding, bytes }, Self::Client { binding: shared, bytes: more }) if *binding == shared => {
+                *bytes = more.max(*bytes);
+                true
+            }
+            _ => *self == other,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct VertexPlan {
     pub(super) layout: hal::VertexLayout,
@@ -111,7 +124,7 @@ impl VertexPlan {
     }
 
     fn add(&mut self, location: u32, Fetch { source, format, offset, stride, divisor }: Fetch) {
-        let position = self.sources.iter().position(|other| *other == source).unwrap_or_else(|| {
+        let position = self.sources.iter_mut().position(|other| other.absorb(source)).unwrap_or_else(|| {
             let position = self.sources.len();
             self.sources.push(source);
             match source {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use mgl_hal::{self as hal, Handle};
+use mgl_hal as hal;
 use mgl_state::require;
 use parking_lot::{Mutex, MutexGuard};
 
@@ -32,7 +32,8 @@ pub(crate) struct BufferStorage {
 
 impl BufferStorage {
     pub fn new(device: &Arc<Device>, size: usize, uses: hal::BufferUses) -> Result<Self> {
-        let limit = device.capabilities.limits.buffer_size;
+        // Draws count indices in 32 bits.
+        let limit = device.capabilities.limits.buffer_size.min(u32::MAX.into());
         require!(size as u64 <= limit, OutOfMemory, "a buffer of {size} bytes is above the device's limit of {limit}");
         // The last attribute of three narrow components may be fetched with a fourth.
         let shorts = hal::VertexFormat {
@@ -78,7 +79,7 @@ pub(crate) struct BufferObject {
     pub name: NonZeroU32,
     pub label: Label,
     pub conversions: Conversions,
-    /// The device's buffer, as its generation above its slot.
+    /// The bits of the device's buffer.
     handle: AtomicU64,
     size: AtomicUsize,
     /// The size, or 0 while a map forbids drawing.
@@ -117,7 +118,7 @@ impl BufferObject {
     /// Makes a change to the storage or the map visible to draws.
     pub fn publish(&self, data: &BufferData) {
         if let Some(storage) = &data.storage {
-            self.handle.store(u64::from(storage.handle.generation()) << 32 | storage.handle.slot() as u64, Relaxed);
+            self.handle.store(storage.handle.to_bits(), Relaxed);
         }
         self.size.store(data.size, Relaxed);
         let blocks = data.map.as_ref().is_some_and(|map| !map.flags.contains(MapFlags::PERSISTENT));
@@ -139,8 +140,7 @@ impl BufferObject {
     /// The device's buffer, and how many of its bytes draws may read. With none, the buffer means nothing.
     #[inline(always)]
     pub fn for_draws(&self) -> (Option<hal::Buffer>, usize) {
-        let bits = self.handle.load(Relaxed);
-        (Some(hal::Buffer::new(bits as u32, (bits >> 32) as u32)), self.drawable_size.load(Relaxed))
+        (hal::Buffer::from_bits(self.handle.load(Relaxed)), self.drawable_size.load(Relaxed))
     }
 
     #[inline]

@@ -41,6 +41,13 @@ impl Binding {
         (self.offset < size).then_some(hal::BufferOffset { buffer, offset: self.offset as u64 })
     }
 
+    /// Whether both are in one buffer, or both in the application's memory.
+    #[inline(always)]
+    pub fn shares_storage_with(&self, other: &Self) -> bool {
+        self.buffer.as_ref().map(Arc::as_ptr) == other.buffer.as_ref().map(Arc::as_ptr)
+            && (self.buffer.is_some() || self.address().is_some() && other.address().is_some())
+    }
+
     /// Where a client array is. An offset that has lost its buffer is no address.
     pub fn address(&self) -> Option<usize> {
         Some(self.offset).filter(|&address| self.is_pointer && address >= FIRST_ADDRESS)

@@ -1,19 +1,32 @@
 //! The compatibility layer's own draws: rows of vertices that it has gathered, and indices that it has worked out.
+//!
+//! Rows are drawn through a private vertex array, which changes places with the application's for the length of the
+//! draw. There is one for each of the last few layouts, so that each keeps its shape.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::Arc;
 
 use mgl_hal::{BufferUses, WriteMode};
 use mgl_state::{gl_error, require};
+use smallvec::SmallVec;
 
-use super::VertexStore;
+use super::legacy_stores::{OpenPage, StoredRows};
+use crate::commands::rebind;
 use crate::context::Dirty;
-use crate::objects::buffer::BufferObject;
-use crate::objects::vertex_array::{Attrib, MAX_STRIDE, SLOTS};
+use crate::draw::{Run, Source, index_slot};
+use crate::objects::buffer::{BufferObject, holds};
+use crate::objects::vertex_array::{Attrib, MAX_STRIDE, SLOTS, VertexArrayObject};
 use crate::*;
 
+/// The layouts that have a private vertex array, or a page to add to, at one time.
+pub(super) const LAYOUTS: usize = 8;
+/// What is dirty after stored rows are drawn. The top bit, which is no group's, lasts until the next draw, and so says
+/// that the seam still has their vertex input.
+const AFTER_ROWS: Dirty = Dirty::VERTEX_ARRAY.union(Dirty::from_bits_retain(1 << 31));
+
 /// One attribute in each row of vertices.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RowColumn {
     /// The slot that it feeds. The position is slot 0.
     pub slot: usize,
@@ -23,81 +36,162 @@ pub struct RowColumn {
     pub offset: u32,
 }
 
+/// What a row of vertices holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RowLayout {
+    /// The bytes of a row: a multiple of four.
+    pub stride: u32,
+    /// Its attributes.
+    pub columns: SmallVec<[RowColumn; 4]>,
+}
+
 /// Where rows of vertices are, with any indices after them.
 #[derive(Clone, Copy)]
 pub enum RowSource<'a> {
     /// In memory, in two parts.
-    Bytes([&'a [u8]; 2]),
+    Bytes(&'a RowLayout, [&'a [u8]; 2]),
     /// On the device.
-    Stored(&'a VertexStore),
+    Stored(&'a StoredRows),
 }
 
-/// Indices that lie after their vertices. None of them restarts a primitive.
+/// Consecutive rows, or consecutive indices of which none restarts a primitive.
 #[derive(Clone, Copy, Debug)]
-pub struct RowIndices {
+pub struct RowDraw {
     /// What they form.
     pub mode: Primitive,
-    /// Their type.
-    pub ty: IndexType,
-    /// Bytes from the first row.
-    pub offset: usize,
+    /// The type of the indices, if there are any.
+    pub index_type: Option<IndexType>,
+    /// The first row; or the bytes from row 0 to the first index.
+    pub start: usize,
     /// How many there are.
     pub count: u32,
 }
 
-/// Which rows are drawn.
-pub enum RowDraw<'a> {
-    /// Runs of consecutive ones.
-    Runs(&'a mut dyn Iterator<Item = (Primitive, Range<u32>)>),
-    /// Indexed ones.
-    Indices(RowIndices),
+impl RowDraw {
+    /// One without indices.
+    pub fn of_rows(mode: Primitive, rows: Range<u32>) -> Self {
+        Self { mode, index_type: None, start: rows.start as usize, count: rows.len() as u32 }
+    }
+}
+
+/// What one context keeps for drawing rows.
+pub struct RowState {
+    /// Each with its layout. The first was drawn with last.
+    arrays: Vec<(RowLayout, Box<VertexArrayObject>)>,
+    /// The address of the stored rows' buffer that the first of those holds.
+    last_buffer: usize,
+    /// The buffer of immediate mode, and how much of it is used.
+    immediate: (Arc<BufferObject>, usize),
+    pub(super) pages: Vec<OpenPage>,
+}
+
+impl Default for RowState {
+    fn default() -> Self {
+        let immediate = (Arc::new(BufferObject::new(NonZeroU32::MAX)), 0);
+        Self { arrays: Vec::new(), last_buffer: 0, immediate, pages: Vec::new() }
+    }
+}
+
+impl RowState {
+    /// Makes the array of a layout the first.
+    fn choose_array(&mut self, layout: &RowLayout) -> Result<()> {
+        let position = match self.arrays.iter().position(|array| array.0 == *layout) {
+            Some(position) => position,
+            None => self.add_array(layout)?,
+        };
+        (0..position).rev().for_each(|before| self.arrays.swap(before, before + 1));
+        Ok(())
+    }
+
+    #[cold]
+    fn add_array(&mut self, layout: &RowLayout) -> Result<usize> {
+        let stride = layout.stride;
+        require!(stride <= MAX_STRIDE, InvalidValue, "a row of vertices cannot have {stride} bytes");
+        if self.arrays.len() < LAYOUTS {
+            self.arrays.push(Default::default());
+        }
+        let last = self.arrays.len() - 1;
+        let (own, array) = &mut self.arrays[last];
+        own.clone_from(layout);
+        array.set_enabled(0);
+        for &RowColumn { slot, format, offset } in &layout.columns {
+            array.set_attrib(slot % SLOTS, Attrib { format, offset, binding: 0 });
+            array.switch(slot % SLOTS, true);
+        }
+        Ok(last)
+    }
 }
 
 #[doc(hidden)]
 impl Context {
     /// Draws rows of vertices, whatever vertex array is bound. Slots with no column have their current values.
+    #[inline]
     pub fn draw_rows(
         &mut self,
+        state: &mut RowState,
         source: RowSource<'_>,
-        stride: u32,
-        columns: &[RowColumn],
-        draw: RowDraw<'_>,
+        mut draws: impl Iterator<Item = RowDraw>,
     ) -> Result<()> {
-        require!(stride <= MAX_STRIDE, InvalidValue, "a row of vertices cannot have {stride} bytes");
-        let (buffer, start) = match source {
-            RowSource::Stored(store) => (&store.0, 0),
-            RowSource::Bytes(parts) => {
-                let start = self.append_immediate(&parts)?;
-                (&self.vertices.immediate.0, start)
-            }
-        };
-        let array = &mut self.vertices.private;
-        let mut enabled = 0;
-        for &RowColumn { slot, format, offset } in columns {
-            array.set_attrib(slot % SLOTS, Attrib { format, offset, binding: 0 });
-            enabled |= 1 << (slot % SLOTS);
-        }
-        array.set_enabled(enabled);
-        array.set_buffer(0, Some(buffer), start, stride);
-        crate::commands::rebind(&mut array.elements, matches!(draw, RowDraw::Indices(_)).then_some(buffer));
-
-        self.exchange_private_array();
-        let result = match draw {
-            RowDraw::Runs(mut runs) => {
-                Iterator::try_for_each(&mut runs, |(mode, vertices)| self.draw_arrays(mode, vertices))
-            }
-            RowDraw::Indices(RowIndices { mode, ty, offset, count }) => {
-                self.without_restart(|gl| gl.draw_elements(mode, count, ty, start + offset))
-            }
-        };
-        self.exchange_private_array();
+        let start = self.bind_rows(state, source)?;
+        let result = draws.try_for_each(|draw| self.draw_bound_rows(draw, start));
+        std::mem::swap(&mut self.vertices.bound, &mut state.arrays[0].1);
+        self.dirty |= if self.dirty.is_empty() { AFTER_ROWS } else { Dirty::VERTEX_ARRAY };
         result
     }
 
+    /// Draws stored rows with nothing prepared, if the last draw was from the same buffer and no state that it read has
+    /// changed since.
+    #[inline(always)]
+    pub fn draw_more_rows(&mut self, state: &RowState, rows: &StoredRows, draw: RowDraw) -> Option<Result<()>> {
+        let RowDraw { mode, index_type, start, count } = draw;
+        let reads_only_rows = || matches!(self.draw.vertex_input.plan.sources[..], [Source::Buffer(_)]);
+        let is_ready = state.last_buffer == Arc::as_ptr(&rows.buffer).addr()
+            && (self.dirty == AFTER_ROWS || self.dirty == AFTER_ROWS | Dirty::CURRENT_ATTRIBS && reads_only_rows())
+            && self.seen_epoch == self.share.epoch()
+            && self.draw.is_direct(mode, index_type)
+            && !self.draw.assemblies[index_slot(index_type)].restart;
+        if is_ready { self.draw_straight(mode, index_type, Run { start, count, base_vertex: 0 }, 1, 0) } else { None }
+    }
+
+    /// Puts the rows' vertex array in place of the application's, and tells where row 0 is in its buffer.
+    fn bind_rows(&mut self, state: &mut RowState, source: RowSource<'_>) -> Result<usize> {
+        let (layout, stored, start) = match source {
+            RowSource::Stored(rows) => (&rows.layout, Some(&rows.buffer), 0),
+            RowSource::Bytes(layout, parts) => (layout, None, self.append_immediate(state, &parts)?),
+        };
+        let address = stored.map_or(0, |buffer| Arc::as_ptr(buffer).addr());
+        let is_same = stored.is_some() && state.last_buffer == address;
+        if !is_same {
+            state.choose_array(layout)?;
+            let (array, buffer) = (&mut state.arrays[0].1, stored.unwrap_or(&state.immediate.0));
+            array.set_buffer(0, Some(buffer), start, layout.stride);
+            rebind(&mut array.elements, Some(buffer));
+            state.last_buffer = address;
+        }
+        debug_assert!(stored.is_none_or(|buffer| holds(&state.arrays[0].1.elements, buffer)));
+        std::mem::swap(&mut self.vertices.bound, &mut state.arrays[0].1);
+        let is_in_force = is_same && self.dirty - (Dirty::UNIFORMS | Dirty::UNITS) == AFTER_ROWS;
+        self.dirty =
+            if is_in_force { self.dirty - AFTER_ROWS } else { (self.dirty - AFTER_ROWS) | Dirty::VERTEX_ARRAY };
+        Ok(start)
+    }
+
+    fn draw_bound_rows(&mut self, RowDraw { mode, index_type, start, count }: RowDraw, base: usize) -> Result<()> {
+        let run = Run { start: if index_type.is_some() { base + start } else { start }, count, base_vertex: 0 };
+        self.without_restart(|gl| gl.draw_run(mode, index_type, run, 1, 0))
+    }
+
     /// Draws from the bound vertex array with these indices, none of which restarts a primitive.
-    pub fn draw_indices(&mut self, mode: Primitive, indices: &[u32], instances: u32, base_instance: u32) -> Result<()> {
-        let start = self.append_immediate(&[bytemuck::cast_slice(indices)])?;
-        let own = self.vertices.bound.elements.replace(Arc::<BufferObject>::clone(&self.vertices.immediate.0));
+    pub fn draw_indices(
+        &mut self,
+        state: &mut RowState,
+        mode: Primitive,
+        indices: &[u32],
+        instances: u32,
+        base_instance: u32,
+    ) -> Result<()> {
+        let start = self.append_immediate(state, &[bytemuck::cast_slice(indices)])?;
+        let own = self.vertices.bound.elements.replace(state.immediate.0.clone());
         self.dirty |= Dirty::VERTEX_ARRAY;
         let result = self.without_restart(|gl| {
             gl.draw_elements_instanced(mode, indices.len() as u32, IndexType::U32, start, instances, 0, base_instance)
@@ -112,6 +206,7 @@ impl Context {
         self.device.capabilities.has(mgl_hal::Features::LAST_PROVOKING_VERTEX)
     }
 
+    #[inline]
     fn without_restart(&mut self, draw: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let (before, enabled) = (self.pipeline.enabled, &mut self.pipeline.enabled);
         let restarted = enabled.set(Capability::PrimitiveRestart, false)
@@ -124,29 +219,28 @@ impl Context {
         result
     }
 
-    fn exchange_private_array(&mut self) {
-        std::mem::swap(&mut self.vertices.bound, &mut self.vertices.private);
-        self.dirty |= Dirty::VERTEX_ARRAY;
-    }
-
     /// Adds bytes to the buffer of immediate mode, which starts afresh when it is full, and tells where they start.
-    fn append_immediate(&mut self, parts: &[&[u8]]) -> Result<usize> {
+    fn append_immediate(&mut self, state: &mut RowState, parts: &[&[u8]]) -> Result<usize> {
         let length: usize = parts.iter().map(|part| part.len()).sum();
-        let (buffer, used) = &self.vertices.immediate;
-        let start = if used + length <= buffer.size() { *used } else { 0 };
+        let (buffer, used) = &mut state.immediate;
+        let start = if *used + length <= buffer.size() { *used } else { 0 };
         if start == 0 {
-            let (buffer, size) = (buffer.clone(), length.max(buffer.size()).max(1 << 20).next_power_of_two());
-            self.replace_storage(&buffer, &mut buffer.data(), size, &[], BufferUses::FREQUENT_WRITES)?;
+            let size = length.max(buffer.size()).max(1 << 20).next_power_of_two();
+            self.replace_storage(buffer, &mut buffer.data(), size, &[], BufferUses::FREQUENT_WRITES)?;
         }
-        self.vertices.immediate.0.note_write();
-        let handle = self.vertices.immediate.0.handle();
-        let handle = handle.ok_or_else(|| gl_error!(OutOfMemory, "there is no buffer for vertices"))?;
         let mut end = start;
         for part in parts.iter().filter(|part| !part.is_empty()) {
-            self.device.check(self.queue.write_buffer(handle, end as u64, part, WriteMode::Unsynchronized))?;
+            self.write_unused(buffer, end, part)?;
             end += part.len();
         }
-        self.vertices.immediate.1 = end.next_multiple_of(16);
+        *used = end.next_multiple_of(16);
         Ok(start)
+    }
+
+    /// Writes to a part of a buffer that no command has used.
+    pub(super) fn write_unused(&mut self, buffer: &BufferObject, offset: usize, bytes: &[u8]) -> Result<()> {
+        buffer.note_write();
+        let handle = buffer.handle().ok_or_else(|| gl_error!(OutOfMemory, "there is no buffer for vertices"))?;
+        self.device.check(self.queue.write_buffer(handle, offset as u64, bytes, WriteMode::Unsynchronized))
     }
 }

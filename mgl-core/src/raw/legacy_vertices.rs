@@ -2,21 +2,12 @@
 //!
 //! A slot is a generic attribute, from 0 to 15, or 16 plus the location of a conventional one such as the colour.
 
-use std::num::NonZeroU32;
-use std::sync::Arc;
-
-use mgl_hal::BufferUses;
-
 use crate::commands::replace;
 use crate::context::Dirty;
 use crate::draw::Run;
-use crate::objects::buffer::{BufferObject, name_of};
+use crate::objects::buffer::name_of;
 use crate::objects::vertex_array::{SLOTS, VertexArrayObject};
 use crate::*;
-
-/// Vertices on the device, in a buffer that has no name.
-#[derive(Clone)]
-pub struct VertexStore(pub(super) Arc<BufferObject>);
 
 /// How an array was specified.
 #[derive(Clone, Copy, Debug)]
@@ -136,18 +127,5 @@ impl Context {
             *self.vertices.bound = contents;
             self.dirty |= Dirty::VERTEX_ARRAY;
         }
-    }
-
-    /// Puts vertices on the device.
-    pub fn store_vertices(&mut self, bytes: &[u8]) -> Result<VertexStore> {
-        let buffer = BufferObject::new(NonZeroU32::MAX);
-        self.replace_storage(&buffer, &mut buffer.data(), bytes.len(), bytes, BufferUses::empty())?;
-        Ok(VertexStore(Arc::new(buffer)))
-    }
-
-    /// Reads stored vertices back.
-    pub fn read_vertices(&mut self, store: &VertexStore) -> Result<Vec<u8>> {
-        let mut bytes = mgl_state::pixels::zeroed(store.0.size())?;
-        self.read_buffer_bytes(&store.0, 0, &mut bytes).map(|()| bytes)
     }
 }

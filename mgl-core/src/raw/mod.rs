@@ -11,6 +11,8 @@ mod legacy;
 #[allow(missing_debug_implementations)]
 mod legacy_draws;
 #[allow(missing_debug_implementations)]
+mod legacy_stores;
+#[allow(missing_debug_implementations)]
 mod legacy_textures;
 #[allow(missing_debug_implementations)]
 mod legacy_vertices;
@@ -22,6 +24,8 @@ pub(crate) mod pixels;
 pub use legacy::StageProgram;
 #[doc(hidden)]
 pub use legacy_draws::*;
+#[doc(hidden)]
+pub use legacy_stores::StoredRows;
 #[doc(hidden)]
 pub use legacy_textures::*;
 #[doc(hidden)]

@@ -193,3 +193,56 @@ fn uniforms_stay_with_their_programs() {
         Ok(())
     });
 }
+
+#[test]
+fn interleaved_client_arrays_are_read_from_wherever_each_points() {
+    on_both_legacy(|gl| {
+        use_shaders(gl, TINTED, SHADE)?;
+        gl.bind_vertex_array(None)?;
+        let (red, green) = (points(RED), points(GREEN));
+        // SAFETY: the only addresses are in those two, which outlive the draws.
+        unsafe { gl.trust_addresses() };
+        gl.vertex_attrib_pointer(0, floats(2), STRIDE, red.as_ptr().expose_provenance())?;
+        (0..2).try_for_each(|index| gl.set_vertex_array_attrib_enabled(None, index, true))?;
+        let drawn = after_each(gl, [&red, &green, &red], |gl, colors| {
+            let format = AttribFormat::new(4, AttribType::U8, AttribKind::Normalized)?;
+            gl.vertex_attrib_pointer(1, format, STRIDE, colors[8..].as_ptr().expose_provenance())
+        })?;
+        assert_eq!(drawn, [RED, GREEN, RED]);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_index_restarts_only_the_draws_for_which_it_is_chosen() {
+    on_both(|gl| {
+        use_shaders(gl, TINTED, SHADE)?;
+        array_of(gl, RED)?;
+        let indices = buffer_of(gl, &[0u16, 1, 2, 3])?;
+        gl.bind_buffer(BufferTarget::ElementArray, Some(indices))?;
+        for (x, (is_on, index)) in [(false, 0), (true, 1), (true, 1), (false, 3)].into_iter().enumerate() {
+            gl.primitive_restart_index(index);
+            if is_on { gl.enable(Capability::PrimitiveRestart) } else { gl.disable(Capability::PrimitiveRestart) }?;
+            gl.draw_elements(Primitive::Points, 1, IndexType::U16, 2 * x)?;
+        }
+        assert_eq!((0..4).map(|x| pixel(gl, x, 0)).collect::<Result<Vec<_>>>()?, [RED, NOTHING, RED, RED]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_clip_distance_that_is_switched_under_one_program_holds_for_the_next() {
+    on_both(|gl| {
+        array_of(gl, RED)?;
+        let clipping =
+            use_shaders(gl, &TINTED.replace("shade = color;", "shade = color; gl_ClipDistance[0] = -1.0;"), SHADE)?;
+        let plain = use_shaders(gl, TINTED, SHADE)?;
+        let steps = [(plain, false), (plain, true), (clipping, true), (clipping, false)];
+        let drawn = after_each(gl, steps, |gl, (program, is_on)| {
+            gl.use_program(Some(program))?;
+            if is_on { gl.enable(Capability::ClipDistance0) } else { gl.disable(Capability::ClipDistance0) }
+        })?;
+        assert_eq!(drawn, [RED, RED, NOTHING, RED]);
+        Ok(())
+    });
+}

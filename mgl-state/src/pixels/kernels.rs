@@ -4,6 +4,7 @@
 
 use half::f16;
 use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
+use wide::{u32x4, u64x2};
 
 use super::number::Number;
 
@@ -77,13 +78,24 @@ fn permute<const FROM: usize, const TO: usize, const ORDER: u32>(source: &[u8], 
         let word = (moved(0) | moved(1) | moved(2) | moved(3) | constant).to_le_bytes();
         std::array::from_fn(|at| word[at])
     };
-    if FROM != 3 {
+    if (FROM, TO) != (3, 4) {
         return map::<FROM, TO>(source, result, |texel| by_word(&texel));
     }
-    // Each word reaches one byte into the next texel, which the last has not got.
-    let others = texels.len().min(results.len()).saturating_sub(1);
-    results[..others].iter_mut().zip(source.windows(4).step_by(3)).for_each(|(to, from)| *to = by_word(from));
-    by_bytes(&texels[others..], &mut results[others..]);
+    // Four texels at a time are spread over four words, two from each half of a vector.
+    let fours = texels.len().min(results.len()) / 4 * 4;
+    for (from, to) in source.as_chunks::<12>().0.iter().zip(results[..fours].as_chunks_mut::<4>().0) {
+        let half = |start: usize| bytemuck::pod_read_unaligned::<u64>(&from[start..start + 8]);
+        let pairs = u64x2::from([half(0), half(4) >> 16]);
+        let spread = pairs & u64x2::splat(0xff_ffff) | pairs << 8u32 & u64x2::splat(0xff_ffff << 32);
+        let words: u32x4 = bytemuck::cast(spread);
+        let moved = |at: usize| match u32::from(order[at]) {
+            byte @ 0..3 => (words >> (byte * 8) & u32x4::splat(0xff)) << (at as u32 * 8),
+            _ => u32x4::ZERO,
+        };
+        let words = moved(0) | moved(1) | moved(2) | u32x4::splat(constant);
+        to.as_flattened_mut().copy_from_slice(bytemuck::bytes_of(&words));
+    }
+    by_bytes(&texels[fours..], &mut results[fours..]);
 }
 
 fn pad<const FROM: usize, const TO: usize>(source: &[u8], result: &mut [u8], fill: &[u8; 16]) {
