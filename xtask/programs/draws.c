@@ -25,10 +25,11 @@ static void program(unsigned step) { glUseProgram(programs[step & 1]), draw(); }
 static void vertex_array(unsigned step) { glBindVertexArray(arrays[step & 1]), draw(); }
 static void blend(unsigned step) { (step & 1 ? glEnable : glDisable)(GL_BLEND), draw(); }
 
-static void uniform_alone(unsigned step) {
-    set_uniform(step);
+static void empty(unsigned step) {
     if (step % FRAME == 0) draw();
 }
+
+static void uniform_alone(unsigned step) { set_uniform(step), empty(step); }
 
 static void minecraft(unsigned step) {
     float moved[16];
@@ -76,7 +77,7 @@ static const Row ROWS[] = {
     {"unchanged", unchanged, FRAME}, {"indexed", indexed, FRAME}, {"uniform", uniform, FRAME}, {"uniform-alone", uniform_alone, FRAME},
     {"texture", texture, FRAME}, {"program", program, FRAME}, {"vertex-array", vertex_array, FRAME}, {"blend", blend, FRAME},
     {"minecraft", minecraft, FRAME}, {"orphan", orphan, FRAME}, {"sub-data", sub_data, FRAME}, {"persistent", persistent, FRAME},
-    {"tile-upload", tile_upload, FRAME}, {"tile-upload-bgra", tile_upload_bgra, FRAME},
+    {"tile-upload", tile_upload, FRAME}, {"tile-upload-bgra", tile_upload_bgra, FRAME}, {"empty", empty, FRAME},
 };
 
 static void make_objects(void) {

@@ -25,8 +25,10 @@ static inline Time since(Time start) {
     return (Time){end.wall - start.wall, end.cpu - start.cpu};
 }
 
-/* Starts a line of figures, which the caller ends. */
-static inline void print_figures(unsigned count, Time time) { printf("figures: count %u wall %f cpu %f", count, time.wall, time.cpu); }
+/* Starts a line of figures, which the caller ends. The time has just ended. */
+static inline void print_figures(unsigned count, Time time) {
+    printf("figures: count %u wall %f cpu %f end %f", count, time.wall, time.cpu, seconds(CLOCK_MONOTONIC));
+}
 
 /* The KiB of a line of /proc/self/status: "VmRSS:" is resident now, and "VmHWM:" at the peak. */
 static inline long memory(const char *label) {

@@ -1,10 +1,11 @@
 //! The frame times of whole programs: glmark2, recorded games, and the frames of `frames.c`.
 
+use super::contest::Contest;
 use super::figures::Figures;
 use super::programs::{Program, output_on};
 use super::rig::{Rig, Setting};
 use super::sample::Sample;
-use super::speed::{AHEAD, NEAR_NATIVE, NEVER_SLOWER, add_speeds};
+use super::speed::{AHEAD, NEAR_NATIVE, NEVER_SLOWER};
 use crate::backend::Backend;
 use crate::c_programs;
 use crate::compare;
@@ -15,9 +16,12 @@ use std::process::Command;
 
 const GLMARK2_SCENES: &str = "build texture shading bump effect2d pulsar desktop buffer ideas jellyfish terrain shadow refract conditionals function loop";
 
+pub fn glmark2_scenes(rig: &Rig) -> Vec<&'static str> {
+    GLMARK2_SCENES.split(' ').filter(|scene| rig.wants(scene)).collect()
+}
+
 /// Runs glmark2's scenes for so many seconds each, after the words that `launcher` already has.
-pub fn run_glmark2(rig: &Rig, launcher: &mut Command, stack: Stack, seconds: f64) -> Result<Vec<Sample>> {
-    let scenes: Vec<_> = GLMARK2_SCENES.split(' ').filter(|scene| rig.wants(scene)).collect();
+pub fn run_glmark2(launcher: &mut Command, stack: Stack, scenes: &[&str], seconds: f64) -> Result<Vec<Sample>> {
     if scenes.is_empty() {
         return Ok(Vec::new());
     }
@@ -27,8 +31,9 @@ pub fn run_glmark2(rig: &Rig, launcher: &mut Command, stack: Stack, seconds: f64
     let output = output_on(stack, launcher)?;
     let line = Regex::new(r"(?m)^\[(\w+)\].*FrameTime: (\S+) ms \(User: (\S+) ms, System: (\S+) ms")?;
     let sample = |found: regex_lite::Captures| {
-        let seconds = |index: usize| found[index].parse::<f64>().map(|milliseconds| milliseconds / 1e3);
-        Ok(Sample::timed(&found[1], 1.0, [seconds(2)?, seconds(3)? + seconds(4)?]))
+        let each = |index: usize| found[index].parse::<f64>().map(|milliseconds| milliseconds / 1e3);
+        let frames = seconds / each(2)?;
+        Ok(Sample::timed(&found[1], frames, [seconds, frames * (each(3)? + each(4)?)]))
     };
     let samples = line.captures_iter(&output).map(sample).collect::<Result<Vec<_>>>()?;
     ensure!(samples.len() == scenes.len(), "a scene failed on {}:\n{output}", stack.name());
@@ -36,15 +41,20 @@ pub fn run_glmark2(rig: &Rig, launcher: &mut Command, stack: Stack, seconds: f64
 }
 
 pub fn glmark2(rig: &Rig, figures: &mut Figures) -> Result<()> {
+    let scenes = glmark2_scenes(rig);
     for backend in rig.backends() {
-        let run = |stack, seconds| run_glmark2(rig, &mut rig.launcher(stack, Setting::Compat), stack, seconds);
         // A scene's time includes its first frame, so the caches of compiled shaders are filled beforehand.
-        rig.pair(backend).into_iter().try_for_each(|stack| run(stack, 0.01).map(drop))?;
+        for stack in rig.pair(backend) {
+            run_glmark2(&mut rig.launcher(stack, Setting::Compat), stack, &scenes, 0.01)?;
+        }
         let (column, target) = match backend {
             Backend::Vk => ("Vulkan beside Zink", NEVER_SLOWER),
             Backend::Gles => ("GLES beside native", NEAR_NATIVE),
         };
-        add_speeds(figures, "glmark2", column, &rig.race(rig.pair(backend), |stack| run(stack, 0.4))?, |_| target)?;
+        let contest = Contest::new(rig, "glmark2", rig.pair(backend), Setting::Compat).titled(column);
+        for scene in &scenes {
+            contest.add(figures, target, |mut launcher, stack| run_glmark2(&mut launcher, stack, &[scene], 0.6))?;
+        }
     }
     Ok(())
 }
@@ -53,21 +63,19 @@ pub fn games(rig: &Rig, figures: &mut Figures) -> Result<()> {
     let Some(pair) = rig.vulkan_pair() else { return Ok(()) };
     let program = Program::compile(rig, "frames")?;
     for setting in rig.settings(&[Setting::Core, Setting::Compat, Setting::SameMalloc]) {
-        let duels = rig.race(pair, |stack| program.time(rig, stack, setting))?;
         let target = |row: &str| if matches!(row, "minecraft" | "objects") { AHEAD } else { NEVER_SLOWER };
-        add_speeds(figures, "frames", setting.title(), &duels, target)?;
+        Contest::new(rig, "frames", pair, setting).add_rows(figures, &program, target)?;
     }
     let clock = c_programs::compile_library("replay_clock")?;
+    let replays = Contest::new(rig, "replays", pair, Setting::Compat).titled("beside Zink");
     for name in compare::recorded_programs().filter(|name| rig.wants(name)) {
         let recording =
             compare::checked_recording(name, &rig.xvfb, pair, &|stack| rig.launcher(stack, Setting::Compat))?;
         let frames = compare::swaps(&recording)?.len();
-        let duels = rig.race(pair, |stack| {
-            let mut command = rig.launcher(stack, Setting::Compat);
+        replays.add(figures, NEVER_SLOWER, |mut command, stack| {
             compare::replay(&mut command, &recording, Some(&clock)).args(["--benchmark", "--loop=-1"]);
             Sample::parse(&output_on(stack, command.env("REPLAY_FRAMES", frames.to_string()))?, &[name])
         })?;
-        add_speeds(figures, "replays", "beside Zink", &duels, |_| NEVER_SLOWER)?;
     }
     Ok(())
 }

@@ -4,10 +4,9 @@
 //! and code that they generated. What the driver calls is the driver's.
 
 use super::sample::Sample;
-use crate::host;
+use crate::host::{self, file_name};
 use anyhow::Result;
 use std::ffi::OsString;
-use std::path::Path;
 
 /// How the names start of the libraries of mgl and of Zink.
 const LAYERS: [&str; 2] = ["libmgl", "libgallium"];
@@ -44,11 +43,7 @@ pub fn profile(name: &str, run: impl FnOnce(&[OsString]) -> Result<Vec<Sample>>)
     samples.iter().zip(1..).map(count).collect()
 }
 
-fn file_name(path: &str) -> &str {
-    Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
-fn is_layer(library: &str) -> bool {
+pub fn is_layer(library: &str) -> bool {
     LAYERS.iter().any(|start| library.starts_with(start))
 }
 

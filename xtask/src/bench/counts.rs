@@ -8,10 +8,12 @@ use super::rig::{Rig, Setting};
 use super::sample::Sample;
 use super::speed::{MEAN, STREAMING};
 use crate::stack::Stack;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 /// Two frames of `draws.c`.
 const STEPS: u32 = 2000;
+/// The row of `draws.c` that has only what every frame has: a clear, one draw, a flush and a `glFinish`.
+pub const EMPTY: &str = "empty";
 const FRAMES: u32 = 4;
 const MOST_INSTRUCTIONS: [(&str, f64); 4] =
     [("unchanged", 150.0), ("indexed", 150.0), ("uniform-alone", 40.0), ("minecraft", 600.0)];
@@ -34,7 +36,8 @@ fn per_frame(sample: &Sample, name: &str) -> Figure {
 }
 
 pub fn instructions(rig: &Rig, figures: &mut Figures) -> Result<()> {
-    let draws = Program::compile(rig, "draws")?;
+    let mut draws = Program::compile(rig, "draws")?.only(|row| row != EMPTY);
+    draws.rows.push(EMPTY.into());
     let frames = Program::compile(rig, "frames")?.only(|row| STEADY_FRAMES.contains(&row));
     for backend in rig.backends() {
         for setting in rig.settings(Setting::CONTEXTS) {
@@ -42,15 +45,17 @@ pub fn instructions(rig: &Rig, figures: &mut Figures) -> Result<()> {
             let api = api(stack, setting);
             let profile = |name: &str, program: &Program, steps| {
                 callgrind::profile(&format!("{name}-{}-{api}", stack.name()), |tool| {
-                    program.run(rig.launcher(stack, setting).args(tool), stack, api, Some(steps))
+                    program.run(rig.launcher(stack, setting).args(tool), stack, setting, Some(steps))
                 })
             };
             let mut samples = profile("draws", &draws, STEPS)?;
+            let empty = samples.pop().context("there is no empty frame")?;
             for sample in &samples {
                 let target = lookup(&MOST_INSTRUCTIONS, &sample.row).map(AtMost);
-                let figure = Figure::of([sample.each("instructions").round()]).against(target);
-                figures.add("instructions", &sample.row, &column, figure)?;
+                let count = sample.each("instructions") - empty.each("instructions");
+                figures.add("instructions", &sample.row, &column, Figure::of([count.round()]).against(target))?;
             }
+            figures.add("instructions", "A whole empty frame", &column, per_frame(&empty, "instructions"))?;
             // Their shaders take long to compile under callgrind, and the context makes no difference to them.
             if setting == Setting::Core {
                 samples.extend(profile("frames", &frames, 2)?);
@@ -111,8 +116,7 @@ pub fn passes(rig: &Rig, figures: &mut Figures) -> Result<()> {
     let ours = rig.settings(Setting::CONTEXTS).map(|setting| (mgl, setting, setting.title()));
     for (stack, setting, column) in ours.chain([(zink, Setting::Core, "Zink")]) {
         let run = |program: &Program, steps| {
-            let samples =
-                program.run(&mut probe.launcher(rig, stack, setting), stack, api(stack, setting), Some(steps))?;
+            let samples = program.run(&mut probe.launcher(rig, stack, setting), stack, setting, Some(steps))?;
             let is_counted = samples.iter().all(|sample| sample.get("passes") > 0.0);
             ensure!(is_counted, "the layer saw no pass of {}; it needs dynamic rendering", stack.name());
             Ok(samples)

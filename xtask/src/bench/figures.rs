@@ -143,8 +143,14 @@ impl Figures {
     }
 
     pub fn tables(&self) -> Vec<Table<'_>> {
-        let table = |name| Table { name, cells: self.cells.iter().filter(|cell| cell.table == name).collect() };
-        distinct(self.cells.iter().map(|cell| &*cell.table)).into_iter().map(table).collect()
+        Self::tables_of(std::slice::from_ref(self))
+    }
+
+    /// Several workloads may add to one table.
+    pub fn tables_of(workloads: &[Self]) -> Vec<Table<'_>> {
+        let cells = || workloads.iter().flat_map(|figures| &figures.cells);
+        let table = |name| Table { name, cells: cells().filter(|cell| cell.table == name).collect() };
+        distinct(cells().map(|cell| &*cell.table)).into_iter().map(table).collect()
     }
 }
 

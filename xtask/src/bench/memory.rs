@@ -1,6 +1,6 @@
 //! Memory at its peak and over a long run, and how time and memory grow with the work.
 
-use super::applications::run_glmark2;
+use super::applications::{glmark2_scenes, run_glmark2};
 use super::figures::Target::AtMost;
 use super::figures::{Figure, Figures, Target};
 use super::programs::{Program, VulkanProbe};
@@ -30,7 +30,7 @@ fn peak_of(rig: &Rig, mut launcher: Command, run: impl FnOnce(&mut Command) -> R
 pub fn peak(rig: &Rig, figures: &mut Figures) -> Result<()> {
     for backend in rig.backends() {
         let measure = |stack| {
-            let run = |launcher: &mut Command| run_glmark2(rig, launcher, stack, 0.1).map(drop);
+            let run = |launcher: &mut Command| run_glmark2(launcher, stack, &glmark2_scenes(rig), 0.1).map(drop);
             Ok(vec![Sample::new("glmark2", [("peak", peak_of(rig, rig.launcher(stack, Setting::Compat), run)?)])])
         };
         let (row, target) = match backend {
@@ -55,7 +55,7 @@ pub fn peak(rig: &Rig, figures: &mut Figures) -> Result<()> {
 fn run_frames(rig: &Rig, program: &Program, backend: Backend, scale: u32, frames: u32) -> Result<Vec<Sample>> {
     let mut launcher = rig.launcher(rig.mgl(backend), Setting::Compat);
     launcher.env("FRAMES_SCALE", scale.to_string()).env("FRAMES_SIDE", "16");
-    program.run(&mut launcher, rig.mgl(backend), "compat", Some(frames))
+    program.run(&mut launcher, rig.mgl(backend), Setting::Compat, Some(frames))
 }
 
 pub fn endurance(rig: &Rig, figures: &mut Figures) -> Result<()> {

@@ -6,6 +6,7 @@
 mod applications;
 mod callgrind;
 mod chart;
+mod contest;
 mod counts;
 mod figures;
 mod memory;
@@ -15,6 +16,7 @@ mod rig;
 mod sample;
 mod shader_pack;
 mod shaders;
+mod shares;
 mod speed;
 
 use crate::backend::Backend;
@@ -45,7 +47,7 @@ pub struct Args {
     #[arg(long, value_delimiter = ',')]
     settings: Vec<Setting>,
     /// How many times each timed row is measured
-    #[arg(long, default_value = "3")]
+    #[arg(long, default_value = "5")]
     rounds: NonZeroU32,
     /// A conda-forge prefix that holds mesalib [default: one is installed in target/mesa with micromamba]
     #[arg(long, value_name = "DIR")]
@@ -53,6 +55,9 @@ pub struct Args {
     /// Use the system's Vulkan driver, not that Mesa's lavapipe
     #[arg(long)]
     gpu: bool,
+    /// Profile each timed row that misses its target, with perf; --publish does so too
+    #[arg(long)]
+    explain: bool,
     /// Save the figures in docs/performance, not in target/bench, and rewrite docs/performance.md
     #[arg(long, conflicts_with_all = ["backend", "rows", "settings", "debug"])]
     publish: bool,
@@ -124,7 +129,7 @@ pub fn main(args: &Args) -> Result<()> {
         return page::rewrite(false);
     }
     setup::for_measuring()?;
-    setup::install(&["glmark2-es2-x11", "glslang-tools", "libvulkan-dev", "spirv-cross", "time"])?;
+    setup::install(&["glmark2-es2-x11", "glslang-tools", "libvulkan-dev", "linux-perf", "spirv-cross", "time"])?;
     let rig = Rig::new(args)?;
     let folder = if args.publish { host::root().join(page::FOLDER) } else { host::target_dir().join("bench") };
     std::fs::create_dir_all(&folder)?;

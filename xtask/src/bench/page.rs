@@ -19,7 +19,7 @@ const UNMEASURED: &str = "Not measured.";
 pub fn rewrite(check: bool) -> Result<()> {
     let keep = |file: &str, text: &str| host::keep_current(file, text, "bench --redraw", check);
     let workloads = published()?;
-    let tables: Vec<_> = workloads.iter().flat_map(Figures::tables).collect();
+    let tables = Figures::tables_of(&workloads);
     let page = host::read(&host::root().join(PAGE))?;
     let mut parts = page.split(START);
     let head = parts.next().unwrap_or_default();

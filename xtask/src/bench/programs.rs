@@ -32,8 +32,10 @@ pub fn api(stack: Stack, setting: Setting) -> &'static str {
 
 /// A program whose main function is that of `timing.h`, and some of its rows.
 pub struct Program {
-    path: PathBuf,
+    pub path: PathBuf,
     pub rows: Vec<String>,
+    /// Whether it gets a compatibility context under every setting.
+    pub is_legacy: bool,
 }
 
 impl Program {
@@ -41,22 +43,25 @@ impl Program {
     pub fn compile(rig: &Rig, name: &str) -> Result<Self> {
         let path = c_programs::compile_program(name)?;
         let rows = Command::new(&path).arg("core").capture()?;
-        Ok(Self { rows: rows.lines().filter(|row| rig.wants(row)).map(String::from).collect(), path })
+        Ok(Self { rows: rows.lines().filter(|row| rig.wants(row)).map(String::from).collect(), path, is_legacy: false })
     }
 
     pub fn only(&self, keep: impl Fn(&str) -> bool) -> Self {
-        Self { path: self.path.clone(), rows: self.rows.iter().filter(|row| keep(row)).cloned().collect() }
-    }
-
-    pub fn time(&self, rig: &Rig, stack: Stack, setting: Setting) -> Result<Vec<Sample>> {
-        self.run(&mut rig.launcher(stack, setting), stack, api(stack, setting), None)
+        Self { path: self.path.clone(), rows: self.rows.iter().filter(|row| keep(row)).cloned().collect(), ..*self }
     }
 
     /// Runs the rows, for so many steps if that is given, after the words that `launcher` already has.
-    pub fn run(&self, launcher: &mut Command, stack: Stack, api: &str, steps: Option<u32>) -> Result<Vec<Sample>> {
+    pub fn run(
+        &self,
+        launcher: &mut Command,
+        stack: Stack,
+        setting: Setting,
+        steps: Option<u32>,
+    ) -> Result<Vec<Sample>> {
         if self.rows.is_empty() {
             return Ok(Vec::new());
         }
+        let api = api(stack, if self.is_legacy { Setting::Compat } else { setting });
         launcher.arg(&self.path).args([api, &self.rows.join(",")]).args(steps.map(|steps| steps.to_string()));
         Sample::parse(&output_on(stack, launcher)?, &self.rows)
     }
@@ -90,10 +95,7 @@ impl Drawoverhead {
         command.arg(piglit::folder().join("bin/drawoverhead")).args(["-nocolor", "-duration", "1", "-auto", "-fbo"]);
         command.args(row.iter().flat_map(|row| ["-test", row])).args((setting == Setting::Compat).then_some("-compat"));
         let output = output_on(stack, &mut command)?;
-        let mut samples = Sample::parse(&output, &row_names(&output)?)?;
-        // In a compatibility context the rows that enable something need `NV_primitive_restart`, which mgl lacks.
-        samples.retain(|sample| setting != Setting::Compat || !sample.row.contains(" enable ("));
-        Ok(samples)
+        Sample::parse(&output, &row_names(&output)?)
     }
 }
 

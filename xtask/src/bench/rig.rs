@@ -86,6 +86,10 @@ impl<'a> Rig<'a> {
         self.args.rows.is_empty() || self.args.rows.iter().any(|named| named == row)
     }
 
+    pub fn explains(&self) -> bool {
+        self.args.explain || self.args.publish
+    }
+
     pub fn rounds(&self) -> u32 {
         self.args.rounds.get()
     }

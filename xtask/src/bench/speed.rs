@@ -1,5 +1,7 @@
 //! The speed of draws, uploads and fixed function.
 
+use super::contest::Contest;
+use super::counts::EMPTY;
 use super::figures::Target::AtLeast;
 use super::figures::{Figure, Figures, Target};
 use super::programs::{Drawoverhead, Program};
@@ -18,35 +20,21 @@ pub const NEAR_NATIVE: Target = AtLeast(0.95);
 /// The rows of `draws.c` that write to buffers or textures.
 pub const STREAMING: [&str; 5] = ["orphan", "sub-data", "persistent", "tile-upload", "tile-upload-bgra"];
 
-/// Adds a column of speeds. The core context's comes after one with mgl's own rate, for scale.
-pub fn add_speeds(
-    figures: &mut Figures,
-    table: &str,
-    column: &str,
-    duels: &[Duel],
-    target: impl Fn(&str) -> Target,
-) -> Result<()> {
-    duels.iter().try_for_each(|duel| {
-        if column == Setting::Core.title() {
-            figures.add(table, &duel.row, "mgl, a second", duel.rate())?;
-        }
-        figures.add(table, &duel.row, column, duel.speed().against(target(&duel.row)))
-    })
-}
-
 pub fn drawoverhead(rig: &Rig, figures: &mut Figures) -> Result<()> {
     let Some(pair) = rig.vulkan_pair() else { return Ok(()) };
     let program = Drawoverhead::compile()?;
     for setting in rig.settings(Setting::value_variants()) {
-        let mut duels = Vec::new();
+        let (contest, mut duels) = (Contest::new(rig, "drawoverhead", pair, setting), Vec::new());
         for row in Drawoverhead::selections(rig) {
-            duels.extend(rig.race(pair, |stack| program.run(rig.launcher(stack, setting), stack, setting, row, &[]))?);
+            duels.extend(
+                contest
+                    .add(figures, NEVER_SLOWER, |launcher, stack| program.run(launcher, stack, setting, row, &[]))?,
+            );
         }
         let mean = Figure::mean(&duels.iter().map(Duel::speed).collect::<Vec<_>>());
         if !duels.is_empty() {
             figures.add("drawoverhead-mean", setting.title(), MEAN, mean.against(AtLeast(1.5)))?;
         }
-        add_speeds(figures, "drawoverhead", setting.title(), &duels, |_| NEVER_SLOWER)?;
     }
     Ok(())
 }
@@ -56,11 +44,10 @@ pub fn draws(rig: &Rig, figures: &mut Figures) -> Result<()> {
     for backend in rig.backends() {
         let (table, program, target) = match backend {
             Backend::Vk => ("streaming", program.only(|row| STREAMING.contains(&row)), AHEAD),
-            Backend::Gles => ("gles", program.only(|row| row != "tile-upload-bgra"), NEAR_NATIVE),
+            Backend::Gles => ("gles", program.only(|row| ![EMPTY, "tile-upload-bgra"].contains(&row)), NEAR_NATIVE),
         };
         for setting in rig.settings(&[Setting::Core, Setting::Compat, Setting::OneCore, Setting::SameMalloc]) {
-            let duels = rig.race(rig.pair(backend), |stack| program.time(rig, stack, setting))?;
-            add_speeds(figures, table, setting.title(), &duels, |_| target)?;
+            Contest::new(rig, table, rig.pair(backend), setting).add_rows(figures, &program, |_| target)?;
         }
     }
     Ok(())
@@ -68,10 +55,9 @@ pub fn draws(rig: &Rig, figures: &mut Figures) -> Result<()> {
 
 pub fn legacy(rig: &Rig, figures: &mut Figures) -> Result<()> {
     let Some(pair) = rig.vulkan_pair() else { return Ok(()) };
-    let program = Program::compile(rig, "legacy")?;
+    let program = Program { is_legacy: true, ..Program::compile(rig, "legacy")? };
     for setting in rig.settings(&[Setting::Compat, Setting::OneCore, Setting::SameMalloc]) {
-        let duels = rig.race(pair, |stack| program.run(&mut rig.launcher(stack, setting), stack, "compat", None))?;
-        add_speeds(figures, "legacy", setting.title(), &duels, |_| AHEAD)?;
+        Contest::new(rig, "legacy", pair, setting).add_rows(figures, &program, |_| AHEAD)?;
     }
     Ok(())
 }
@@ -81,7 +67,8 @@ pub fn profiles(rig: &Rig, figures: &mut Figures) -> Result<()> {
     for backend in rig.backends() {
         for profile in Backend::PROFILES {
             let masked = Stack::Mgl { dist: &rig.dist, backend, profile: Some(profile) };
-            for duel in rig.race([masked, rig.mgl(backend)], |stack| program.time(rig, stack, Setting::Core))? {
+            let run = |stack| program.run(&mut rig.launcher(stack, Setting::Core), stack, Setting::Core, None);
+            for duel in rig.race([masked, rig.mgl(backend)], run)? {
                 figures.add("profiles", profile, backend.title(), duel.speed())?;
             }
         }
