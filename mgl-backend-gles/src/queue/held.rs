@@ -4,7 +4,6 @@
 //! Any other command enters the queue first, which issues them.
 
 use mgl_hal::DrawRange;
-use smallvec::SmallVec;
 
 use super::draw::HostAssembly;
 use crate::gl::Gl;
@@ -19,11 +18,13 @@ pub(super) struct Held {
     firsts: [u32; MOST],
     counts: [u32; MOST],
     base_vertices: [i32; MOST],
+    /// Room for the first indices as offsets in bytes.
+    offsets: [usize; MOST],
 }
 
 impl Default for Held {
     fn default() -> Self {
-        Self { len: 0, room: 0, firsts: [0; MOST], counts: [0; MOST], base_vertices: [0; MOST] }
+        Self { len: 0, room: 0, firsts: [0; MOST], counts: [0; MOST], base_vertices: [0; MOST], offsets: [0; MOST] }
     }
 }
 
@@ -80,11 +81,13 @@ impl Held {
             // SAFETY: each array has an element for each draw.
             unsafe { gl.MultiDrawArrays(mode, self.firsts.as_ptr(), counts, draws as u32) };
         } else {
-            let offsets: SmallVec<[_; MOST]> =
-                self.firsts[..draws].iter().map(|&at| at as usize * index_bytes).collect();
-            let bases = self.base_vertices.as_ptr();
+            // Vector units shift 64 bits, but few multiply them.
+            for (offset, &first) in self.offsets.iter_mut().zip(&self.firsts[..draws]) {
+                *offset = (first as usize) << index_bytes.trailing_zeros();
+            }
+            let (offsets, bases) = (self.offsets.as_ptr(), self.base_vertices.as_ptr());
             // SAFETY: each array has an element for each draw.
-            unsafe { gl.MultiDrawElementsBaseVertex(mode, counts, index_type, offsets.as_ptr(), draws as u32, bases) };
+            unsafe { gl.MultiDrawElementsBaseVertex(mode, counts, index_type, offsets, draws as u32, bases) };
         }
     }
 }

@@ -24,7 +24,8 @@ use std::sync::Arc;
 
 use mgl_hal as hal;
 use mgl_transpile::VariantKey;
-pub(crate) use route::{Rewrite, index_slot, topology};
+use route::index_slot;
+pub(crate) use route::{Rewrite, topology};
 pub(crate) use stream::Stream;
 pub(crate) use vertex_plan::Source;
 pub(crate) use vertex_shape::Shape;
@@ -97,8 +98,8 @@ pub(crate) struct DrawState {
     pub submitted: u64,
     /// By [`index_slot`], a bit for each primitive that can go straight to the queue.
     pub direct: [u16; 4],
-    /// By [`index_slot`], a direct draw's assembly but for its topology.
-    pub assemblies: [hal::Assembly; 4],
+    /// By [`index_slot`] and by primitive, a direct draw's assembly.
+    assemblies: [&'static route::Assemblies; 4],
     /// The size of the element buffer, which like any buffer's fits in 32 bits.
     pub index_bytes: usize,
     /// The words of the default block that have changed.
@@ -145,8 +146,7 @@ impl Default for DrawState {
             changed: hal::Changed::all(),
             submitted: 0,
             direct: [0; 4],
-            assemblies: [hal::IndexType::None, hal::IndexType::U8, hal::IndexType::U16, hal::IndexType::U32]
-                .map(|index_type| hal::Assembly { index_type, ..Default::default() }),
+            assemblies: std::array::from_fn(|slot| route::assemblies(slot, false)),
             index_bytes: 0,
             stale_words: constants::NO_WORDS,
             mirror: Default::default(),
@@ -201,9 +201,8 @@ impl DrawState {
         };
         // Rotating an offset that is not aligned makes it too great.
         let first = (run.start as u64).rotate_right(ty.index() as u32);
-        let left = (self.index_bytes as u64 >> ty.index()).checked_sub(first)?;
         let range = hal::DrawRange { first: first as u32, count: run.count, base_vertex: run.base_vertex };
-        (u64::from(run.count) <= left).then_some(range)
+        (first.saturating_add(run.count.into()) <= self.index_bytes as u64 >> ty.index()).then_some(range)
     }
 
     #[inline(always)]
@@ -213,7 +212,7 @@ impl DrawState {
 
     #[inline(always)]
     pub fn assembly(&self, mode: Primitive, index_type: Option<IndexType>) -> hal::Assembly {
-        hal::Assembly { topology: topology(mode), ..self.assemblies[index_slot(index_type)] }
+        self.assemblies[index_slot(index_type)][mode.index()]
     }
 }
 
@@ -246,15 +245,21 @@ impl Context {
     /// These two are apart so that a draw with nothing changed saves no registers.
     #[inline(never)]
     fn rebind_and_draw_arrays(&mut self, mode: Primitive, start: usize, count: u32) -> Result<()> {
-        self.rebind_and_draw(mode, None, Run { start, count, base_vertex: 0 }, 1, 0)
+        self.draw_run(mode, None, Run { start, count, base_vertex: 0 }, 1, 0)
     }
 
     #[inline(never)]
     fn rebind_and_draw_elements(&mut self, mode: Primitive, start: usize, count: u32, ty: IndexType) -> Result<()> {
-        self.rebind_and_draw(mode, Some(ty), Run { start, count, base_vertex: 0 }, 1, 0)
+        self.draw_run(mode, Some(ty), Run { start, count, base_vertex: 0 }, 1, 0)
     }
 
-    /// Draws one run.
+    /// Whether such a draw went straight to the queue last time, and no other context has changed anything since.
+    #[inline(always)]
+    fn has_route(&self, mode: Primitive, index_type: Option<IndexType>) -> bool {
+        self.seen_epoch == self.share.epoch() && self.draw.is_direct(mode, index_type)
+    }
+
+    /// Draws one run, by a short way if at most bindings are dirty.
     #[inline(always)]
     pub(crate) fn draw_run(
         &mut self,
@@ -264,47 +269,15 @@ impl Context {
         instances: u32,
         base_instance: u32,
     ) -> Result<()> {
-        if prepare::BINDINGS.contains(self.dirty) {
-            return self.rebind_and_draw(mode, index_type, run, instances, base_instance);
-        }
-        self.prepare_and_draw(
-            mode,
-            index_type,
-            run.start,
-            [run.count, run.base_vertex as u32],
-            [instances, base_instance],
-        )
-    }
-
-    /// Whether such a draw went straight to the queue last time, and no other context has changed anything since.
-    #[inline(always)]
-    fn has_route(&self, mode: Primitive, index_type: Option<IndexType>) -> bool {
-        self.seen_epoch == self.share.epoch() && self.draw.is_direct(mode, index_type)
-    }
-
-    /// Draws one run while at most bindings are dirty.
-    #[inline(always)]
-    fn rebind_and_draw(
-        &mut self,
-        mode: Primitive,
-        index_type: Option<IndexType>,
-        run: Run,
-        instances: u32,
-        base_instance: u32,
-    ) -> Result<()> {
-        if self.has_route(mode, index_type)
+        if prepare::BINDINGS.contains(self.dirty)
+            && self.has_route(mode, index_type)
             && self.follow_bindings()
             && let Some(result) = self.draw_straight(mode, index_type, run, instances, base_instance)
         {
             return result;
         }
-        self.prepare_and_draw(
-            mode,
-            index_type,
-            run.start,
-            [run.count, run.base_vertex as u32],
-            [instances, base_instance],
-        )
+        let Run { start, count, base_vertex } = run;
+        self.prepare_and_draw(mode, index_type, start, [count, base_vertex as u32], [instances, base_instance])
     }
 
     /// The arguments are small enough to travel in registers, so that the short path stores none of them.

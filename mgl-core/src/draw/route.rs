@@ -1,6 +1,6 @@
 //! Which primitives a draw may use, and which of them the device can take as they are.
 
-use mgl_hal::{Features, Topology};
+use mgl_hal::{self as hal, Features, Topology};
 use mgl_staged::Staged;
 use mgl_state::program::{GeometryInput, GeometryOutput, ShaderStages, TessDomain};
 use mgl_state::require;
@@ -11,20 +11,44 @@ use crate::*;
 
 /// 0 for a draw without indices, then 1 to 3 by their size.
 #[inline(always)]
-pub(crate) fn index_slot(index_type: Option<IndexType>) -> usize {
+pub(super) fn index_slot(index_type: Option<IndexType>) -> usize {
     index_type.map_or(0, |ty| ty.index() + 1)
 }
 
-/// The device's topology. Quads and polygons have been made triangles by then.
-#[inline(always)]
-pub(crate) fn topology(mode: Primitive) -> Topology {
+/// By primitive, the device's topology. Quads and polygons have been made triangles by then.
+#[rustfmt::skip]
+const TOPOLOGIES: [Topology; 15] = {
     use Topology::*;
-    #[rustfmt::skip]
-    const BY_PRIMITIVE: [Topology; 15] = [
+    [
         Points, Lines, LineLoop, LineStrip, Triangles, TriangleStrip, TriangleFan, Triangles, Triangles, Triangles,
         LinesAdjacency, LineStripAdjacency, TrianglesAdjacency, TriangleStripAdjacency, Patches,
-    ];
-    BY_PRIMITIVE[mode.index()]
+    ]
+};
+
+#[inline(always)]
+pub(crate) fn topology(mode: Primitive) -> Topology {
+    TOPOLOGIES[mode.index()]
+}
+
+pub(super) type Assemblies = [hal::Assembly; TOPOLOGIES.len()];
+
+/// The assembly of each primitive for an [`index_slot`]. Reading one is quicker than putting it together.
+pub(super) fn assemblies(slot: usize, restart: bool) -> &'static Assemblies {
+    const fn of(index_type: hal::IndexType, restart: bool) -> Assemblies {
+        let mut all = [hal::Assembly { topology: Topology::Points, index_type, restart, captured: false }; _];
+        let mut at = 0;
+        while at < TOPOLOGIES.len() {
+            all[at].topology = TOPOLOGIES[at];
+            at += 1;
+        }
+        all
+    }
+    const fn both(index_type: hal::IndexType) -> [Assemblies; 2] {
+        [of(index_type, false), of(index_type, true)]
+    }
+    use hal::IndexType::{None, U8, U16, U32};
+    static ALL: [[Assemblies; 2]; 4] = [both(None), both(U8), both(U16), both(U32)];
+    &ALL[slot][usize::from(restart)]
 }
 
 /// What must be done to a draw's indices before the device can have them.
@@ -215,8 +239,8 @@ impl Context {
         if dirty.intersects(Dirty::ROUTE | Dirty::RESTART) {
             let restart = |ty| Some(self.restart_index(ty)? == ty.greatest());
             inputs.restart = [restart(IndexType::U8), restart(IndexType::U16), restart(IndexType::U32)];
-            for (assembly, restart) in self.draw.assemblies[1..].iter_mut().zip(inputs.restart) {
-                assembly.restart = restart.is_some();
+            for (slot, restart) in (1..).zip(inputs.restart) {
+                self.draw.assemblies[slot] = assemblies(slot, restart.is_some());
             }
         }
         if dirty.intersects(Dirty::PROGRAM | Dirty::KEY | Dirty::ROUTE) {

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::legacy_stores::{OpenPage, StoredRows};
 use crate::commands::rebind;
 use crate::context::Dirty;
-use crate::draw::{Run, Source, index_slot};
+use crate::draw::{Run, Source};
 use crate::objects::buffer::{BufferObject, holds};
 use crate::objects::vertex_array::{Attrib, MAX_STRIDE, SLOTS, VertexArrayObject};
 use crate::*;
@@ -149,7 +149,7 @@ impl Context {
             && (self.dirty == AFTER_ROWS || self.dirty == AFTER_ROWS | Dirty::CURRENT_ATTRIBS && reads_only_rows())
             && self.seen_epoch == self.share.epoch()
             && self.draw.is_direct(mode, index_type)
-            && !self.draw.assemblies[index_slot(index_type)].restart;
+            && !self.draw.assembly(mode, index_type).restart;
         if is_ready { self.draw_straight(mode, index_type, Run { start, count, base_vertex: 0 }, 1, 0) } else { None }
     }
 
