@@ -97,6 +97,12 @@ impl Program {
         let push = || codes.iter().map(|(stage, code)| Some((*stage, code.with_pushed_constants()?))).collect();
         let pushed: Option<Vec<_>> = if fits && !hides_indices { push() } else { None };
         let (pushes_constants, mut codes) = (pushed.is_some(), pushed.unwrap_or(codes));
+        let pushes_to_fragments = pushes_constants && constant_stages >> Stage::Fragment as u32 & 1 != 0;
+        if let Some((_, code)) = codes.last_mut().filter(|_| pushes_to_fragments && gpu.tuning.has_short_rasteriser)
+            && let Some(tested) = code.with_helper_test()
+        {
+            *code = tested;
+        }
         let counts_draws = codes.iter().any(|(_, code)| code.counts_draws());
         let reads_base_vertex = codes.iter().any(|(_, code)| code.reads_base_vertex());
         let modules = codes.iter().map(|(stage, code)| Ok((*stage, module(gpu, *stage, code)?)));

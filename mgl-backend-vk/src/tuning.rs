@@ -14,6 +14,8 @@ pub struct Tuning {
     pub dynamic_offsets: bool,
     /// The most bytes of constants that are pushed, which takes no buffer and no set.
     pub pushed_bytes: u32,
+    /// Whether a simple fragment shader that reads pushed constants would get an 8-bit rasteriser, which misreads them.
+    pub has_short_rasteriser: bool,
     /// Whether every buffer is mapped, because the device's memory is the host's.
     pub maps_all_buffers: bool,
     /// The work after which a batch is submitted between passes: the device gains more from starting than that costs.
@@ -36,6 +38,7 @@ impl Tuning {
         Self {
             dynamic_offsets: !copies_sets && capabilities.limits.movable_uniform_blocks > 0,
             pushed_bytes: physical.properties.limits.max_push_constants_size.min(MOST_PUSHED_BYTES),
+            has_short_rasteriser: physical.is_lavapipe(),
             maps_all_buffers: physical.kind() != AdapterKind::Discrete,
             batch_work: if software { 1 << 15 } else { 1 << 17 },
             pass_work: if software { 5 << 14 } else { 1 << 21 },

@@ -1,5 +1,6 @@
-//! The few facts that the backend reads from a shader's code, and the three changes that it makes to it.
+//! The few facts that the backend reads from a shader's code, and the changes that it makes to it.
 
+mod full_path;
 mod hidden_index;
 mod outputs;
 mod pushed;
@@ -43,6 +44,10 @@ impl Code {
     /// The variable that holds the constants.
     fn constants(&self) -> Option<u32> {
         self.decorated(DESCRIPTOR_SET, CONSTANTS_SET as u32)
+    }
+
+    fn main(&self) -> Option<u32> {
+        self.find(OP_ENTRY_POINT, |_| true)?.get(1).copied()
     }
 
     fn has_decoration(&self, decoration: u32, value: u32) -> bool {

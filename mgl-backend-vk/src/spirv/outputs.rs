@@ -64,14 +64,12 @@ impl Code {
         let outputs = self.outputs(wanted, &mut out);
         outputs.iter().find(|output| output.heir.is_none() || output.conversion.is_some())?;
         let heir = |id: u32| outputs.iter().find(|output| output.variable == id).map_or(Some(id), |output| output.heir);
-        let main = *self.find(OP_ENTRY_POINT, |_| true)?.get(1)?;
+        let main = self.main()?;
         let (mut function, mut types) = (None, Vec::new());
         for (opcode, operands) in self.instructions() {
             match (opcode, operands) {
                 (OP_ENTRY_POINT, _) => {
-                    // The name ends with the first word whose last byte is zero.
-                    let name_words = operands.get(2..)?.iter().position(|word| word >> 24 == 0)? + 1;
-                    let (head, interface) = operands.split_at(2 + name_words);
+                    let (head, interface) = split_entry_point(operands)?;
                     let interface = interface.iter().filter_map(|&id| heir(id));
                     out.put(opcode, &head.iter().copied().chain(interface).collect::<Vec<_>>());
                 }

@@ -79,6 +79,7 @@ impl Validated {
                 pass_work: 2048,
                 split_pass_work: 1024,
                 batches_in_flight: 1,
+                ..gpu.tuning
             };
         }
         if setup == Setup::Baseline {

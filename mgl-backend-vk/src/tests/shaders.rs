@@ -74,3 +74,28 @@ fn each_draw_sees_its_own_constants_whether_or_not_they_are_pushed() {
         }
     });
 }
+
+#[test]
+fn a_rectangle_whose_colour_is_only_constants_gets_them_exactly() {
+    let rectangle = "void main() {
+        int corner = int[](0, 1, 2, 2, 1, 3)[gl_VertexIndex];
+        gl_Position = vec4(vec2(corner & 1, corner >> 1) * 2.0 - 1.0, 0.5, 1);
+    }";
+    let bodies = [
+        "color = vec4(second, first);",
+        "color = vec4(second, first); if (gl_HelperInvocation) return; color.a *= first.y;",
+    ];
+    check(ANY, |rig| {
+        for body in bodies {
+            let fragment = format!(
+                "layout(set = 0, binding = 0) uniform C {{ vec2 first, second; }}; layout(location = 0) out vec4 color;
+                layout(location = 1) out vec4 no_target; void main() {{ {body} }}"
+            );
+            rig.clear(NOTHING);
+            rig.use_program(rectangle, &fragment, &[]);
+            rig.constants = [0.0, 1.0, 0.25, 0.125].map(f32::to_bits);
+            rig.try_draw(0, 6).unwrap();
+            assert_eq!(rig.color(), [64, 32, 0, 255]);
+        }
+    });
+}
