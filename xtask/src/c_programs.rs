@@ -11,9 +11,12 @@ pub fn compile_program(name: &str) -> Result<PathBuf> {
 }
 
 /// Adds words that preload libraries into the program that comes next, and not into the launchers before it.
+/// Those that earlier words preload are kept.
 pub fn preload<'c>(launcher: &'c mut Command, libraries: &[&Path]) -> &'c mut Command {
+    let earlier = launcher.get_args().filter_map(|word| word.to_str()?.strip_prefix("LD_PRELOAD=")).last();
+    let all = earlier.map(Path::new).into_iter().chain(libraries.iter().copied());
     let mut setting = std::ffi::OsString::from("LD_PRELOAD=");
-    setting.push(libraries.iter().map(|path| path.as_os_str()).collect::<Vec<_>>().join(":".as_ref()));
+    setting.push(all.map(Path::as_os_str).collect::<Vec<_>>().join(":".as_ref()));
     launcher.arg("env").arg(setting)
 }
 

@@ -48,7 +48,7 @@ impl<'a> Contest<'a> {
             figures.add(table, &duel.row, column, speed)?;
         }
         for (side, stack) in ["mgl", "peer"].into_iter().zip(pair).filter(|_| rig.explains() && !missed.is_empty()) {
-            let profiles = shares::profile(rig, rig.launcher(stack, setting), |launcher| run(launcher, stack))?;
+            let profiles = shares::profile(rig, || rig.launcher(stack, setting), |launcher| run(launcher, stack))?;
             for profile in missed.iter().filter_map(|&index| profiles.get(index)) {
                 let row = format!("{table}, {column}: {}", profile.row);
                 let add =

@@ -55,7 +55,7 @@ pub struct Args {
     /// Use the system's Vulkan driver, not that Mesa's lavapipe
     #[arg(long)]
     gpu: bool,
-    /// Profile each timed row that misses its target, with perf; --publish does so too
+    /// Profile each timed row that misses its target; --publish does so too
     #[arg(long)]
     explain: bool,
     /// Save the figures in docs/performance, not in target/bench, and rewrite docs/performance.md
@@ -129,7 +129,7 @@ pub fn main(args: &Args) -> Result<()> {
         return page::rewrite(false);
     }
     setup::for_measuring()?;
-    setup::install(&["glmark2-es2-x11", "glslang-tools", "libvulkan-dev", "linux-perf", "spirv-cross", "time"])?;
+    setup::install(&["glmark2-es2-x11", "glslang-tools", "libvulkan-dev", "spirv-cross", "time"])?;
     let rig = Rig::new(args)?;
     let folder = if args.publish { host::root().join(page::FOLDER) } else { host::target_dir().join("bench") };
     std::fs::create_dir_all(&folder)?;

@@ -1,57 +1,59 @@
-//! Where a timed row's CPU time goes, by library, from perf's samples of every thread.
+//! Where a timed row's CPU time goes, by library, from the samples that `sampler.c` takes of every thread.
 
 use super::callgrind::is_layer;
 use super::rig::Rig;
 use super::sample::Sample;
-use crate::host::{self, Run};
+use crate::c_programs::{self, preload};
+use crate::host;
 use anyhow::{Context, Result, ensure};
 use std::process::Command;
 
-/// The layer is mgl or Zink, and the system is libc and the kernel. The driver has all else, its shaders included.
-pub const PARTS: [&str; 3] = ["layer", "system", "driver"];
+/// The layer is mgl or Zink. The driver has all but that and libc, its shaders included.
+pub const PARTS: [&str; 3] = ["layer", "libc", "driver"];
 
-/// Runs a program after the words that `run` is given, and gives each row's percentage of every part.
+/// Runs a program after the words that `run` is given, once a round, and gives each row's percentage of every part.
 pub fn profile(
     rig: &Rig,
-    mut launcher: Command,
-    run: impl FnOnce(Command) -> Result<Vec<Sample>>,
+    launcher: impl Fn() -> Command,
+    run: impl Fn(Command) -> Result<Vec<Sample>>,
 ) -> Result<Vec<Sample>> {
-    let file = rig.scratch("perf.data");
-    launcher.args([
-        "perf",
-        "record",
-        "--quiet",
-        "--no-buildid",
-        "--event=cpu-clock",
-        "--clockid=monotonic",
-        "--freq=8000",
-    ]);
-    launcher.arg("--output").arg(&file).arg("--");
-    let samples = run(launcher)?;
-    let listing = Command::new("perf").args(["script", "--fields=time,ip,dso", "--input"]).arg(&file).capture()?;
-    let ticks = listing.lines().map(tick).collect::<Option<Vec<_>>>().context("perf lists a sample in another form")?;
-    samples.iter().map(|sample| shares(sample, &ticks)).collect()
+    let (sampler, file) = (c_programs::compile_library("sampler")?, rig.scratch("samples"));
+    let mut rows = Vec::<(String, Vec<&str>)>::new();
+    for _ in 0..rig.rounds() {
+        host::write(&file, "")?;
+        let mut command = launcher();
+        preload(&mut command, &[&sampler]).env("SAMPLER_FILE", &file);
+        let samples = run(command)?;
+        let ticks =
+            host::read(&file)?.lines().map(tick).collect::<Option<Vec<_>>>().context("a sample is cut short")?;
+        rows.extend(samples.iter().skip(rows.len()).map(|sample| (sample.row.clone(), Vec::new())));
+        rows.iter_mut().zip(&samples).for_each(|((_, parts), sample)| parts.extend(during(sample, &ticks)));
+    }
+    rows.iter().map(|(row, parts)| shares(row, parts)).collect()
 }
 
-/// When a sample was taken, and in which part.
+/// When a sample was taken, in seconds, and in which part.
 fn tick(line: &str) -> Option<(f64, &'static str)> {
-    let (time, rest) = line.split_once(':')?;
-    let part = match host::file_name(rest.split_once('(')?.1.trim_end().trim_end_matches(')')) {
+    let (nanoseconds, library) = line.split_once(' ')?;
+    let part = match host::file_name(library) {
         library if is_layer(library) => "layer",
-        library if library.starts_with("libc.") || library.starts_with("[kernel") => "system",
+        library if library.starts_with("libc.") => "libc",
         _ => "driver",
     };
-    Some((time.trim().parse().ok()?, part))
+    Some((nanoseconds.parse::<f64>().ok()? / 1e9, part))
 }
 
 /// A row that does not tell its `end` is the last thing that its process does.
-fn shares(sample: &Sample, ticks: &[(f64, &str)]) -> Result<Sample> {
+fn during(sample: &Sample, ticks: &[(f64, &'static str)]) -> Vec<&'static str> {
     let told = Some(sample.get("end")).filter(|end| !end.is_nan());
     let end = told.or(ticks.last().map(|tick| tick.0)).unwrap_or_default();
-    let own: Vec<_> = ticks.iter().filter(|tick| (end - sample.get("wall")..=end).contains(&tick.0)).collect();
-    ensure!(!own.is_empty(), "perf took no sample of {}", sample.row);
-    let share = |part| 100.0 * own.iter().filter(|tick| tick.1 == part).count() as f64 / own.len() as f64;
-    Ok(Sample::new(&sample.row, PARTS.map(|part| (part, share(part)))))
+    ticks.iter().filter(|tick| (end - sample.get("wall")..=end).contains(&tick.0)).map(|tick| tick.1).collect()
+}
+
+fn shares(row: &str, sampled: &[&str]) -> Result<Sample> {
+    ensure!(!sampled.is_empty(), "no sample was taken of {row}");
+    let share = |part| 100.0 * sampled.iter().filter(|&&other| other == part).count() as f64 / sampled.len() as f64;
+    Ok(Sample::new(row, PARTS.map(|part| (part, share(part).round()))))
 }
 
 #[cfg(test)]
@@ -60,10 +62,10 @@ mod tests {
 
     #[test]
     fn a_row_has_only_the_samples_of_its_own_time() {
-        let listing = " 1.0: 7f (/a/libmgl.so)\n 2.1: 7f (/a/libmgl_backend_vk.so)\n 2.2: ff ([kernel.kallsyms])\n\
-            2.3: 7f (/b/libvulkan_lvp.so)\n 2.4: 7f (/tmp/perf-1.map)\n 9.0: 7f (/b/libc.so.6)";
+        let listing = "1000000000 /a/libmgl.so\n2100000000 /a/libmgl_backend_vk.so\n2200000000 /b/libc.so.6\n\
+            2300000000 /b/libvulkan_lvp.so\n2400000000 \n9000000000 /b/libc.so.6";
         let ticks: Vec<_> = listing.lines().map(|line| tick(line).unwrap()).collect();
-        let parts = |sample| PARTS.map(|part| shares(&sample, &ticks).unwrap().get(part));
+        let parts = |sample| PARTS.map(|part| shares("row", &during(&sample, &ticks)).unwrap().get(part));
         assert_eq!(parts(Sample::new("row", [("wall", 1.0), ("end", 3.0)])), [25.0, 25.0, 50.0]);
         assert_eq!(parts(Sample::new("last", [("wall", 1.0)])), [0.0, 100.0, 0.0]);
     }
