@@ -35,7 +35,9 @@ pub fn profile(
 /// When a sample was taken, in seconds, and in which part.
 fn tick(line: &str) -> Option<(f64, &'static str)> {
     let (nanoseconds, library) = line.split_once(' ')?;
-    let part = match host::file_name(library) {
+    // The loader knows mgl by the names of links to it.
+    let file = std::fs::canonicalize(library).unwrap_or_default();
+    let part = match host::file_name(&file.to_string_lossy()) {
         library if is_layer(library) => "layer",
         library if library.starts_with("libc.") => "libc",
         _ => "driver",
@@ -61,10 +63,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_sample_belongs_to_the_file_behind_its_librarys_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        ["libmgl.so", "libc.so.6", "libvulkan_lvp.so"]
+            .into_iter()
+            .for_each(|name| host::write(&path(name), "").unwrap());
+        std::os::unix::fs::symlink("libmgl.so", path("libGLX_mgl.so.0")).unwrap();
+        for (name, part) in [("libGLX_mgl.so.0", "layer"), ("libc.so.6", "libc"), ("libvulkan_lvp.so", "driver")] {
+            assert_eq!(tick(&format!("02500000000 {}", path(name).display())), Some((2.5, part)));
+        }
+        assert_eq!(tick("02500000000 "), Some((2.5, "driver")));
+    }
+
+    #[test]
     fn a_row_has_only_the_samples_of_its_own_time() {
-        let listing = "1000000000 /a/libmgl.so\n2100000000 /a/libmgl_backend_vk.so\n2200000000 /b/libc.so.6\n\
-            2300000000 /b/libvulkan_lvp.so\n2400000000 \n9000000000 /b/libc.so.6";
-        let ticks: Vec<_> = listing.lines().map(|line| tick(line).unwrap()).collect();
+        let ticks = [(1.0, "layer"), (2.1, "layer"), (2.2, "libc"), (2.3, "driver"), (2.4, "driver"), (9.0, "libc")];
         let parts = |sample| PARTS.map(|part| shares("row", &during(&sample, &ticks)).unwrap().get(part));
         assert_eq!(parts(Sample::new("row", [("wall", 1.0), ("end", 3.0)])), [25.0, 25.0, 50.0]);
         assert_eq!(parts(Sample::new("last", [("wall", 1.0)])), [0.0, 100.0, 0.0]);
