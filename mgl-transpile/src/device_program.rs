@@ -98,8 +98,10 @@ pub struct Constants {
 /// A value from GL's state that the code reads from the constants. A `u16` is a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Hidden {
-    /// Two floats: near and far of viewport 0.
+    /// Two floats: near and far of this pass's viewport.
     DepthRange,
+    /// Two floats: near and far of viewport 0, which `gl_DepthRange` has in every pass.
+    FirstDepthRange,
     /// An int: the samples of the draw framebuffer, or 1 if it is not multisampled.
     NumSamples,
     /// An int: 1 if multisample rasterisation is in effect, else 0.
@@ -116,7 +118,7 @@ pub enum Hidden {
     VertexIdOffset,
     /// A float: the height of the draw framebuffer.
     FramebufferHeight,
-    /// Two floats: the width and height of viewport 0.
+    /// Two floats: the width and height of this pass's viewport.
     ViewportSize,
     /// A float: the width in pixels that lines are drawn with.
     LineWidth,
@@ -171,7 +173,8 @@ impl Hidden {
     /// How many words the value has.
     pub fn words(self) -> u32 {
         match self {
-            Self::DepthRange | Self::ViewportSize | Self::TessLevelInner | Self::AlphaReference => 2,
+            Self::DepthRange | Self::FirstDepthRange | Self::ViewportSize => 2,
+            Self::TessLevelInner | Self::AlphaReference => 2,
             Self::LodRange(_) => 3,
             Self::EyeClipPlane(_) | Self::ClipSpaceClipPlane(_) | Self::TessLevelOuter | Self::BorderColor(_) => 4,
             Self::PolygonOffset | Self::BlendColor => 4,

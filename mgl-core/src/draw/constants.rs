@@ -169,6 +169,7 @@ impl Context {
         let floats = |values: &[f32], store: &mut dyn FnMut(&[u32])| store(bytemuck::cast_slice(values));
         match hidden {
             Hidden::DepthRange => floats(&state.depth_ranges[draw.pass.viewport].map(|depth| depth as f32), store),
+            Hidden::FirstDepthRange => floats(&state.depth_ranges[0].map(|depth| depth as f32), store),
             Hidden::NumSamples => store(&[draw.targets.samples.max(1)]),
             Hidden::Multisampling => store(&[self.multisampling().into()]),
             Hidden::FramebufferHeight => floats(&[draw.targets.size[1] as f32], store),

@@ -244,6 +244,32 @@ fn a_geometry_shader_chooses_among_viewports() {
 }
 
 #[test]
+fn a_shaders_depth_range_is_the_first_viewports_in_every_viewport() {
+    let geometry = "#version 410
+        layout(triangles) in; layout(triangle_strip, max_vertices = 3) out;
+        void main() {
+            for (int corner = 0; corner < 3; corner++) {
+                gl_Position = gl_in[corner].gl_Position;
+                gl_ViewportIndex = 5;
+                EmitVertex();
+            }
+        }";
+    let fragment = "#version 410
+        out vec4 result;
+        void main() { result = vec4(gl_DepthRange.near, gl_FragCoord.z > 0.25, gl_DepthRange.far, 1); }";
+    with_and_without(&["VIEWPORTS"], |gl| {
+        use_stages(
+            gl,
+            &[(ShaderStage::Vertex, COVER), (ShaderStage::Geometry, geometry), (ShaderStage::Fragment, fragment)],
+        )?;
+        gl.depth_range_array(5, &[[0.0, 0.0]])?;
+        gl.draw_arrays(Primitive::Triangles, 0..3)?;
+        assert_eq!(halves(gl)?, [BLUE, BLUE]);
+        Ok(())
+    });
+}
+
+#[test]
 fn draws_and_dispatches_take_turns() {
     let compute = "#version 430
         layout(local_size_x = 1) in; layout(std430) buffer Colors { vec4 color; };

@@ -52,7 +52,7 @@ impl Relocation for DefaultBlock<'_> {
             }
             Home::NumSamples => self.cx.hidden_int(b, Hidden::NumSamples),
             Home::DepthRange => {
-                let range = self.cx.hidden_float(b, Hidden::DepthRange);
+                let range = self.cx.hidden_float(b, Hidden::FirstDepthRange);
                 match place.steps[..] {
                     [Step::Constant(end @ (0 | 1))] => b.part(range, end),
                     _ => b.sub(b.part(range, 1), b.part(range, 0)),
