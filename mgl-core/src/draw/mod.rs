@@ -255,7 +255,7 @@ impl Context {
 
     /// Whether such a draw went straight to the queue last time, and no other context has changed anything since.
     #[inline(always)]
-    fn has_route(&self, mode: Primitive, index_type: Option<IndexType>) -> bool {
+    pub(crate) fn has_route(&self, mode: Primitive, index_type: Option<IndexType>) -> bool {
         self.seen_epoch == self.share.epoch() && self.draw.is_direct(mode, index_type)
     }
 

@@ -147,8 +147,7 @@ impl Context {
         let reads_only_rows = || matches!(self.draw.vertex_input.plan.sources[..], [Source::Buffer(_)]);
         let is_ready = state.last_buffer == Arc::as_ptr(&rows.buffer).addr()
             && (self.dirty == AFTER_ROWS || self.dirty == AFTER_ROWS | Dirty::CURRENT_ATTRIBS && reads_only_rows())
-            && self.seen_epoch == self.share.epoch()
-            && self.draw.is_direct(mode, index_type)
+            && self.has_route(mode, index_type)
             && !self.draw.assembly(mode, index_type).restart;
         if is_ready { self.draw_straight(mode, index_type, Run { start, count, base_vertex: 0 }, 1, 0) } else { None }
     }
