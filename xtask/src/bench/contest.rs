@@ -47,8 +47,10 @@ impl<'a> Contest<'a> {
             missed.extend(speed.misses().then_some(index));
             figures.add(table, &duel.row, column, speed)?;
         }
-        for (side, stack) in ["mgl", "peer"].into_iter().zip(pair).filter(|_| rig.explains() && !missed.is_empty()) {
-            let profiles = shares::profile(rig, || rig.launcher(stack, setting), |launcher| run(launcher, stack))?;
+        let Some(sampler) = rig.sampler.as_deref().filter(|_| !missed.is_empty()) else { return Ok(duels) };
+        for (side, stack) in ["mgl", "peer"].into_iter().zip(pair) {
+            let profiles =
+                shares::profile(rig, sampler, || rig.launcher(stack, setting), |launcher| run(launcher, stack))?;
             for profile in missed.iter().filter_map(|&index| profiles.get(index)) {
                 let row = format!("{table}, {column}: {}", profile.row);
                 let add =

@@ -3,6 +3,7 @@
 use super::Args;
 use super::sample::{Duel, Sample};
 use crate::backend::Backend;
+use crate::c_programs;
 use crate::dist::Dist;
 use crate::host::{self, Run};
 use crate::stack::{Mesa, Stack};
@@ -43,13 +44,23 @@ pub struct Rig<'a> {
     /// There is none if only the GLES backend is measured.
     mesa: Option<Mesa>,
     pub xvfb: Xvfb,
+    /// The library that profiles missed rows. There is none if they are not to be explained.
+    pub sampler: Option<PathBuf>,
     scratch: TempDir,
 }
 
 impl<'a> Rig<'a> {
     pub fn new(args: &'a Args) -> Result<Self> {
         let mesa = (args.backend != Some(Backend::Gles)).then(|| Mesa::find(args.mesa.as_deref())).transpose()?;
-        Ok(Self { args, dist: args.build.resolve()?, mesa, xvfb: Xvfb::start()?, scratch: tempfile::tempdir()? })
+        let sampler = (args.explain || args.publish).then(|| c_programs::compile_library("sampler")).transpose()?;
+        Ok(Self {
+            args,
+            dist: args.build.resolve()?,
+            mesa,
+            xvfb: Xvfb::start()?,
+            sampler,
+            scratch: tempfile::tempdir()?,
+        })
     }
 
     /// The processor, and the renderers that mgl runs on.
@@ -84,10 +95,6 @@ impl<'a> Rig<'a> {
 
     pub fn wants(&self, row: &str) -> bool {
         self.args.rows.is_empty() || self.args.rows.iter().any(|named| named == row)
-    }
-
-    pub fn explains(&self) -> bool {
-        self.args.explain || self.args.publish
     }
 
     pub fn rounds(&self) -> u32 {

@@ -3,9 +3,10 @@
 use super::callgrind::is_layer;
 use super::rig::Rig;
 use super::sample::Sample;
-use crate::c_programs::{self, preload};
+use crate::c_programs::preload;
 use crate::host;
 use anyhow::{Context, Result, ensure};
+use std::path::Path;
 use std::process::Command;
 
 /// The layer is mgl or Zink. The driver has all but that and libc, its shaders included.
@@ -14,15 +15,16 @@ pub const PARTS: [&str; 3] = ["layer", "libc", "driver"];
 /// Runs a program after the words that `run` is given, once a round, and gives each row's percentage of every part.
 pub fn profile(
     rig: &Rig,
+    sampler: &Path,
     launcher: impl Fn() -> Command,
     run: impl Fn(Command) -> Result<Vec<Sample>>,
 ) -> Result<Vec<Sample>> {
-    let (sampler, file) = (c_programs::compile_library("sampler")?, rig.scratch("samples"));
+    let file = rig.scratch("samples");
     let mut rows = Vec::<(String, Vec<&str>)>::new();
     for _ in 0..rig.rounds() {
         host::write(&file, "")?;
         let mut command = launcher();
-        preload(&mut command, &[&sampler]).env("SAMPLER_FILE", &file);
+        preload(&mut command, &[sampler]).env("SAMPLER_FILE", &file);
         let samples = run(command)?;
         let ticks =
             host::read(&file)?.lines().map(tick).collect::<Option<Vec<_>>>().context("a sample is cut short")?;
